@@ -1,0 +1,39 @@
+"""What the rules report, placed by character offset. Lines, columns and cells are worked out later."""
+
+from typing import Literal, NamedTuple
+
+Level = Literal["error", "warning", "note"]
+
+
+class Span(NamedTuple):
+    path: str  # POSIX, relative to the project root
+    start: int  # offsets into the text that was lowered
+    end: int
+
+
+class Step(NamedTuple):
+    span: Span
+    label: str
+
+
+class Edit(NamedTuple):
+    span: Span  # empty for an insertion
+    text: str  # a line break is "\n", whatever the file uses
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool  # an unsafe fix changes results
+
+
+class Fault(NamedTuple):
+    code: str
+    span: Span
+    message: str
+    label: str = ""  # a few words to print under `span`
+    steps: tuple[Step, ...] = ()  # the rest of the story, in order
+    advice: str = ""  # may quote the user's code: `{0}` stands for the text of `quotes[0]`
+    quotes: tuple[Span, ...] = ()
+    level: Level | None = None  # in place of the rule's own
+    fix: Fix | None = None

@@ -1,0 +1,1 @@
+"""Evaluations, thresholds, row identity and leak proofs."""

@@ -1,0 +1,1 @@
+"""Verdicts as plain data, and the `assert_*` functions that reach them."""

@@ -1,0 +1,49 @@
+"""What a gate decided, as plain data. Imports nothing heavy, so that the plugin can listen from the start."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_imbalance.evidence.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Check:
+    """One number held against one limit. All fields are built-in types, so a check survives xdist and JSON."""
+
+    metric: str
+    value: float
+    relation: str  # ">=", ">" or "<="
+    limit: float
+    passed: bool
+    scope: str = ""  # empty for all rows, otherwise such as "segment web" or "class 3"
+    bound: float | None = None  # the one-sided confidence bound that stood in for the value
+
+
+@dataclass(frozen=True)
+class Verdict:
+    gate: str
+    passed: bool
+    summary: str  # one line
+    details: tuple[str, ...] = ()  # the diagnosis, or the evidence of a leak
+    checks: tuple[Check, ...] = ()
+    unchecked: tuple[str, ...] = ()  # what the gate could not look at, and why
+    evaluation: "Evaluation | None" = field(default=None, repr=False, compare=False)
+
+    def __str__(self) -> str:
+        lines = [*self.details, *(f"not checked: {reason}" for reason in self.unchecked)]
+        return "\n  ".join([self.summary, *lines])
+
+
+listeners: list[Callable[[Verdict], None]] = []
+
+
+def conclude(verdict: Verdict) -> Verdict:
+    """End a gate: tell the listeners, then raise if it was missed."""
+    __tracebackhide__ = True
+    for listener in listeners:
+        listener(verdict)
+    if not verdict.passed:
+        raise AssertionError(str(verdict))
+    return verdict

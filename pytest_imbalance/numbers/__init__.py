@@ -1,0 +1,1 @@
+"""Counts, metric formulas and intervals. Imports only NumPy and SciPy."""

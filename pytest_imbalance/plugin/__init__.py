@@ -1,0 +1,1 @@
+"""pytest hooks, fixtures and reports."""
