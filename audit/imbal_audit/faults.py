@@ -19,6 +19,7 @@ class Step(NamedTuple):
 class Edit(NamedTuple):
     span: Span  # empty for an insertion
     text: str  # a line break is "\n", whatever the file uses
+    quotes: tuple[Span, ...] = ()  # when given, `{0}` in `text` stands for the text of `quotes[0]`
 
 
 class Fix(NamedTuple):

@@ -1,0 +1,1 @@
+"""The interpreter: follows rows through a project and leaves a trace for the rules."""

@@ -1,0 +1,1 @@
+"""Parsing with libcst, and lowering to the small form that the interpreter reads."""
