@@ -1,0 +1,101 @@
+"""One audit, from paths to findings: discover, survey, analyse, then suppress and compare with the baseline."""
+
+import functools
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from imbal_audit.cache import Cache, digest
+from imbal_audit.configuration import LEVELS, Configuration, Options, configure
+from imbal_audit.errors import UsageError
+from imbal_audit.findings.baseline import read_baseline
+from imbal_audit.findings.finding import Finding
+from imbal_audit.project.checking import Checker
+from imbal_audit.project.discovery import Listing, find_repository, find_root
+from imbal_audit.project.survey import survey_files
+
+
+class Report:
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []  # with paths relative to the working directory
+        self.baselined: list[Finding] = []
+        self.files: list[str] = []  # absolute
+        self.errors: list[str] = []  # faults of the auditor itself; the files that they name were not checked
+
+
+def audit(paths: Sequence[Path], options: Options | None = None, progress: bool = False) -> Report:
+    """Report each finding that touches one of `paths`. The rest of their projects is read for context."""
+    options = options or Options()
+    projects: dict[Path, list[Path]] = defaultdict(list)
+    for path in paths:
+        if not path.is_dir() and not path.is_file():
+            raise UsageError(f"no such file or folder: {path}")
+        target = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        projects[find_root(target)].append(target)
+    report = Report()
+    while projects:
+        root = min(projects)  # before the projects inside it
+        configuration = configure(root, options)
+        listing = Listing(root, configuration, projects.pop(root), options.force_exclude)
+        for inner in listing.passed_roots:
+            projects[inner].append(inner)
+        if listing.passed:
+            _audit_project(listing, configuration, options, progress, report)
+    report.findings = sorted(_distinct(report.findings), key=Finding.order)
+    return report
+
+
+def _audit_project(
+    listing: Listing, configuration: Configuration, options: Options, progress: bool, report: Report
+) -> None:
+    root, baseline = listing.root, configuration.baseline
+    accepted = {entry["fingerprint"] for entry in read_baseline(baseline)} if baseline else set()
+    cache = Cache(root, options.cache)
+    own_words = [name.rpartition(".")[2] for names in configuration.vocabulary for name in names]
+    surveys = survey_files(root, listing.code, own_words, cache)
+    checker = Checker(listing, surveys, configuration.vocabulary, cache, options.jobs, progress)
+    findings = checker.findings()
+    if listing.closed:
+        from imbal_audit.findings.placing import unread_file
+
+        findings += [unread_file(folder, reason) for folder, reason in listing.closed.items()]
+    if suppressing := [path for path, survey in surveys.items() if survey.suppresses]:
+        from imbal_audit.findings.suppressions import suppress
+
+        findings = suppress(findings, root, suppressing)
+        unchecked = {path for group in checker.errors for path in group} | (listing.code - listing.own)
+        findings = [each for each in findings if each.code != "IMB002" or each.place.path not in unchecked]
+
+    shown_path = functools.cache(lambda path: _shown_path(root / path))
+    for finding in _fingerprinted(findings, root.relative_to(find_repository(root)).as_posix()):
+        touches = any(place.path in listing.passed for place in finding.places)
+        if touches and configuration.is_enabled(finding.code, root / finding.place.path):
+            level = configuration.levels.get(finding.code, finding.level)
+            finding = finding._replace(level=level, fails=LEVELS.index(level) <= LEVELS.index(configuration.fail_on))
+            (report.baselined if finding.fingerprint in accepted else report.findings).append(
+                finding.with_paths(shown_path)
+            )
+    report.files += [f"{root}{os.sep}{path}" for path in sorted(listing.passed)]
+    for group, reason in checker.errors.items():
+        others = f" and {len(group) - 1} more" if len(group) > 1 else ""
+        report.errors.append(f"internal error; {shown_path(group[0])}{others} could not be checked:\n{reason.rstrip()}")
+
+
+def _shown_path(file: Path) -> str:
+    return Path(os.path.relpath(file) if file.drive == Path.cwd().drive else file).as_posix()
+
+
+def _fingerprinted(findings: Iterable[Finding], project: str) -> Iterator[Finding]:
+    """Findings on equal code in one file are told apart by their order."""
+    twins: dict[tuple[str, str], dict[object, int]] = defaultdict(dict)
+    for finding in sorted(findings, key=Finding.order):
+        path = finding.place.path if project == "." else f"{project}/{finding.place.path}"
+        seen = twins[path, finding.fingerprint]
+        number = seen.setdefault(finding.order(), len(seen))
+        yield finding._replace(fingerprint=digest(path, finding.fingerprint, str(number)))
+
+
+def _distinct(findings: Iterable[Finding]) -> Iterable[Finding]:
+    """A file that several groups or projects import may get the same finding from each."""
+    return {(finding.order(), finding.fingerprint): finding for finding in findings}.values()

@@ -1,0 +1,201 @@
+"""`[tool.imbal-audit]`, read strictly, and the command line's options on top of it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from imbal_audit.errors import UsageError, suggestion
+from imbal_audit.faults import Level
+from imbal_audit.rules import RULES
+
+LEVELS: tuple[Level, ...] = get_args(Level)  # the gravest first
+
+
+class Options(NamedTuple):
+    """What a call can set. None leaves the choice to the configuration."""
+
+    select: Sequence[str] | None = None
+    extend_select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    fail_on: Level | None = None
+    baseline: Path | None = None
+    use_baseline: bool = True
+    force_exclude: bool = False
+    cache: bool = True
+    jobs: int | None = None
+
+
+class Configuration(NamedTuple):
+    folder: Path  # patterns start here
+    enabled: set[str]
+    exclude: tuple[str, ...]
+    per_file_ignores: Mapping[str, set[str]]
+    levels: Mapping[str, Level]
+    fail_on: Level
+    baseline: Path | None
+    vocabulary: tuple[tuple[str, ...], ...]  # samplers, splitters, metrics
+
+    def is_enabled(self, code: str, file: Path) -> bool:
+        return code in self.enabled and not any(
+            code in codes
+            and file.is_relative_to(self.folder)
+            and patterns((glob,)).match_file(file.relative_to(self.folder))
+            for glob, codes in self.per_file_ignores.items()
+        )
+
+
+@cache
+def patterns(lines: tuple[str, ...]) -> Any:
+    """A matcher for patterns in the style of `.gitignore`."""
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
+
+
+def codes_of(selector: str) -> set[str]:
+    """The rules that a code, the start of a code, a rule's name or `ALL` stands for."""
+    prefix = "IMB" if selector.upper() == "ALL" else selector.upper()
+    codes = {
+        code for code, rule in RULES.items() if selector == rule.name or (len(prefix) > 2 and code.startswith(prefix))
+    }
+    if not codes:
+        known = [*RULES, *(rule.name for rule in RULES.values())]
+        raise UsageError(f"unknown rule `{selector}`; {suggestion(selector, known)}")
+    return codes
+
+
+def _all_codes(selectors: Iterable[str]) -> set[str]:
+    return {code for selector in selectors for code in codes_of(selector)}
+
+
+def _narrow(enabled: set[str], select: Sequence[str], ignore: Sequence[str]) -> set[str]:
+    """The more specific selector wins, and `ignore` wins a tie."""
+    choices = [(codes_of(each), True) for each in select] + [(codes_of(each), False) for each in ignore]
+    for codes, wanted in sorted(choices, key=lambda choice: -len(choice[0])):
+        enabled = enabled | codes if wanted else enabled - codes
+    return enabled
+
+
+def _string(value: object) -> str:
+    if not isinstance(value, str):
+        raise UsageError(f"expected a string, not {value!r}")
+    return value
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list):
+        raise UsageError(f"expected a list of strings, not {value!r}")
+    return tuple(map(_string, value))
+
+
+def _table(value: object) -> dict[str, object]:
+    if not isinstance(value, dict):
+        raise UsageError(f"expected a table, not {value!r}")
+    return value
+
+
+def _selectors(value: object) -> tuple[str, ...]:
+    _all_codes(_strings(value))
+    return _strings(value)
+
+
+def _glob(value: str) -> str:
+    glob = value.removeprefix(".") if value.startswith("./") else value
+    try:
+        patterns((glob,))
+    except ValueError:
+        raise UsageError(f"`{value}` is not a valid pattern") from None
+    return glob
+
+
+def _level(value: object) -> Level:
+    for level in LEVELS:
+        if value == level:
+            return level
+    raise UsageError(f"unknown level `{value}`; {suggestion(str(value), LEVELS)}")
+
+
+def _levels(value: object) -> dict[str, Level]:
+    widest_first = sorted(_table(value).items(), key=lambda item: -len(codes_of(item[0])))
+    return {code: _level(level) for selector, level in widest_first for code in codes_of(selector)}
+
+
+def _dotted_names(value: object) -> tuple[str, ...]:
+    for name in _strings(value):
+        if not all(part.isidentifier() for part in name.split(".")):
+            raise UsageError(f"`{name}` is not a dotted name like `package.module.function`")
+    return _strings(value)
+
+
+_READERS: dict[str, Callable[[object], Any]] = {
+    "select": _selectors,
+    "extend-select": _selectors,
+    "ignore": _selectors,
+    "exclude": lambda value: tuple(map(_glob, _strings(value))),
+    "per-file-ignores": lambda value: {_glob(glob): _all_codes(_strings(each)) for glob, each in _table(value).items()},
+    "levels": _levels,
+    "fail-on": _level,
+    "baseline": _string,
+    "samplers": _dotted_names,
+    "splitters": _dotted_names,
+    "metrics": _dotted_names,
+}
+
+
+def _read_table(file: Path) -> dict[str, Any] | None:
+    try:
+        data = file.read_bytes()
+        if b"imbal" not in data.replace(b"\0", b""):
+            return None
+        import tomllib
+
+        tools = _table(tomllib.loads(data.decode("utf-8-sig")).get("tool", {}))
+        if "imbal_audit" in tools:
+            raise UsageError("unknown table `tool.imbal_audit`; did you mean `tool.imbal-audit`?")
+        if "imbal-audit" not in tools:
+            return None
+        return {key: _read_value(key, value) for key, value in _table(tools["imbal-audit"]).items()}
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"{file}: {error}") from None
+
+
+def _read_value(key: str, value: object) -> Any:
+    if key not in _READERS:
+        raise UsageError(f"unknown key `{key}` in [tool.imbal-audit]; {suggestion(key, _READERS)}")
+    try:
+        return _READERS[key](value)
+    except UsageError as error:
+        raise UsageError(f"`{key}`: {error}") from None
+
+
+def _nearest_table(root: Path) -> tuple[Path, dict[str, Any]]:
+    for folder in (root, *root.parents):
+        if (folder / "pyproject.toml").is_file() and (table := _read_table(folder / "pyproject.toml")) is not None:
+            return folder, table
+        if (folder / ".git").exists():
+            break
+    return root, {}
+
+
+def configure(root: Path, options: Options) -> Configuration:
+    folder, table = _nearest_table(root)
+    always = {"IMB001"}  # selecting rules must not turn an unread file into a pass
+    if options.select is None:
+        enabled = _narrow(
+            always, (*table.get("select", ["ALL"]), *table.get("extend-select", ())), table.get("ignore", ())
+        )
+    else:
+        enabled = always
+    baseline = options.baseline or (folder / table["baseline"] if "baseline" in table else None)
+    return Configuration(
+        folder=folder,
+        enabled=_narrow(enabled, (*(options.select or ()), *options.extend_select), options.ignore),
+        exclude=(*table.get("exclude", ()), *map(_glob, options.exclude)),
+        per_file_ignores=table.get("per-file-ignores", {}),
+        levels=table.get("levels", {}),
+        fail_on=options.fail_on or table.get("fail-on", "warning"),
+        baseline=baseline if options.use_baseline else None,
+        vocabulary=tuple(table.get(kind, ()) for kind in ("samplers", "splitters", "metrics")),
+    )

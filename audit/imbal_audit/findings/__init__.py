@@ -1,0 +1,1 @@
+"""Faults as users see them: placed, named, and filtered by suppressions and baselines."""

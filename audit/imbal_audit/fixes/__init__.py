@@ -1,0 +1,1 @@
+"""Applies fixes to the bytes of a file, and keeps every other byte."""

@@ -1,0 +1,1 @@
+"""Runs libcst quickly, and safely on any input."""

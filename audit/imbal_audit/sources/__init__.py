@@ -1,0 +1,1 @@
+"""Turns scripts and notebooks into plain Python, and maps positions back."""
