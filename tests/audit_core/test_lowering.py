@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import imblearn
+import libcst
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -65,13 +66,13 @@ STATEMENTS = [
 @given(st.lists(st.builds(str.format, st.sampled_from(STATEMENTS), expressions), min_size=1, max_size=4))
 def test_calls_are_placed_where_python_places_them(statements):
     text = "\n".join(statements)
-    program = lower(text)
+    program = lower(text, libcst.parse_module(text).body)
     assert set(lowered_calls(json.loads(json.dumps(program)))) == parsed_calls(text)
 
 
 @pytest.mark.parametrize("name", ["pipeline.py", "base.py", "metrics/_classification.py"])
 def test_calls_in_real_code(name):
     text = (Path(imblearn.__file__).parent / name).read_text(encoding="utf-8")
-    found = set(lowered_calls(lower(text)))
+    found = set(lowered_calls(lower(text, libcst.parse_module(text).body)))
     assert len(found) > 20
     assert found <= parsed_calls(text)  # calls in `raise` and annotations are dropped

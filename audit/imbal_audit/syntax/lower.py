@@ -1,17 +1,15 @@
-"""Parses Python with libcst and lowers its statements to the form of `ir`."""
+"""Lowers libcst's statements to the form of `ir`."""
 
 from collections.abc import Sequence
 from typing import Any
-
-import libcst
 
 from imbal_audit.syntax.ir import Node, Program
 from imbal_audit.syntax.lower_expressions import UNKNOWN, ExpressionLowering
 
 
-def lower(text: str) -> Program:
-    """`text` is plain Python with "\\n" line ends."""
-    return _Lowering(text).statements(libcst.parse_module(text).body)
+def lower(text: str, statements: Sequence[Any]) -> Program:
+    """`statements` is what libcst parsed from `text`, which is plain Python with "\\n" line ends."""
+    return _Lowering(text).statements(statements)
 
 
 class _Lowering(ExpressionLowering):
@@ -29,10 +27,15 @@ class _Lowering(ExpressionLowering):
         return self.statements(node.body)
 
     def Pass(self, node: Any) -> list[Node]:
-        self.skip(node)
         return []
 
-    Del = TypeAlias = Pass
+    def Del(self, node: Any) -> list[Node]:
+        self.expression(node.target)
+        return []
+
+    def TypeAlias(self, node: Any) -> list[Node]:
+        self.skip(node)
+        return []
 
     def Expr(self, node: Any) -> list[Node]:
         value = self.expression(node.value)

@@ -1,0 +1,232 @@
+"""Models, transformers, samplers, pipelines and searches: how they are made and what they hold."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from imbal_audit.faults import Span
+from imbal_audit.flow import measures
+from imbal_audit.flow.call import Call
+from imbal_audit.flow.join import as_data, join
+from imbal_audit.flow.rows import HELD_OUT, TRAINING, Learned, Place, Resampling, Rows, Split
+from imbal_audit.flow.selection import cut
+from imbal_audit.flow.trace import Built, Family, LabelColumn, Measure
+from imbal_audit.flow.values import (
+    Const,
+    Data,
+    Dict,
+    Estimator,
+    Instance,
+    Method,
+    Seq,
+    Store,
+    Value,
+    constant,
+    data_in,
+    leaves,
+    number,
+    options,
+)
+
+if TYPE_CHECKING:
+    from imbal_audit.flow.machine import Machine
+
+Task = Literal["classification", "regression"]
+_FIT_METHODS = {
+    "fit",
+    "_fit",
+    "partial_fit",
+    "fit_resample",
+    "_fit_resample",
+    "fit_sample",
+    "fit_transform",
+    "fit_predict",
+}
+_METHODS = _FIT_METHODS | {"predict", "predict_proba", "decision_function", "transform", "score", "split"}
+
+
+def construct(machine: "Machine", kind: str, call: Call) -> Estimator:
+    contents = call.arguments
+    if kind in ("pipeline", "compound") and "spread" not in call.traits:
+        steps = call.get(0, "steps", "transformers", "transformer_list")
+        contents = [item for each in options(steps or Seq()) if isinstance(each, Seq) for item in each.items]
+    made = Estimator(kind, call.name, call.place, call.traits, dict(call.keywords), Seq(contents))
+    if call.has_hidden_keywords or any(each[0] == "star" for each in (call.node[2] if call.node else ())):
+        made.traits |= {"hidden-settings"}
+    if kind == "pipeline":
+        function = Span(call.place.span.path, *call.node[6][0]) if call.node else None
+        machine.record(Built(made, None if call.has_rivals else call.callee, function))
+    return made
+
+
+def unknown_model(data: Data, place: Place) -> Estimator:
+    if "<model>" not in data.members:
+        data.members["<model>"] = Estimator("unknown", "the model", place)
+    model: Estimator = data.members["<model>"]
+    return model
+
+
+def as_models(value: Value | None, place: Place) -> list[Estimator]:
+    """Each estimator that the value may be."""
+    models = []
+    for option in options(value) if value else ():
+        if isinstance(option, Instance):
+            if option.cls.find("fit_resample") or option.cls.find("_fit_resample"):
+                models.append(Estimator("sampler", option.cls.name, place))
+                continue
+            option = option.inherited
+        if isinstance(option, Estimator | Data):
+            models.append(option if isinstance(option, Estimator) else unknown_model(option, place))
+    return models
+
+
+def steps_of(holder: Estimator) -> list[list[Estimator]]:
+    """For each step of a pipeline, or part of a compound transformer, what it may be."""
+    return [
+        [model for leaf in leaves(*_without_name(item)) for model in as_models(leaf, holder.place)]
+        for item in holder.contents.items
+    ]
+
+
+def _without_name(item: Value) -> list[Value]:
+    if isinstance(item, Seq) and len(item.items) > 1:
+        return [each for each in item.items[:2] if not isinstance(each, Const | Seq)][-1:] or [Const(None)]
+    return [item]
+
+
+def setting(model: Estimator, position: int | None, *names: str) -> Value | None:
+    return Call(model.place, model.contents.items, model.settings).given(position, *names)
+
+
+def inner_models(model: Estimator) -> list[Estimator]:
+    """Those that make its predictions."""
+    if model.kind == "pipeline":
+        return (steps_of(model) or [[]])[-1]
+    return as_models(setting(model, 0, "estimator"), model.place) if model.kind == "search" else []
+
+
+def final_models(model: Estimator, depth: int = 0) -> list[Estimator]:
+    inner = inner_models(model) if depth < 8 else []
+    return [final for each in inner for final in final_models(each, depth + 1)] or [model]
+
+
+def all_parts(model: Estimator, depth: int = 0) -> list[Estimator]:
+    holds_steps = model.kind in ("pipeline", "compound")
+    inner = [each for step in steps_of(model) for each in step] if holds_steps else inner_models(model)
+    return [model, *(part for each in inner if depth < 8 for part in all_parts(each, depth + 1))]
+
+
+def task_of(model: Estimator) -> Task | None:
+    kinds = {kind for final in final_models(model) for kind in (final.kind, *final.traits)}
+    if "classifier" in kinds or any(part.kind == "sampler" for part in all_parts(model)):
+        return "classification"
+    return "regression" if "regressor" in kinds else None
+
+
+def cloned(model: Estimator) -> Estimator:
+    return replace(model, settings=dict(model.settings), contents=Seq(model.contents.items), state=Store())
+
+
+def note_labels(machine: "Machine", labels: Value | None) -> None:
+    if isinstance(labels, Data) and labels.column:
+        machine.record(LabelColumn(labels.column))
+
+
+def resample(machine: "Machine", sampler: Estimator, rows: Rows, place: Place, bare: bool = False) -> Resampling:
+    function = machine.frame.function
+    in_fit = function and function.owner and function.node[1] in _FIT_METHODS
+    name = "fit_resample" if sampler.kind == "unknown" else sampler.name
+    rows.use("classification")
+    return machine.record(Resampling(place, name, rows, "interpolates" in sampler.traits, bare and not in_fit))
+
+
+def resampled_pair(mark: Resampling, features: Data, labels: Data) -> Seq:
+    return Seq(
+        [
+            each.but(rows=features.rows.marked([mark]), of_class=None, thinned=None, role="rows")
+            for each in (features, labels)
+        ],
+        is_tuple=True,
+    )
+
+
+def own_sampler(machine: "Machine", result: Value, call: Call) -> Value:
+    """The result of the project's own `fit_resample`, which resamples whether or not we could see how."""
+    features = call.data(0, "X")
+    if any(set(each.rows.resamplings) - set(features.rows.resamplings) for each in data_in(result)):
+        return result
+    mark = resample(machine, Estimator("unknown", "", call.place), features.rows, call.place, bare=True)
+    return resampled_pair(mark, features, call.data(1, "y"))
+
+
+def cross_validate(
+    machine: "Machine", name: str, rows: Rows, cv: Value | None, task: Task | None, place: Place
+) -> Rows:
+    """Returns the held-out rows. Folds that the user lists or predefines may well keep resampled rows apart."""
+    splitters = [each for each in options(cv) if isinstance(each, Estimator)] if cv else []
+    rows.use("fitted", *([task] if task else []))
+    split = Split("folds", name, place)
+    for splitter in splitters:
+        if "unstratified" in splitter.traits and task == "classification" and "balanced" not in rows.traits:
+            unstratified = machine.record(Split("folds", splitter.name, splitter.place, unstratified=True))
+            unstratified.side(TRAINING).uses.add(task)
+    held_out = split.side(HELD_OUT)
+    held_out.uses.update({"read", "scored", *([task] if task else [])})
+    listed = isinstance(cv, Seq) and not any(each.rows.parts for each in data_in(cv))
+    if listed or constant(cv) == "prefit" or any("predefined" in each.traits for each in splitters):
+        return rows._replace(marks=()).within(held_out)
+    return cut(machine, rows, held_out, place)
+
+
+def families_of(
+    machine: "Machine", scoring: Value | None, model: Estimator | None, call: Call, hidden: bool
+) -> list[Family]:
+    """What `scoring` measures; with none, what the model's own `score` does."""
+    if scoring:
+        return measures.scoring_families(machine, scoring, call)
+    task = task_of(model) if model else None
+    return ["other" if hidden else "accuracy" if task == "classification" else "regression" if task else "silent"]
+
+
+def _learned_by(model: Estimator) -> Data:
+    result = number()
+    result.rows = result.rows.marked(map(Learned, model.trainings if "learns" in model.traits else ()))
+    return result
+
+
+def estimator_attribute(machine: "Machine", model: Estimator, name: str, place: Place) -> Value:
+    if name in _METHODS:
+        return Method(model, name)
+    if name in ("best_estimator_", "estimator_") and (inner := inner_models(model)):
+        winners = [cloned(each) for each in inner]
+        for winner in winners:
+            winner.state["trainings"] = frozenset(model.trainings)
+        return join(winners)
+    if name in ("best_score_", "cv_results_"):
+        return number(*(measures.record(machine, each) for each in model.state.get("scores", ())))
+    if name == "oob_score_":
+        for training in model.trainings:
+            held_out = cross_validate(machine, "the out-of-bag score", training.rows, None, task_of(model), place)
+            family: Family = "accuracy" if task_of(model) == "classification" else "silent"
+            measures.record(machine, Measure(place, family, name, predicted=Data(held_out)))
+    if name == "sample_indices_":
+        return model.state.get(name) or Data()
+    if name == "steps":
+        return model.contents
+    if name == "named_steps":
+        return named_steps(model)
+    return model.settings.get(name) or (_learned_by(model) if name.endswith(("_", "support")) else Data())
+
+
+def named_steps(model: Estimator) -> Dict:
+    named = [item.items for item in model.contents.items if isinstance(item, Seq) and len(item.items) > 1]
+    by_class = {item.name.lower(): item for item in model.contents.items if isinstance(item, Estimator)}
+    return Dict(Store({**by_class, **{constant(items[0], items[0]): items[1] for items in named}}))
+
+
+def features_of(call: Call) -> Data:
+    value = call.get(0, "X", "x", "data", "raw_documents", "Pool", "generator", "df")
+    if isinstance(value, Seq) and value.is_tuple and value.items:
+        value = value.items[0]
+    if isinstance(value, Instance):  # the project's own data set class
+        value = Seq(value.attributes.values())
+    return as_data(value)

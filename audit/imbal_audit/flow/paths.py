@@ -1,0 +1,73 @@
+"""Strings and paths that are only partly known. An unknown piece is a hole, named after its setting if it has one."""
+
+import posixpath
+import re
+
+from imbal_audit.flow.values import Const, Data, Either, File, Value, clock
+
+_ROOT = "/<above>/<above>/<root>"
+_OPEN, _CLOSE = "\0", "\1"
+_HOLE = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
+_NAMELESS_HOLE = re.compile(f"{_OPEN}#[^{_CLOSE}]*{_CLOSE}")
+_LONGEST = 1000
+
+
+def in_root(path: str) -> str:
+    return posixpath.normpath(f"{_ROOT}/{path}")
+
+
+def from_root(path: str) -> str:
+    return path.removeprefix(f"{_ROOT}/")
+
+
+def has_hole(value: object) -> bool:
+    return isinstance(value, str) and _OPEN in value
+
+
+def text_of(value: Value) -> str:
+    if isinstance(value, File):
+        return text_of(value.path)
+    if isinstance(value, Either):
+        return text_of(value.options[0])
+    if isinstance(value, Const) and value.value is not None:
+        return str(value.value)
+    if isinstance(value, Data):
+        return _OPEN + (value.key or f"#{value.members.setdefault('<hole>', next(clock))}") + _CLOSE
+    return f"{_OPEN}#{next(clock)}{_CLOSE}"
+
+
+def text(content: str, *inputs: Value, is_path: bool = False) -> Value:
+    """A string made from `inputs`, as sure as the least sure of them."""
+    if len(content) > _LONGEST:
+        return Data(role="number")
+    return Const(content, soft=not all(isinstance(each, Const) and not each.soft for each in inputs), is_path=is_path)
+
+
+def joined(*pieces: Value) -> Value:
+    return text(posixpath.join(*map(text_of, pieces)) if pieces else ".", *pieces, is_path=True)
+
+
+def parent(path: str) -> str:
+    if posixpath.basename(path) in (".", "..") or _HOLE.fullmatch(posixpath.basename(path)):
+        return f"{path}/.."
+    return posixpath.dirname(path.rstrip("/")) or "."
+
+
+def working_directories(entry: str) -> list[str]:
+    """A notebook runs in its folder. A script runs at the root, or anywhere on the way to it; nearest first."""
+    folders = [in_root(posixpath.dirname(entry))]
+    while not entry.endswith(".ipynb") and folders[-1] != _ROOT:
+        folders.append(posixpath.dirname(folders[-1]))
+    return folders
+
+
+def locations(path: str, entry: str) -> list[str]:
+    """Where a path may lead when `entry` is run. Two paths name the same file if they share a location."""
+    path = path.replace("\\", "/")
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    if _HOLE.sub("", stem):
+        # The file's name is enough to go by, even in a folder that nobody can name.
+        path = _NAMELESS_HOLE.sub(_OPEN + _CLOSE, path)
+    if path.startswith(_OPEN) or ":" in path.partition("/")[0]:
+        return [posixpath.normpath(path)]
+    return list(dict.fromkeys(posixpath.normpath(posixpath.join(each, path)) for each in working_directories(entry)))

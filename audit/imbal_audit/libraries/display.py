@@ -1,0 +1,16 @@
+"""Libraries that only show or log what they are given."""
+
+from imbal_audit.libraries.table import Library, table
+
+_METHODS = {
+    "plot": "bar barh boxplot contourf hist imshow pie plot scatter scatter3D",
+    "show": "debug error info log_metric log_metrics set_title success text warning write",
+}
+LIBRARIES = [
+    Library("matplotlib plotly pylab seaborn shap", table({"plot": "*"}), table(_METHODS)),
+    Library(
+        "IPython logging loguru mlflow pprint tabulate wandb warnings",
+        table({"show": "*", "unknown": "evaluate load_model getLogger"}),
+    ),
+    Library("streamlit", table({"show": "dataframe markdown metric success text write"})),
+]

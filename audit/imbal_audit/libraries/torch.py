@@ -1,0 +1,27 @@
+"""PyTorch."""
+
+from imbal_audit.libraries.table import Library, table
+
+_CALLABLES = {
+    "network": "Module Sequential",
+    "random-split": "random_split",
+    "bundle": "DataLoader TensorDataset",
+    "take": "Subset",
+    "keep": "as_tensor FloatTensor from_numpy log_softmax LongTensor sigmoid softmax squeeze Tensor tensor Variable",
+    "keep rounds": "round",
+    "concatenate": "cat stack",
+    "best-position": "argmax",
+    "best pair": "max",
+    "total": "mean sum",
+    "comparison Equal": "eq",
+    "shuffled": "randperm",
+    "write": "save",
+    "read": "load",
+    "summary": "*",
+}
+_METHODS = {
+    "keep": """bool clone contiguous cpu cuda detach double float int item long numpy permute sigmoid softmax to
+        unsqueeze view""",
+}
+_TORCHMETRICS = {"scorer accuracy": "Accuracy BinaryAccuracy", "scorer": "*"}
+LIBRARIES = [Library("torch", table(_CALLABLES), table(_METHODS)), Library("torchmetrics", table(_TORCHMETRICS))]

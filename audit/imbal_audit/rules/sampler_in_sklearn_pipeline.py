@@ -1,0 +1,83 @@
+"""IMB104: a sampler is a step of scikit-learn's `Pipeline`."""
+
+from collections.abc import Iterator
+
+from imbal_audit.faults import Edit, Fault, Fix, Span, Step
+from imbal_audit.flow.estimators import steps_of
+from imbal_audit.flow.trace import Built, Trace
+from imbal_audit.rules._examples import SPLIT, example
+from imbal_audit.rules.rule import Rule
+
+
+def check(trace: Trace) -> Iterator[Fault]:
+    plain = [built for built in trace.all(Built) if built.maker and "plain" in built.pipeline.traits]
+    for built in plain:
+        pipeline = built.pipeline
+        samplers = (part for step in steps_of(pipeline) for part in step if part.kind == "sampler")
+        if sampler := next((each for each in samplers if not each.place.excludes(pipeline.place)), None):
+            message = f"{sampler.name} is a step of scikit-learn's {pipeline.name}, which cannot resample"
+            steps = (Step(sampler.place.span, "this sampler"),) * (sampler.place is not pipeline.place)
+            advice = f"Use `from imblearn.pipeline import {pipeline.name}`."
+            if _nests(built):
+                advice += " It takes no pipeline as a middle step, so list the inner steps in its place."
+            yield Fault(
+                RULE.code,
+                pipeline.place.span,
+                message,
+                "scikit-learn's pipeline",
+                steps,
+                advice,
+                fix=_fix(built, plain),
+            )
+
+
+def _nests(built: Built) -> bool:
+    return any(part.kind == "pipeline" for step in steps_of(built.pipeline)[:-1] for part in step)
+
+
+def _fix(built: Built, plain: list[Built]) -> Fix | None:
+    maker, name = built.maker, built.pipeline.name
+    if not (maker and maker.statement and built.function) or _nests(built) or maker.importer != built.function.path:
+        return None
+    node, path, title = maker.statement, maker.importer, "use imbalanced-learn's pipeline"
+    is_alone = list(node[:2]) == ["from", "sklearn.pipeline"]
+    is_alone = is_alone and all(each[0] in ("Pipeline", "make_pipeline") for each in node[3] or [("*",)])
+    if is_alone and not any(map(_nests, plain)):
+        return Fix(title, (Edit(Span(path, node[4], node[5]), "imblearn.pipeline"),), safe=True)
+    # Other names come with this import, so it stays, and the one call gets a name of its own.
+    alias = "ImbalancedPipeline" if name == "Pipeline" else "make_imbalanced_pipeline"
+    new_import = Edit(Span(path, node[-1], node[-1]), f"; from imblearn.pipeline import {name} as {alias}")
+    return Fix(title, (new_import, Edit(built.function, alias)), safe=True)
+
+
+RULE = Rule(
+    code="IMB104",
+    name="sampler-in-sklearn-pipeline",
+    level="error",
+    summary="A sampler is a step of scikit-learn's `Pipeline`.",
+    explanation="""\
+scikit-learn's pipeline knows only transformers. With a sampler in the middle it raises `TypeError` when it is
+fitted, and with one at the end it resamples nothing, silently. imbalanced-learn's pipeline takes the same
+arguments, and runs samplers during `fit` only.
+
+`--fix` changes the import.
+""",
+    wrong=(
+        example(
+            SPLIT,
+            "model = make_pipeline(SMOTE(random_state=0), RandomForestClassifier(random_state=0))",
+            "model.fit(X_train, y_train)",
+            "print(f1_score(y_test, model.predict(X_test)))",
+            imports="from sklearn.pipeline import make_pipeline",
+        ),
+    ),
+    right=(
+        example(
+            SPLIT,
+            "model = make_pipeline(SMOTE(random_state=0), RandomForestClassifier(random_state=0))",
+            "model.fit(X_train, y_train)",
+            "print(f1_score(y_test, model.predict(X_test)))",
+        ),
+    ),
+    check=check,
+)

@@ -1,0 +1,49 @@
+"""IMB207: predictions are passed as `y_true` to a metric that is not symmetric."""
+
+from collections.abc import Iterator
+
+from imbal_audit.faults import Edit, Fault, Fix
+from imbal_audit.flow.trace import Measure, Trace
+from imbal_audit.rules._examples import FIT, SPLIT, example
+from imbal_audit.rules.rule import Rule
+
+
+def check(trace: Trace) -> Iterator[Fault]:
+    for measure in trace.all(Measure):
+        truth, predicted = measure.truth, measure.predicted
+        if not (truth and predicted and truth.prediction and truth.is_predicted) or predicted.is_predicted:
+            continue
+        # Another model's predictions may stand in for the truth, but then the second argument is not the labels.
+        if (
+            not measure.traits & {"symmetric", "score"}
+            and measure.family in ("rare", "roc", "averaged", "other")
+            and measure.traits
+        ):
+            message = f"{measure.name} gets the predictions as `y_true`, and the true labels as predictions"
+            advice, quotes, fix = "Pass the true labels first.", measure.arguments, None
+            if len(quotes) == 2:
+                advice = "Pass `{1}` as the true labels and `{0}` as the predictions."
+                edits = Edit(quotes[0], "{0}", quotes[1:]), Edit(quotes[1], "{0}", quotes[:1])
+                fix = Fix("swap the arguments", edits, safe=False)
+            yield Fault(RULE.code, measure.place.span, message, "swapped", (), advice, quotes if fix else (), fix=fix)
+
+
+RULE = Rule(
+    code="IMB207",
+    name="swapped-metric-arguments",
+    level="error",
+    summary="Predictions are passed as `y_true` to a metric that is not symmetric.",
+    explanation="""\
+scikit-learn's metrics take the true labels first. Swapped, recall becomes precision, a confusion matrix is
+transposed, and a report shows each class's support wrongly. Accuracy, MCC and unweighted F1 are symmetric, and get
+no finding.
+
+`--fix --unsafe-fixes` swaps them back.
+""",
+    wrong=(example(SPLIT, FIT, "print(recall_score(model.predict(X_test), y_test, zero_division=0))"),),
+    right=(
+        example(SPLIT, FIT, "print(recall_score(y_test, model.predict(X_test), zero_division=0))"),
+        example(SPLIT, FIT, "print(f1_score(model.predict(X_test), y_test))"),
+    ),
+    check=check,
+)

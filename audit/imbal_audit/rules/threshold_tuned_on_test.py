@@ -1,0 +1,105 @@
+"""IMB106: a threshold is picked on the rows that its results are reported on."""
+
+from collections.abc import Iterator
+
+from imbal_audit.faults import Fault, Step
+from imbal_audit.flow.rows import Rows
+from imbal_audit.flow.trace import Measure, Pick, Reported, Trace
+from imbal_audit.rules._examples import FIT, SPLIT, example
+from imbal_audit.rules.rule import Rule
+
+
+def check(trace: Trace) -> Iterator[Fault]:
+    applied: dict[Measure, list[tuple[Pick, Measure]]] = {}
+    for measure in trace.all(Measure):
+        for pick in measure.predicted.picks if measure.predicted else ():
+            applied.setdefault(pick.measure, []).append((pick, measure))
+    tried_elsewhere = {
+        tuning.place.span for tuning, uses in applied.items() if any(_is_new(use.rows, tuning.rows) for _, use in uses)
+    }
+    for tuning, uses in applied.items():
+        again = [(pick, use) for pick, use in uses if use.rows and tuning.rows and use.rows.same_as(tuning.rows)]
+        if again and tuning.place.span not in tried_elsewhere and not _is_tuning_data(tuning):
+            pick, use = again[0]
+            yield _fault(pick, Step(use.place.span, "and reported on the same rows here"))
+    for (pick,) in trace.all(Reported):
+        tuning = pick.measure
+        if tuning.place.span not in tried_elsewhere and not _is_tuning_data(tuning) and _is_final_test(tuning):
+            yield _fault(pick)
+
+
+def _is_new(rows: Rows | None, tuned_on: Rows | None) -> bool:
+    return bool(rows and tuned_on and not rows.same_as(tuned_on) and not _is_training(rows))
+
+
+def _is_training(rows: Rows) -> bool:
+    return any("fitted" in part.uses or (part.is_training and not part.uses & {"scored"}) for part in rows.parts[-1:])
+
+
+def _is_tuning_data(tuning: Measure) -> bool:
+    """Training rows, out-of-fold scores, or a validation part while another held-out part is kept for later."""
+    if tuning.rows is None or _is_training(tuning.rows) or (tuning.prediction and tuning.prediction.out_of_fold):
+        return True
+    parts = [part for part in tuning.rows.parts if part.split.kind != "manual"]
+    others = (side for part in parts for side in part.split.sides.values() if side is not part)
+    return any(side.uses & {"escaped"} and not side.uses & {"fitted", "scored"} for side in others)
+
+
+def _is_final_test(tuning: Measure) -> bool:
+    """The only rows that the run holds out, so that the best score on them is its result."""
+    rows = tuning.rows
+    if not (rows and tuning.prediction and tuning.prediction.trainings):
+        return False
+    trained_on = [training.rows for training in tuning.prediction.trainings]
+    splits = [part for part in rows.parts if part.split.kind != "manual"]
+    if len(splits) > 1 or any(part.split.kind == "folds" for part in splits) or any(map(rows.same_as, trained_on)):
+        return False
+    others = (each.rows for each in tuning.place.run.all(Measure) if each.prediction and each.rows)
+    return not any(_is_new(each, rows) and not any(map(each.same_as, trained_on)) for each in others)
+
+
+def _fault(pick: Pick, *reports: Step) -> Fault:
+    span = pick.measure.place.span
+    steps = (*([Step(pick.place.span, "the best one is picked here")] if pick.place.span != span else []), *reports)
+    message = "A threshold is picked on the same rows that its results are reported on"
+    advice = "Pick it on a validation part, or with `TunedThresholdClassifierCV`, and only then score the test rows."
+    return Fault(RULE.code, span, message, "thresholds are scored here", steps, advice)
+
+
+RULE = Rule(
+    code="IMB106",
+    name="threshold-tuned-on-test",
+    level="error",
+    summary="A threshold is picked on the rows that its results are reported on.",
+    explanation="""\
+A threshold is a parameter of the model. The best of many, picked with the test labels, fits the luck of those rows,
+and with few positives that luck is large. Pick it on rows that the final score does not use.
+""",
+    wrong=(
+        example(
+            SPLIT,
+            FIT,
+            "scores = model.predict_proba(X_test)[:, 1]",
+            "precision, recall, cuts = precision_recall_curve(y_test, scores)",
+            "cut = cuts[np.argmax((precision * recall / (precision + recall + 1e-9))[:-1])]",
+            "print(f1_score(y_test, scores >= cut))",
+        ),
+        example(
+            SPLIT,
+            FIT,
+            "scores = model.predict_proba(X_test)[:, 1]",
+            "print(max(f1_score(y_test, scores >= cut) for cut in np.linspace(0, 1, 101)))",
+        ),
+    ),
+    right=(
+        example(
+            SPLIT,
+            "X_train, X_valid, y_train, y_valid = train_test_split(X_train, y_train, stratify=y_train, random_state=0)",
+            FIT,
+            "precision, recall, cuts = precision_recall_curve(y_valid, model.predict_proba(X_valid)[:, 1])",
+            "cut = cuts[np.argmax((precision * recall / (precision + recall + 1e-9))[:-1])]",
+            "print(f1_score(y_test, model.predict_proba(X_test)[:, 1] >= cut))",
+        ),
+    ),
+    check=check,
+)
