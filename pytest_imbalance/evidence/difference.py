@@ -1,0 +1,92 @@
+"""The difference between two models on the same rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pytest_imbalance.evidence.estimates import Units, contributions, metric_value
+from pytest_imbalance.evidence.evaluation import Evaluation
+from pytest_imbalance.evidence.pairing import paired
+from pytest_imbalance.evidence.rows import Rows
+from pytest_imbalance.numbers.arrays import Array
+from pytest_imbalance.numbers.bounds import LOWER, UPPER, DifferenceEstimate, two_sided
+from pytest_imbalance.numbers.catalogue import Costs, Metric, find_metric, read_confidence
+from pytest_imbalance.numbers.counts import slopes
+
+TUNE = {"rank": 2.0}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The candidate's metric less the incumbent's."""
+
+    candidate: float
+    incumbent: float
+    estimate: DifferenceEstimate
+
+    @property
+    def value(self) -> float:
+        return self.estimate.value
+
+    def interval(self, confidence: float = 0.95) -> tuple[float, float]:
+        return two_sided(self.estimate, read_confidence(confidence, low=0))
+
+    def lower(self, confidence: float = 0.95) -> float:
+        return self.estimate.bound(LOWER, read_confidence(confidence))
+
+    def upper(self, confidence: float = 0.95) -> float:
+        return self.estimate.bound(UPPER, read_confidence(confidence))
+
+
+def paired_difference(
+    candidate: Evaluation, incumbent: Evaluation, metric: str = "pr_auc", *, costs: Costs | None = None
+) -> Difference:
+    return difference_of_pair(*paired(candidate, incumbent), find_metric(metric, costs))
+
+
+def difference_of_pair(candidate: Evaluation, incumbent: Evaluation, found: Metric, lift: float = 1) -> Difference:
+    """The candidate's metric less `lift` times the incumbent's. Rows on which they agree add no noise."""
+    ours, theirs = candidate._rows_for(found).collect(), incumbent._rows_for(found).collect()
+    values = metric_value(ours, found), metric_value(theirs, found)
+    units = Units(ours)
+    variance, _ = units.moments(contributions(ours, found) - lift * contributions(theirs, found))
+    unseen = _unseen_move(ours, theirs, found, units) * max(_disagreement(ours, theirs, found), min(abs(lift - 1), 1))
+    span = (found.low - lift * found.high, found.high - lift * found.low)
+    return Difference(
+        *values, DifferenceEstimate(values[0] - lift * values[1], variance, unseen, units.support(found), *span)
+    )
+
+
+def _unseen_move(ours: Rows, theirs: Rows, metric: Metric, units: Units) -> float:
+    """How far the metric would move for one more row (or group) that one model gets right and the other wrong."""
+    if metric.is_ranking:
+        return 1 / units.support(metric).groups
+    sizes = units.unseen_sizes()
+    if metric.formula is None:
+        return float(sizes.max() / ours.matrix.sum())
+    if metric.alerts:
+        return 1 / (metric.alerts if metric.name.startswith("precision") else units.support(metric).groups)
+    slope = slopes(metric.formula, (ours.matrix + theirs.matrix) / 2 + 0.25 * sizes)
+    return float(np.ptp(slope * sizes, axis=1).max())
+
+
+def _disagreement(ours: Rows, theirs: Rows, metric: Metric) -> float:
+    """From 0 for twins, which are taken to agree on unseen rows too, to 1 for models that are not much alike."""
+    by_scores = metric.formula is None or metric.alerts is not None
+    if not by_scores:
+        assert ours.flagged is not None and theirs.flagged is not None
+        if not np.array_equal(ours.flagged, theirs.flagged):
+            return 1.0
+    if ours.scores is None or theirs.scores is None:
+        return 0.0
+    if metric.name == "brier":
+        return float(np.abs(ours.scores - theirs.scores).max())
+    step = max(len(ours.truth) // 2000, 1)
+    sample = np.union1d(np.arange(0, len(ours.truth), step), np.flatnonzero(ours.truth)[:500])
+    gaps = _ranks(ours.scores[sample]) - _ranks(theirs.scores[sample])
+    return min(TUNE["rank"] * float(np.sqrt(6 * np.mean(gaps**2))), 1.0)  # unrelated rankings give a mean square of 1/6
+
+
+def _ranks(scores: Array) -> Array:
+    ranked = np.sort(scores)
+    return np.asarray((np.searchsorted(ranked, scores) + np.searchsorted(ranked, scores, "right")) / (2 * len(scores)))

@@ -1,0 +1,172 @@
+"""Which rows an evaluation was made on, in forms that can be stored and hold no rows.
+
+Baselines and thresholds keep these hashes in users' files, so the way that they are computed must never change.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import bdtr
+
+from pytest_imbalance.evidence.columns import read_column
+from pytest_imbalance.evidence.labels import read_labels
+from pytest_imbalance.numbers.arrays import Array, chunks
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_SKETCH_SIZE = 512
+_MOST_FEATURES = 32
+_BY_CHANCE = 1e-3
+
+
+class RowIdentity(NamedTuple):
+    rows: int
+    labels: str
+    ids: str | None
+
+    @classmethod
+    def of(cls, classes: tuple[Any, ...], codes: Array, ids: Array | None) -> "RowIdentity":
+        return cls.of_sums(len(codes), sum_rows(classes, codes, ids), has_ids=ids is not None)
+
+    @classmethod
+    def of_sums(cls, rows: int, sums: Array, *, has_ids: bool) -> "RowIdentity":
+        return cls(rows, f"{sums[0]:016x}", f"{sums[1]:016x}" if has_ids else None)
+
+    def matches(self, other: "RowIdentity") -> bool:
+        return self.ids == other.ids if self.ids and other.ids else self.labels == other.labels
+
+
+def sum_rows(classes: tuple[Any, ...], codes: Array, ids: Array | None, start: int = 0) -> Array:
+    """Sums of a hash of each label with its position, and with its id. Those of separate partitions add up."""
+    label_keys, sums = _hash_values(classes), np.zeros(2, np.uint64)
+    for part in chunks(len(codes), 1 << 14):
+        labels = label_keys[codes[part]]
+        positions = np.arange(len(labels), dtype=np.uint64) + np.uint64(start + part.start)
+        sums[:1] += _mix(positions ^ labels).sum()
+        if ids is not None:
+            sums[1:] += _mix(_mix(ids[part]) ^ labels).sum()
+    return sums
+
+
+def read_ids(values: Any, length: int) -> Array | None:
+    """One 64-bit key for each row, the same for equal ids in any container."""
+    if values is None:
+        return None
+    column = read_column(values, "ids", length)
+    if column.dtype.kind in "iu":
+        keys = _mix(column.astype(np.uint64))
+    else:
+        labels = read_labels(column, "ids")
+        keys = _hash_values(labels.classes)[labels.codes]
+    ranked = np.sort(keys)
+    if len(repeated := ranked[1:][ranked[1:] == ranked[:-1]]):
+        raise ValueError(
+            f"ids must name each row once, but {column[keys == repeated[0]].tolist()[0]!r} repeats. "
+            "For rows that belong together, such as a customer's, use groups="
+        )
+    return keys
+
+
+def feature_keys(X: Any) -> Array | None:
+    """A key for each row from its first numeric features, if there are any."""
+    if hasattr(X, "columns"):
+        import narwhals
+
+        frame = narwhals.from_native(X, eager_only=True, pass_through=True)
+        if not isinstance(frame, narwhals.DataFrame):
+            return None
+        numeric = [name for name, kind in frame.schema.items() if kind.is_numeric()][:_MOST_FEATURES]
+        X = np.array([frame.get_column(name).to_numpy() for name in numeric]).T
+    if not isinstance(X, np.ndarray) or X.ndim != 2 or X.dtype.kind not in "biuf" or not X.size:
+        return None
+    X = np.asarray(X)[:, :_MOST_FEATURES]
+    factors = _mix(np.arange(1, X.shape[1] + 1, dtype=np.uint64))
+    return np.concatenate([_mix(_float_bits(X[part]) @ factors) for part in chunks(len(X), 2048)])
+
+
+def score_keys(scores: Array) -> Array:
+    return _mix(_float_bits(scores))
+
+
+class Sketch(NamedTuple):
+    """The smallest distinct keys of some rows, and how often each occurs: a sample that ignores their order."""
+
+    rows: int
+    keys: tuple[int, ...]
+    counts: tuple[int, ...]
+
+    @classmethod
+    def of(cls, parts: Iterable[Array]) -> "Sketch":
+        rows, keys, counts = 0, np.empty(0, np.uint64), np.empty(0)
+        for part in parts:
+            rows += len(part)
+            new = np.unique(part[part <= keys[-1]] if len(keys) == _SKETCH_SIZE else part, return_counts=True)
+            keys, counts = _smallest([keys, new[0][:_SKETCH_SIZE]], [counts, new[1][:_SKETCH_SIZE]])
+        return cls(rows, tuple(keys.tolist()), tuple(counts.astype(int).tolist()))
+
+    def merged(self, other: "Sketch") -> "Sketch":
+        keys, counts = _smallest([np.array(self.keys + other.keys, np.uint64)], [np.array(self.counts + other.counts)])
+        return Sketch(self.rows + other.rows, tuple(keys.tolist()), tuple(counts.astype(int).tolist()))
+
+    def overlaps(self, other: "Sketch", *, keys_are_ids: bool) -> bool:
+        """Whether about half of the smaller set of rows, or more, is also in the larger."""
+        small, large = sorted((self, other))
+        reach = min((sketch.keys[-1] for sketch in (small, large) if len(sketch.keys) == _SKETCH_SIZE), default=2**64)
+        ours, theirs = ({k: n for k, n in zip(s.keys, s.counts, strict=True) if k <= reach} for s in (small, large))
+        if not ours:
+            return False
+        novel = sum(count for key, count in ours.items() if key not in theirs)
+        if keys_are_ids:
+            return 2 * novel <= len(ours)
+        if small == large:  # fresh rows hardly ever repeat the count of every value
+            return bool(np.prod(1 / np.sqrt(4 * np.pi * np.sort(small.counts)[:-1])) < _BY_CHANCE)
+        # Scores and features repeat among unrelated rows too. By Good and Turing, fresh rows bring unseen values at
+        # the rate at which the larger set has values of its own only once. Shared rows bring none.
+        singles = sum(count == 1 for count in theirs.values())
+        if singles == len(theirs) >= 200 and len(ours) - novel >= 3:
+            return novel <= 0.6 * sum(ours.values())
+        chance = bdtr(novel, novel + singles, small.rows / (small.rows + large.rows)) if singles else 1
+        return bool(novel <= 0.6 * singles * small.rows / large.rows and chance < _BY_CHANCE)
+
+
+Witnesses = dict[str, tuple[Sketch, Sketch]]  # of the negatives and the positives, by "ids", "features" or "scores"
+
+
+def share_rows(ours: Witnesses, theirs: Witnesses) -> bool:
+    kinds = {"ids"} if "ids" in ours and "ids" in theirs else ours.keys() & theirs.keys()
+    return any(
+        mine.overlaps(other, keys_are_ids=kind == "ids")
+        for kind in kinds
+        for mine, other in zip(ours[kind], theirs[kind], strict=True)
+    )
+
+
+def _smallest(keys: list[Array], counts: list[Array]) -> tuple[Array, Array]:
+    distinct, place = np.unique(np.concatenate(keys), return_inverse=True)
+    return distinct[:_SKETCH_SIZE], np.bincount(place, np.concatenate(counts))[:_SKETCH_SIZE]
+
+
+def _float_bits(numbers: Array) -> Array:
+    """As float32, which hides the last-digit noise of another batch order; adding 0 turns -0.0 into 0.0."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.asarray((numbers.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64))
+
+
+def _mix(keys: Array) -> Array:
+    mixed: Array = keys + _ODD
+    for _ in range(2):
+        mixed *= _ODD
+        mixed ^= mixed >> np.uint64(32)
+    return mixed
+
+
+def _hash_values(values: Iterable[Any]) -> Array:
+    return _mix(np.fromiter(map(_as_integer, values), np.uint64))
+
+
+def _as_integer(value: Any) -> int:
+    if not isinstance(value, str) and isinstance(value, Real) and float(value).is_integer():
+        return int(value) % 2**64  # type: ignore[call-overload, no-any-return]
+    return int.from_bytes(hashlib.blake2b(str(value).encode(errors="surrogatepass"), digest_size=8).digest())

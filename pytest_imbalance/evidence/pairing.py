@@ -1,0 +1,76 @@
+"""Line up two evaluations of the same rows, entry by entry."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pytest_imbalance.evidence.evaluation import Evaluation
+from pytest_imbalance.evidence.scored import Scored
+from pytest_imbalance.numbers.arrays import Array
+
+
+def paired(candidate: Evaluation, incumbent: Evaluation) -> tuple[Evaluation, Evaluation]:
+    """Both with their rows in one order, and with the folds, groups and segments that either one has."""
+    ours, theirs = candidate.row_identity, incumbent.row_identity
+    if not ours.matches(theirs):
+        by = "ids, or the labels of those ids," if ours.ids and theirs.ids else "labels, taken in order,"
+        raise ValueError(
+            f"the two evaluations are not on the same rows: their {by} differ ({ours.rows:,} and {theirs.rows:,} "
+            "rows). Evaluate both on one set of rows; pass ids= to both if the order differs"
+        )
+    if (candidate.positive, candidate._gated) != (incumbent.positive, incumbent._gated):
+        raise ValueError("the two evaluations judge different positive classes; give both the same positive=")
+    first, second = _aligned(candidate._source.collect(), incumbent._source.collect())
+    spans = candidate._spans_classes and incumbent._spans_classes
+    return (
+        replace(candidate, _source=first, _spans_classes=spans, _records=()),
+        replace(incumbent, _source=second, _spans_classes=spans, _records=(), _place=candidate._place),
+    )
+
+
+def _aligned(ours: Scored, theirs: Scored) -> tuple[Scored, Scored]:
+    if ours.fold is None and theirs.fold is not None:
+        theirs, ours = _aligned(theirs, ours)
+        return ours, theirs
+    if (order := _order_of(theirs, like=ours)) is not None:
+        theirs = theirs.take(order)
+    if theirs.fold is None:  # a mean over folds runs higher than one pooled score, so both get the folds
+        theirs = replace(theirs, fold=ours.fold, turn=ours.turn, times=ours.times)
+    mine, other = (1 if rows.weights is None else rows.weights / rows.weights.mean() for rows in (ours, theirs))
+    if not np.allclose(mine, other):
+        raise ValueError("the two evaluations weigh the same rows differently; give both the same sample_weight")
+    segmented = theirs if ours.segments is None else ours
+    shared = {
+        "groups": _either(ours.groups, theirs.groups, "groups"),
+        "segments": _either(ours.segments, theirs.segments, "segments"),
+        "segment_names": segmented.segment_names,
+    }
+    return replace(ours, **shared), replace(theirs, **shared)  # type: ignore[arg-type]
+
+
+def _either(ours: Array | None, theirs: Array | None, name: str) -> Array | None:
+    if ours is not None and theirs is not None and not np.array_equal(ours, theirs):
+        raise ValueError(f"the two evaluations put the same rows in different {name}; give both the same {name}=")
+    return theirs if ours is None else ours
+
+
+def _order_of(theirs: Scored, like: Scored) -> Array | None:
+    """Which of their entries matches each of ours. A row's entries stand together, so its first one locates it."""
+    differently = ValueError("the two evaluations were cross-validated differently; give both the same cv and repeats")
+    if like.fold is not None and theirs.fold is not None:  # noqa: SIM102
+        if (like.fold.max(), len(like.fold)) != (theirs.fold.max(), len(theirs.fold)):
+            raise differently
+    reordered = like.ids is not None and theirs.ids is not None and not np.array_equal(like.ids, theirs.ids)
+    if not reordered and like.times is None:
+        return None
+    order = theirs.once(np.arange(len(theirs.actual)))
+    if like.ids is not None and theirs.ids is not None:
+        order[np.argsort(like.once(like.ids))] = order[np.argsort(theirs.once(theirs.ids))]
+    if like.times is None:
+        return order
+    order = np.repeat(order, like.once(like.times))
+    if theirs.times is None:
+        return order
+    if not np.array_equal(theirs.times[order], like.times):
+        raise differently
+    return np.asarray(order + like.turn)

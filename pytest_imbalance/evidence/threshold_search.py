@@ -1,0 +1,226 @@
+"""Choose a decision threshold for a stated goal."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from pytest_imbalance.evidence.estimates import estimate
+from pytest_imbalance.evidence.evaluation import Evaluation
+from pytest_imbalance.evidence.rows import RowSums
+from pytest_imbalance.evidence.threshold import Threshold
+from pytest_imbalance.numbers.arrays import Array, chunks
+from pytest_imbalance.numbers.bounds import LOWER, UPPER, Side, exact_lower_bounds
+from pytest_imbalance.numbers.catalogue import (
+    ROUNDING,
+    STANDARD,
+    Costs,
+    Metric,
+    find_metric,
+    read_confidence,
+    read_number,
+)
+from pytest_imbalance.numbers.counts import Margins
+from pytest_imbalance.numbers.table import ScoreTable, add_up_levels
+
+
+def choose_threshold(
+    validation: Evaluation,
+    *,
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    max_alerts: float | None = None,
+    costs: Costs | None = None,
+    maximize: str | None = None,
+    confidence: float | None = None,
+) -> Threshold:
+    """Choose on validation rows for one goal; with none, for the best F1. The result is refused on those rows.
+
+    `min_recall` gives the highest threshold that reaches it, `min_precision` the most recall, and `max_alerts` (a count
+    or a share) the lowest threshold that fits. With `confidence`, the one-sided bound must meet the goal.
+    """
+    __tracebackhide__ = True
+    if not isinstance(validation, Evaluation):
+        raise TypeError(
+            f"choose_threshold needs an Evaluation of the validation rows, not a {type(validation).__name__}"
+        )
+    if validation.per_class:
+        raise ValueError("a threshold flags one class: with more than two classes, evaluate with positive=")
+    goal = Goal(min_recall, min_precision, max_alerts, costs, maximize, confidence)
+    rows = validation._rows_for(replace(STANDARD["pr_auc"], name="a threshold"))
+    return Threshold(
+        goal.search(rows),
+        goal=str(goal),
+        positive=validation.positive,
+        score_source=validation.score_source,
+        witnesses=rows.witnesses,
+    )
+
+
+@dataclass(frozen=True)
+class Goal:
+    min_recall: float | None = None
+    min_precision: float | None = None
+    max_alerts: float | None = None
+    costs: Costs | None = None
+    maximize: str | None = None
+    confidence: float | None = None
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> "Goal":
+        known = [field.name for field in fields(cls)]
+        if not keywords or not set(keywords) <= set(known):
+            raise ValueError(f"a threshold's goal has keys among {', '.join(known)}; got {dict(keywords)!r}")
+        return cls(**keywords)
+
+    def __post_init__(self) -> None:
+        if len(self._stated().keys() - {"confidence"}) > 1:
+            raise ValueError(f"a threshold has one goal, but got {self}")
+        if self.confidence is not None:
+            read_confidence(self.confidence)
+            if self.min_recall is self.min_precision is self.max_alerts is None:
+                raise ValueError("confidence applies to min_recall, min_precision and max_alerts only")
+
+    def _stated(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self._stated().items()) or "maximize=f1"
+
+    def search(self, rows: RowSums) -> float:
+        if self.min_recall is not None:
+            return self._meet_recall(rows, read_number(self.min_recall, "min_recall", 0, 1))
+        if self.min_precision is not None:
+            return self._meet_precision(rows, read_number(self.min_precision, "min_precision", 0, 1))
+        if self.max_alerts is not None:
+            return self._fit_capacity(rows, read_number(self.max_alerts, "max_alerts", low=0))
+        if self.costs is not None:
+            return _optimise(rows.table, find_metric("expected_cost", self.costs))
+        metric = find_metric("f1" if self.maximize is None else self.maximize)
+        if metric.formula is None or metric.alerts or not metric.higher_is_better:
+            raise ValueError(f"a threshold cannot maximize {metric.name}; try f1, f2, mcc or balanced_accuracy")
+        return _optimise(rows.table, metric)
+
+    def _meet_recall(self, rows: RowSums, floor: float) -> float:
+        table = rows.table
+
+        def reached(index: int) -> float:
+            if self.confidence is None:
+                return float(table.found[index] / table.found[-1])
+            if rows.is_plain:
+                return float(
+                    exact_lower_bounds(table.found[index], table.found[-1] - table.found[index], self.confidence)
+                )
+            return self._bound_at(rows, table.thresholds[index], "recall", LOWER)
+
+        index = bisect_left(range(len(table.found)), floor - ROUNDING, key=reached)
+        if index == len(table.found):
+            raise self._unreachable("recall", reached(index - 1), rows)
+        return float(table.thresholds[index])
+
+    def _meet_precision(self, rows: RowSums, floor: float) -> float:
+        table = rows.table
+        reached = _along(table, STANDARD["precision"])
+        meeting = np.flatnonzero(reached >= floor - ROUNDING)
+        if self.confidence is None:
+            if not len(meeting):
+                raise self._unreachable("precision", reached.max(), rows)
+            return float(table.thresholds[meeting[-1]])
+
+        def bounds(some: Array) -> Array:
+            assert self.confidence is not None
+            if rows.is_plain:
+                return np.asarray(exact_lower_bounds(table.found[some], table.false_alarms[some], self.confidence))
+            return np.array([self._bound_at(rows, cut, "precision", LOWER) for cut in table.thresholds[some]])
+
+        # With weights or groups each bound takes a pass over the rows, so a long curve is tried at even steps.
+        most = len(reached) if rows.is_plain else max(50, 20_000_000 // int(rows.sizes.sum()))
+        candidates = _thinned(meeting, most)[::-1]
+        for part in chunks(len(candidates), 1024 if rows.is_plain else 1):
+            if (holds := bounds(candidates[part]) >= floor - ROUNDING).any():
+                return float(table.thresholds[candidates[part][holds.argmax()]])
+        raise self._unreachable("precision", bounds(_thinned(np.arange(len(reached)), most)).max(), rows)
+
+    def _fit_capacity(self, rows: RowSums, capacity: float) -> float:
+        is_share = capacity < 1 or (capacity == 1 and not isinstance(self.max_alerts, Integral))
+        if capacity == 0 or not (is_share or capacity.is_integer()):
+            raise ValueError(f"max_alerts is a whole count of at least 1, or a share above 0; got {self.max_alerts!r}")
+        search = self._lowest_by_count if rows.is_plain else self._lowest_by_weight
+        if (lowest := search(rows, capacity, is_share)) is not None:
+            return lowest
+        top = rows.highest_scores(1_000_000)
+        raise ValueError(
+            f"no threshold that flags anything meets {self}: the best reachable is the highest score alone, "
+            f"which flags {np.count_nonzero(top == top.max()):,} or more of the {rows.sizes.sum():,} rows"
+        )
+
+    def _lowest_by_count(self, rows: RowSums, capacity: float, is_share: bool) -> float | None:
+        total = int(rows.sizes.sum())
+        allowed = math.floor(capacity * total * (1 + ROUNDING)) if is_share else int(capacity)
+        if self.confidence is not None:
+            allowed = _most_alerts(total, capacity if is_share else capacity / total, self.confidence)
+        top = rows.highest_scores(allowed + 1)
+        fitting = top if allowed >= total else top[top > top.min()]
+        return float(fitting.min()) if len(fitting) else None
+
+    def _lowest_by_weight(self, rows: RowSums, capacity: float, is_share: bool) -> float | None:
+        whole = rows.collect() if is_share else replace(rows.collect(), weights=None)  # a count is one of rows
+        assert whole.scores is not None
+        levels, mass = add_up_levels(whole.scores, whole.mass)
+        alerts = np.cumsum(mass[::-1])
+
+        def rate(index: int) -> float:
+            if self.confidence is None:
+                return float(alerts[index] / alerts[-1])
+            return self._bound_at(whole, levels[-1 - index], "alert_rate", UPPER)
+
+        share = capacity if is_share else capacity / alerts[-1]
+        count = bisect_left(range(len(levels)), share * (1 + 1e-9), key=rate)
+        return float(levels[-count]) if count else None
+
+    def _bound_at(self, rows: RowSums, cut: float, name: str, side: Side) -> float:
+        whole = rows.collect()
+        assert whole.scores is not None and self.confidence is not None
+        return estimate(replace(whole, flagged=whole.scores >= cut), STANDARD[name]).bound(side, self.confidence)
+
+    def _unreachable(self, name: str, best: float, rows: RowSums) -> ValueError:
+        what = name if self.confidence is None else f"lower bound on {name}"
+        return ValueError(
+            f"no threshold meets {self}: the best reachable {what} is {best:.4f}, with {rows.sizes[1]:,} positives"
+        )
+
+
+def _most_alerts(total: int, share: float, confidence: float) -> int:
+    """The most alerts at which the upper bound on the alert rate is still within the share."""
+    if share >= 1:
+        return total
+
+    def upper_bound(alerts: int) -> float:
+        return float(1 - exact_lower_bounds(total - alerts, alerts, confidence))
+
+    return max(bisect_left(range(total), share * (1 + ROUNDING), key=upper_bound) - 1, 0)
+
+
+def _thinned(indices: Array, most: int) -> Array:
+    return indices if len(indices) <= most else indices[np.linspace(0, len(indices) - 1, most).astype(int)]
+
+
+def _along(table: ScoreTable, metric: Metric) -> Array:
+    assert metric.formula is not None
+    return np.concatenate([metric.formula(Margins.of(table.matrices(part))) for part in chunks(len(table.found), 8192)])
+
+
+def _optimise(table: ScoreTable, metric: Metric) -> float:
+    """The best threshold is a positive's score, or flags nothing. Of equally good ones, the highest."""
+    assert metric.formula is not None
+    sign = 1 if metric.higher_is_better else -1
+    gains = sign * _along(table, metric)
+    good_enough = gains.max() - ROUNDING * abs(gains.max())
+    flagging_nothing = sign * metric.formula(Margins.of(np.array([[table.all_negatives, 0], [table.found[-1], 0]])))
+    if flagging_nothing > gains.max() + ROUNDING * abs(gains.max()):
+        return math.inf
+    return float(table.thresholds[(gains >= good_enough).argmax()])
