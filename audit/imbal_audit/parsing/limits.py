@@ -11,6 +11,7 @@ PARSE_SECONDS = 60
 _OPERATORS = "-+*/%@&|^~.<>"
 _KEYWORDS = ("and", "or", "not", "if", "lambda", "await")
 _ELIF = re.compile(r"^([ \t]*)(el)?if\b", re.MULTILINE)
+_FORMATTED = re.compile(r"[ft]r?$", re.IGNORECASE)
 _TOKEN = re.compile(rf"\\\n|[{_OPERATORS}()\[\]{{}},;\n]|\b(?:for|{'|'.join(_KEYWORDS)})\b")
 
 
@@ -33,7 +34,11 @@ def _long_elif_chain(code: str) -> tuple[str, int] | None:
 
 
 def _deep_expression(code: str) -> tuple[str, int] | None:
-    bare = STRING_OR_COMMENT.sub(lambda match: " " * len(match[0]), code)
+    def blank(match: re.Match[str]) -> str:
+        may_hide_depth = len(match[0]) > MAX_DEPTH and _FORMATTED.search(code, max(match.start() - 2, 0), match.start())
+        return match[0] if may_hide_depth else " " * len(match[0])
+
+    bare = STRING_OR_COMMENT.sub(blank, code)
     outer: list[int] = []  # the depth at each open bracket
     depth = 0
     for match in _TOKEN.finditer(bare):

@@ -9,7 +9,7 @@ from imbal_audit.parsing.limits import excess
 from imbal_audit.sources.lexing import statement_end
 from imbal_audit.sources.source import Source
 from imbal_audit.syntax.ir import Program
-from imbal_audit.syntax.lower import _Lowering
+from imbal_audit.syntax.lower import lower
 
 _WRAPPING = re.compile(r"^\w+ error: (error at \d+:\d+: )?| at byte range [\d.]+")
 _LONGEST_REASON = 100
@@ -42,7 +42,7 @@ def lower_with(parse: Callable[[str], Any], source: Source) -> Lowered:
         if refusal:
             refusals.append((refusal[0], start + min(refusal[1], len(code.rstrip()))))
         texts.append(" " * len(code) if refusal else code)
-    return Lowered(_Lowering("".join(texts)).statements(statements), refusals)
+    return Lowered(lower("".join(texts), statements), refusals)
 
 
 def _syntax_error(error: Any, code: str) -> tuple[str, int]:

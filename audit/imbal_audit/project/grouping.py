@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
+from imbal_audit.flow.modules import ModuleIndex
 from imbal_audit.project.survey import RUN_MARK, Survey
 
 Member = TypeVar("Member")
@@ -25,20 +26,35 @@ def _last_name(path: str) -> str:
     return posixpath.basename(posixpath.splitext(path)[0].removesuffix("/__init__"))
 
 
+def _named(link: str) -> str:
+    return _last_name(link[1:].replace("\\\\", "/")) if link[0] == RUN_MARK else link.rpartition(".")[2]
+
+
+def _targets(index: ModuleIndex, paths: Iterable[str], importer: str, link: str) -> list[str]:
+    if link[0] == RUN_MARK:
+        return [path for path in paths if _last_name(path) == _named(link)]
+    dotted = link.lstrip(".")
+    found = index.resolve(importer, dotted, len(link) - len(dotted))
+    return [found] if found else []
+
+
+def imported_by(surveys: Mapping[str, Survey], importers: Iterable[str]) -> set[str]:
+    index = ModuleIndex(surveys)
+    links = [(path, link) for path in importers if path in surveys for link in surveys[path].each_link()]
+    return {target for path, link in links for target in _targets(index, surveys, path, link)}
+
+
 def import_groups(surveys: Mapping[str, Survey], own: Collection[str]) -> list[Group]:
     """The files that have a trigger word or lead to one by imports. What they import is read on demand."""
     chosen = {path for path, survey in surveys.items() if survey.triggered}
     if not chosen:
         return []
-    from imbal_audit.flow.modules import ModuleIndex
-
     index = ModuleIndex(surveys)
     # Resolving every import of a large project is slow, so only those that name a chosen file are.
     by_last_name = defaultdict(list)
     for path, survey in surveys.items():
-        for link in survey.links.split("\n") if survey.links else ():
-            name = _last_name(link[1:].replace("\\\\", "/")) if link[0] == RUN_MARK else link.rpartition(".")[2]
-            by_last_name[name].append((path, link))
+        for link in survey.each_link():
+            by_last_name[_named(link)].append((path, link))
 
     importers = defaultdict(list)
     pairs = []
@@ -47,12 +63,7 @@ def import_groups(surveys: Mapping[str, Survey], own: Collection[str]) -> list[G
         path = waiting.pop()
         for name in (_last_name(path), ""):
             for importer, link in by_last_name.pop(name, ()):
-                if link[0] == RUN_MARK:
-                    targets = [each for each in surveys if _last_name(each) == name]
-                else:
-                    dotted = link.lstrip(".")
-                    targets = [index.resolve(importer, dotted, len(link) - len(dotted)) or ""]
-                for target in targets:
+                for target in _targets(index, surveys, importer, link):
                     importers[target].append(importer)
         for importer in importers.pop(path, ()):
             pairs.append((importer, path))

@@ -26,6 +26,9 @@ class Survey(NamedTuple):
     suppresses: bool
     links: str  # one on each line: a module with its leading dots, or RUN_MARK and the path after `%run`
 
+    def each_link(self) -> list[str]:
+        return self.links.split("\n") if self.links else []
+
 
 def file_digest(file: Path) -> str:
     try:

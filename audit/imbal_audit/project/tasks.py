@@ -63,6 +63,8 @@ class _Files:
                 self._programs[path], refusals = self._lower(path)
             except OSError as error:
                 self.problems.append(unread_file(path, error.strerror or "the system refused"))
+            except RecursionError:
+                self.problems.append(unread_file(path, "it is nested too deeply", content=self.inputs[path]))
             except Unreadable as error:
                 self.problems.append(unread_file(path, str(error), error.line, self.inputs[path]))
             else:

@@ -20,13 +20,14 @@ _OPTIONS = {
 _RUN_TARGET = re.compile(r"""(?:-\S+\s+)*(?:"([^"]*)"|'([^']*)'|(\S*))""")
 _AUTOMAGIC = re.compile(
     r"\s*(pip|conda|mamba|uv|cd|ls|ll|pwd|cat|cp|mv|rm|rmdir|mkdir|env|history|who|whos|matplotlib|pylab|load_ext"
-    r"|reload_ext|autoreload|config|reset|store|run|time|timeit|prun)\s+(?![=(\[,]|[-+*/%&|@<>!:]+=|[-+*/%&|@<>]+\s)\S"
+    r"|reload_ext|autoreload|config|reset|store|run|time|timeit|prun)"
+    r"\s+(?!(?:and|or|if|in|is|not)\b|[=(\[,]|[-+*/%&|@<>!:]+=|[-+*/%&|@<>]+\s)\S"
 )
 _CELL_MAGIC = re.compile(r"\s*%%(\w+|!)")
 _PROMPT = re.compile(r"[ \t]*(?:>>>|In \[\d*\]:)(?: |$)", re.MULTILINE)
 _ANY_PROMPT = re.compile(r"[ \t]*(?:>>>|In \[\d*\]:|\.{3,}:?)(?: |$)")
 _MAYBE_MAGIC = re.compile(r"^[ \t]*[%!?,;/]|=[ \t]*[%!]|\?[ \t]*$", re.MULTILINE)
-_ESCAPE = re.compile(r"(?P<indent>[ \t]*)(?P<target>[\w.,*()\[\]'\" \t]+=[ \t]*(?=[%!]))?(?P<escape>[%!?,;/])")
+_ESCAPE = re.compile(r"(?P<indent>[ \t]*)(?P<target>[\w.,:*()\[\]'\" \t]+=[ \t]*(?=[%!]))?(?P<escape>[%!?,;/])")
 _HELP = re.compile(r"([ \t]*)[\w.*\[\]'\"()-]+\?\??[ \t]*$")
 _LINE_MAGIC = re.compile(r"%(\w*)\s*")
 _COMPOUND = re.compile(r"(?:for|while|if|with|try|def|class|async)\b")

@@ -57,7 +57,7 @@ def _code_cells(notebook: Any) -> Iterator[StoredCell]:
     for number, (keys, cell) in enumerate(cells, 1):
         editor = (cell.get("metadata") or {}).get("vscode") or {}
         if cell["cell_type"] == "code" and _is_python(cell.get("language") or editor.get("languageId")):
-            source = cell[key] or []
+            source = [] if cell[key] is None else cell[key]
             pieces = [source] if isinstance(source, str) else source
             if old:
                 pieces = [piece if piece.endswith(("\n", "\r")) else f"{piece}\n" for piece in pieces]

@@ -25,10 +25,9 @@ def decode(data: bytes) -> tuple[str, str]:
     """The text, with its own line ends, and its encoding."""
     if b"\0" in data:
         raise Unreadable("it holds null bytes, as UTF-16 does; save it as UTF-8")
+    head = normalise_line_ends(data[:4096].decode(errors="replace")).encode()  # `tokenize` looks only at valid UTF-8
     try:
-        encoding, _ = tokenize.detect_encoding(
-            io.BytesIO(data[:4096].replace(b"\r\n", b"\n").replace(b"\r", b"\n")).readline
-        )
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
         return data.decode(encoding), encoding
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1

@@ -1,0 +1,97 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from imbal_audit.project import survey
+
+SAVE = 'X.assign(fraud=y).to_csv("balanced.csv")\n'
+TRAIN = """\
+import pandas as pd, yaml
+from sklearn.model_selection import cross_val_score
+rows = pd.read_csv(yaml.safe_load(open("params.yaml"))["data"])
+print(cross_val_score(model, rows.drop(columns="fraud"), rows["fraud"], scoring="f1"))
+"""
+
+
+@pytest.fixture(autouse=True)
+def trust_new_files(monkeypatch):
+    """Files that a test has just written would otherwise always be read again."""
+    monkeypatch.setattr(survey, "_SETTLED_NANOSECONDS", 0)
+
+
+def imported_by(project, *arguments):
+    _, report = project.start(*arguments, flags=["-X", "importtime"]).communicate()
+    return {line.rpartition("|")[2].strip() for line in report.decode().splitlines()}
+
+
+def test_a_run_that_parses_nothing_does_not_load_the_parser(project):
+    parser = {"libcst", "imbal_audit.parsing.parse"}
+    project.write("plain.py", "print(1)\n")
+    assert not parser & imported_by(project)
+    project.write("train.py", project.leak)
+    cold = imported_by(project)
+    assert parser & cold
+    assert not {"numpy", "sklearn"} & cold
+    assert not parser & imported_by(project)
+
+
+def test_a_change_to_any_input_is_seen(project):
+    leak = ("IMB102", "prepare.py")
+    project.write("prepare.py", project.code.head + project.code.resample + SAVE)
+    project.write("train.py", TRAIN)
+    project.write("params.yaml", "data: original.csv")
+    assert leak not in project.found()
+    project.write("params.yaml", "data: balanced.csv")
+    assert leak in project.found("train.py")
+    assert leak in project.found("prepare.py")
+    project.write("prepare.py", project.code.head + SAVE)
+    assert project.found() == []
+    project.write("another.py", project.code.head + project.code.resample + SAVE)
+    assert project.found("train.py") == [("IMB102", "another.py")]
+    (project.root / "another.py").unlink()
+    assert project.found() == []
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(project):
+    file = project.write("train.py", project.honest.ljust(len(project.leak)))
+    before = file.stat()
+    assert project.found() == []
+    project.write("train.py", project.leak)
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert project.found() == [("IMB101", "train.py")]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[: len(data) // 2],
+        lambda data: b"",
+        lambda data: data.replace(b"IMB101", b"IMB102"),
+        bytes.upper,
+    ],
+)
+def test_a_damaged_cache_changes_no_result(project, damage):
+    project.write("train.py", project.leak)
+    expected = project.findings()
+    assert project.findings() == expected
+    for file in (project.root / ".imbal_audit_cache").iterdir():
+        file.write_bytes(damage(file.read_bytes()))
+    assert project.findings() == expected
+
+
+def test_a_cache_that_cannot_be_written_changes_no_result(project):
+    project.write("train.py", project.leak)
+    expected = project.findings()
+    shutil.rmtree(project.root / ".imbal_audit_cache")
+    project.write(".imbal_audit_cache", "in the way")
+    assert project.findings() == expected
+
+
+def test_runs_at_once_agree(project):
+    for number in range(4):
+        project.write(f"a{number}.py", project.leak)
+    runs = [project.start("--output-format", "json") for _ in range(3)]
+    outputs = [json.loads(run.communicate()[0]) for run in runs]
+    assert outputs == [project.findings("--no-cache")] * 3 == [project.findings()] * 3

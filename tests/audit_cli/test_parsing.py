@@ -1,0 +1,97 @@
+import inspect
+import json
+from contextlib import closing
+from pathlib import Path
+
+import libcst
+import pytest
+
+from imbal_audit.parsing import plain_nodes
+from imbal_audit.parsing.limits import MAX_CHARACTERS, MAX_DEPTH, excess
+from imbal_audit.parsing.parse import lower_with
+from imbal_audit.sources.reading import read_source
+from imbal_audit.workers import Crash, Pool
+
+DEEP = {
+    "brackets": lambda n: "a = " + "[" * n + "]" * n,
+    "calls": lambda n: "a = " + "f(" * n + ")" * n,
+    "methods": lambda n: "a = b" + ".f()" * (n // 2),
+    "sums": lambda n: "a = (b" + "\n + b" * (n - 1) + ")",
+    "and": lambda n: "a = b" + " and b" * n,
+    "minus": lambda n: "a = " + "-" * n + "b",
+    "choices": lambda n: "a = " + "b if c else " * n + "d",
+    "f-string": lambda n: "a = f'{" + "[" * n + "]" * n + "}'",
+    "elif": lambda n: "if a: b = 0\n" + "elif a: b = 1\n" * n,
+}
+KILLING_HOOK = """
+import os
+from imbal_audit.parsing import plain_nodes
+parse = plain_nodes.parse_module
+plain_nodes.parse_module = lambda code: os._exit(11) if "fatal" in code else parse(code)
+"""
+
+
+@pytest.mark.parametrize("module", [inspect, libcst._nodes.statement, pytest.MonkeyPatch, plain_nodes])
+def test_plain_nodes_lower_like_the_real_ones(module):
+    source = read_source("a.py", Path(inspect.getfile(module)).read_bytes())
+    lowered = lower_with(plain_nodes.parse_module, source)
+    assert lowered.program
+    assert lowered == lower_with(libcst.parse_module, source)
+
+
+@pytest.mark.parametrize("make", DEEP.values(), ids=DEEP)
+def test_deep_code_is_analysed_up_to_the_limit_and_refused_past_it(project, make):
+    project.write("deep.py", f"{project.leak}{make(MAX_DEPTH - 10)}\n")
+    project.write("deeper.py", f"{project.leak}{make(50_000)}\n")
+    analysed, refused = project.findings()
+    assert (analysed["code"], analysed["path"]) == ("IMB101", "deep.py")
+    assert (refused["code"], refused["path"]) == ("IMB001", "deeper.py")
+    assert "3,000" in refused["message"]
+    assert project.findings() == [analysed, refused]
+
+
+def test_long_flat_code_is_within_the_limits():
+    assert excess("a = [" + "-1.5, " * 20_000 + "]\n" + "b = c.d(e)\n" * 5_000 + "# " + "(" * 5_000) is None
+    assert excess("if a: pass\nelif b: pass\n" * 5_000) is None
+    assert "characters" in excess("#" * (MAX_CHARACTERS + 1))[0]
+
+
+def test_a_file_that_kills_the_parser_leaves_the_rest_audited(project):
+    # The limits keep real code from doing this, so a hook that every process loads stands in for it.
+    project.write("hook/sitecustomize.py", KILLING_HOOK)
+    project.write("deadly.py", "import sklearn  # fatal\n")
+    project.write("train.py", f"import deadly\n{project.leak}")
+    run = project.start("--output-format", "json", env={"PYTHONPATH": "hook"})
+    died, leak = json.loads(run.communicate()[0])
+    assert (died["code"], died["path"], leak["code"]) == ("IMB001", "deadly.py", "IMB101")
+    assert "died with status 11" in died["message"]
+    assert project.found() == [("IMB101", "train.py")]
+
+
+def test_new_syntax(project):
+    new = "type A[T = int] = list[T]\ndef f[T](a: T): return f'{a['k']}'\ntry: b = t'{a}'\nexcept A, B: pass\n"
+    matching = "match a:\n    case [b, *c] | {'k': b}: del b, c[0]\n"
+    project.write("train.py", new + matching + project.leak)
+    assert [(each["code"], each["line"]) for each in project.findings()] == [("IMB101", 11)]
+
+
+def test_a_syntax_error_is_placed(project):
+    project.write("train.py", "import sklearn\nprint 'a'\n")
+    [finding] = project.findings()
+    assert (finding["code"], finding["line"]) == ("IMB001", 2)
+
+
+def test_the_pool_blames_the_subject_of_a_crash_and_goes_on():
+    program = """
+import os, time
+from imbal_audit.workers import risking
+with risking(name, 0.1):
+    {"dies": os._exit, "hangs": time.sleep, "works": abs}[name](60)
+"""
+    names = ["dies", "hangs", "raises", "works"]
+    with closing(Pool(program)) as pool:
+        results = {item["name"]: result for item, result in pool.map(exec, [{"name": name} for name in names], jobs=2)}
+    assert results["dies"] == Crash("its process died with status 60", "dies")
+    assert results["hangs"] == Crash("it took too long", "hangs")
+    assert "KeyError" in results["raises"].reason
+    assert results["works"] is None
