@@ -15,6 +15,7 @@ from imbal_audit.flow.effects.unknown import unknown_call
 from imbal_audit.flow.functions import call_function
 from imbal_audit.flow.join import as_data
 from imbal_audit.flow.model_methods import MODEL_METHODS, model_method
+from imbal_audit.flow.own_estimators import call_own
 from imbal_audit.flow.values import (
     Class,
     Const,
@@ -130,8 +131,8 @@ def call_method(machine: "Machine", owner: Value, name: str, call: Call) -> Valu
 
 def _of_object(machine: "Machine", owner: Instance | Super | Class, name: str, call: Call) -> Value:
     found = of_object(machine, owner, name, call.place.span[1:])
-    if found and name in ("fit_resample", "fit_sample"):
-        return estimators.own_sampler(machine, call_value(machine, found, call), call)
+    if found and isinstance(owner, Instance):
+        return call_own(machine, owner, name, call, partial(call_value, machine, found, call))
     if found:
         return call_value(machine, found, call)
     if isinstance(owner, Class):
@@ -151,7 +152,7 @@ def _of_object(machine: "Machine", owner: Instance | Super | Class, name: str, c
 def _of_data(machine: "Machine", data: Data, name: str, call: Call) -> Value:
     if (own := data.members.get(name)) and not isinstance(own, Data):
         return call_value(machine, own, call)
-    if name in MODEL_METHODS and (not data.is_known or name.startswith("fit_")):
+    if name in MODEL_METHODS and not (data.is_known and name in ("transform", "split")):
         is_text = name == "split" and not any(each.is_known for each in data_in(*call.values)) and len(call.values) < 2
         if not is_text:
             model = estimators.unknown_model(data, call.place)

@@ -149,15 +149,6 @@ def resampled_pair(mark: Resampling, features: Data, labels: Data) -> Seq:
     )
 
 
-def own_sampler(machine: "Machine", result: Value, call: Call) -> Value:
-    """The result of the project's own `fit_resample`, which resamples whether or not we could see how."""
-    features = call.data(0, "X")
-    if any(set(each.rows.resamplings) - set(features.rows.resamplings) for each in data_in(result)):
-        return result
-    mark = resample(machine, Estimator("unknown", "", call.place), features.rows, call.place, bare=True)
-    return resampled_pair(mark, features, call.data(1, "y"))
-
-
 def cross_validate(
     machine: "Machine", name: str, rows: Rows, cv: Value | None, task: Task | None, place: Place
 ) -> Rows:
@@ -229,4 +220,6 @@ def features_of(call: Call) -> Data:
         value = value.items[0]
     if isinstance(value, Instance):  # the project's own data set class
         value = Seq(value.attributes.values())
-    return as_data(value)
+    features = as_data(value)
+    # What we took for a number is a table that was filled out of our sight.
+    return Data(features.rows._replace(sources=Data().rows.sources)) if features.role == "number" else features

@@ -75,7 +75,9 @@ def join_data(data: Sequence[Data]) -> Data:
     if len(data) == 1:
         return data[0]
     leader = max(data, key=weight)
-    peers = [each for each in data if each.is_known and each.role != "number"] or [leader]
+    peers = [each for each in data if each.is_known and (each.role == "number") == (leader.role == "number")] or [
+        leader
+    ]
     roles = {each.role for each in data if each.role != "number"} or {leader.role}
     return leader.but(
         rows=_join_rows(leader.rows, [each.rows for each in peers]),

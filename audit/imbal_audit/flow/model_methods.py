@@ -23,13 +23,14 @@ from imbal_audit.flow.estimators import (
     steps_of,
     task_of,
 )
-from imbal_audit.flow.join import join
+from imbal_audit.flow.join import as_data, join
 from imbal_audit.flow.rows import Learned, Resampling, Rows, Training
 from imbal_audit.flow.trace import Family, Measure, Prediction, Search
 from imbal_audit.flow.values import (
     Data,
     Dict,
     Estimator,
+    Instance,
     Role,
     Seq,
     Slice,
@@ -139,6 +140,8 @@ def _own_metrics(machine: "Machine", model: Estimator, scored: Data, call: Call)
 def _fit(machine: "Machine", model: Estimator, call: Call) -> Value:
     features = features_of(call)
     note_labels(machine, call.get(1, "y"))
+    if features.of_class is not None:
+        machine.put(model.state, "one class", features)
     validation = call.given(None, "eval_set", "validation_data", "X_val")
     share = call.given(None, "validation_split")
     if share and constant(share, 1) and not validation:
@@ -173,7 +176,12 @@ def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
 
 def _fit_transform(machine: "Machine", model: Estimator, call: Call) -> Value:
     features = features_of(call)
-    return _transformed(model, features, train(machine, model, features, call))
+    rows = train(machine, model, features, call)
+    for own in leaves(model.contents) if model.kind in ("pipeline", "compound") else ():
+        if isinstance(own, Instance) and own.cls.find("transform"):
+            result = machine.call_method(own, "fit_transform", call.with_arguments(features.but(), call.data(1, "y")))
+            rows = rows.marked(as_data(result).rows.marks)
+    return _transformed(model, features, rows)
 
 
 def _fit_resample(machine: "Machine", model: Estimator, call: Call) -> Value:

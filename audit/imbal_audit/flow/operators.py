@@ -12,7 +12,7 @@ from imbal_audit.flow.measures import by_hand
 from imbal_audit.flow.rows import Condition, Place, Resampling
 from imbal_audit.flow.selection import resampled_by_hand, stack, thin
 from imbal_audit.flow.thresholds import report
-from imbal_audit.flow.values import Const, Data, Dict, Either, Seq, Store, Value, constant, newest, number
+from imbal_audit.flow.values import NONE, Const, Data, Dict, Either, Seq, Store, Value, constant, newest, number
 from imbal_audit.syntax.ir import Node
 
 if TYPE_CHECKING:
@@ -147,7 +147,9 @@ def unary(machine: "Machine", node: Node) -> Value:
         return number(*inputs, condition=condition(value, False))
     if isinstance(value, Const) and isinstance(value.value, int | float):
         return Const(-value.value if node[1] == "Minus" else value.value, value.soft)
-    return _with_constant(value, node[1], Const(None)) if isinstance(value, Data) else number()
+    if not isinstance(value, Data):
+        return number()
+    return _with_constant(value, node[1], NONE).but(complement_of=value if value.role == "mask" else None)
 
 
 def compare(machine: "Machine", node: Node) -> Value:

@@ -9,6 +9,8 @@ _ROOT = "/<above>/<above>/<root>"
 _OPEN, _CLOSE = "\0", "\1"
 _HOLE = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
 _NAMELESS_HOLE = re.compile(f"{_OPEN}#[^{_CLOSE}]*{_CLOSE}")
+_HOSTED_WORKING_DIRECTORY = re.compile("^/(content/+(?!g?drive/)|kaggle/working/+)")
+_GENERIC_WORDS = re.compile("data(set)?|df|features|labels|model|test|train(ing)?|val(id(ation)?)?|x|y|[^a-z]")
 _LONGEST = 1000
 
 
@@ -63,7 +65,7 @@ def working_directories(entry: str) -> list[str]:
 
 def locations(path: str, entry: str) -> list[str]:
     """Where a path may lead when `entry` is run. Two paths name the same file if they share a location."""
-    path = path.replace("\\", "/")
+    path = _HOSTED_WORKING_DIRECTORY.sub("", path.replace("\\", "/"))
     stem = posixpath.splitext(posixpath.basename(path))[0]
     if _HOLE.sub("", stem):
         # The file's name is enough to go by, even in a folder that nobody can name.
@@ -71,3 +73,18 @@ def locations(path: str, entry: str) -> list[str]:
     if path.startswith(_OPEN) or ":" in path.partition("/")[0]:
         return [posixpath.normpath(path)]
     return list(dict.fromkeys(posixpath.normpath(posixpath.join(each, path)) for each in working_directories(entry)))
+
+
+def likely_names(location: str, writing: bool) -> list[str]:
+    """Weaker evidence, for a path from the root of someone's disk, which may or may not lead into the project.
+
+    It meets a path inside the project that has the same folder and name, or the same name if that is a distinctive one.
+    """
+    *_, folder, name = ["", *location.split("/")]
+    side = "inside" if location.startswith("/<above>") == writing else "outside"
+    is_distinctive = _GENERIC_WORDS.sub("", _HOLE.sub("", posixpath.splitext(name)[0]).lower())
+    return [f"{side}:{folder}/{name}", *([f"{side}:/{name}"] if is_distinctive else [])]
+
+
+def is_likely_name(name: str) -> bool:
+    return name.startswith(("inside:", "outside:"))

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from imbal_audit.flow.values import Estimator
 
 # What rows were used for. The last two say which kind of model saw them.
-Use = Literal["read", "fitted", "predicted", "scored", "plotted", "escaped", "classification", "regression"]
+Use = Literal["read", "fitted", "predicted", "scored", "plotted", "counted", "escaped", "classification", "regression"]
 TRAINING, HELD_OUT, HEAD, TAIL = "training", "held-out", "head", "tail"
 
 
@@ -52,6 +52,7 @@ class Place(NamedTuple):
         """No run passes through both places, as with `if final:` and a later `if not final:`."""
         mine = set(self._tests())
         equal_to = {test.subject: test.constant for test in mine if test.holds and test.constant is not bool}
+        mine |= {Condition(subject, bool, bool(value)) for subject, value in equal_to.items()}
         return any(
             test._replace(holds=not test.holds) in mine
             or (test.holds and test.constant is not bool and equal_to.get(test.subject, test.constant) != test.constant)
@@ -84,6 +85,7 @@ class Part:
     side: Hashable
     uses: set[Use] = field(default_factory=set)
     discarded: bool = False  # bound to `_`
+    is_random_half: bool = False  # random rows whose complement was taken too, or that complement
 
     def _others(self) -> Iterator["Part"]:
         return (part for part in self.split.sides.values() if part is not self)
@@ -95,6 +97,8 @@ class Part:
             return self.side == HELD_OUT
         if "fitted" in self.uses:
             return False
+        if self.is_random_half and "read" in self.uses:
+            return True
         if "scored" in self.uses:
             return any("fitted" in part.uses for part in self._others())
         head = self.split.sides.get(HEAD)
@@ -194,8 +198,11 @@ class Rows(NamedTuple):
     def same_as(self, other: "Rows") -> bool:
         return self.sources == other.sources and self.parts == other.parts
 
+    def lies_in(self, other: "Rows") -> bool:
+        return self.sources <= other.sources and self.parts[: len(other.parts)] == other.parts
+
     def part_holding(self, other: "Rows") -> Part | None:
         """The held-out part of these rows that `other` lies in, if there is one."""
-        if not other.sources <= self.sources or other.parts[: len(self.parts)] != self.parts:
+        if not other.lies_in(self):
             return None
         return next((part for part in other.parts[len(self.parts) :] if part.is_held_out), None)

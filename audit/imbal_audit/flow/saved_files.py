@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from imbal_audit.faults import Span
+from imbal_audit.flow import paths
 from imbal_audit.flow.rows import Learned, Resampling
 from imbal_audit.flow.values import Value, data_in
 
@@ -33,6 +34,7 @@ class SavedFiles:
     def __init__(self) -> None:
         self._by_writer: dict[Slot, dict[Hashable, Saved]] = defaultdict(dict)
         self._own: dict[Slot, Saved] = {}
+        self._names_read: set[str] = set()
         self._reads: list[tuple[Sequence[Slot], tuple[str, Hashable], frozenset[Hashable]]] = []
         self._unit: tuple[str, Hashable] = ("", None)
         self.written: set[str] = set()
@@ -40,19 +42,22 @@ class SavedFiles:
 
     def begin(self, entry: str, function: Hashable = None) -> None:
         """Start a script, or one uncalled function. It never reads what it wrote in an earlier pass."""
-        self._unit, self._own = (entry, function), {}
+        self._unit, self._own, self._names_read = (entry, function), {}, set()
 
     @property
     def entry(self) -> str:
         return self._unit[0]
 
     def save(self, slots: Sequence[Slot], saved: Saved) -> None:
-        self.written.add(posixpath.basename(slots[0][0]))
-        for slot in slots:
+        name = posixpath.basename(slots[0][0])
+        self.written.add(name)
+        # Raw and prepared data often share a name, and then only the full path tells them apart.
+        for slot in [each for each in slots if name not in self._names_read or not paths.is_likely_name(each[0])]:
             self._own[slot] = self._by_writer[slot][self._unit] = saved
 
     def load(self, slots: Sequence[Slot]) -> list[Saved]:
-        self.read.add(posixpath.basename(slots[0][0]))
+        self._names_read.add(name := posixpath.basename(slots[0][0]))
+        self.read.add(name)
         if own := [self._own[slot] for slot in slots if slot in self._own]:
             return own[:1]
         found = list(self._from_others(slots, self._unit).values())

@@ -98,6 +98,8 @@ def select(machine: "Machine", data: Data, key: Value, place: Place) -> Data:
         if chooser.of_class is not None and (data.is_predicted or data.role == "hits"):
             by_hand(machine, place, "rare", data)
         chosen = some_rows(machine, data, chooser, place).but(of_class=chooser.of_class or data.of_class)
+        if chooser.complement_of:
+            _pair_up(chosen, chooser)
         if chooser.of_class is not None:
             chosen = chosen.but(of_class=chooser.of_class, thinned=chooser.thinned, share=chooser.share)
         return chosen.but(rows=chosen.rows.marked(chooser.rows.resamplings))
@@ -112,9 +114,19 @@ def select(machine: "Machine", data: Data, key: Value, place: Place) -> Data:
     return chosen
 
 
+def _pair_up(rest: Data, gone: Data) -> None:
+    """Nobody takes both a random draw and all the other rows, except to split them."""
+    part = rest.rows.parts[-1]
+    drawn = part.split.sides.get(gone.complement_of or gone) if gone.is_random else None
+    drawn = drawn or next((each for each in gone.rows.parts[-1:] if isinstance(each.side, Place)), None)
+    if drawn and drawn is not part and drawn.split is part.split and gone.of_class is None:
+        part.is_random_half = drawn.is_random_half = True
+
+
 def remove(machine: "Machine", data: Data, gone: Data, place: Place) -> Data:
     """`data` without the rows of `gone`."""
-    rest = some_rows(machine, data, gone, place)
+    rest = some_rows(machine, data, ("without", gone), place)
+    _pair_up(rest, gone)
     if gone.thinned and data.of_class is None:
         dropped = gone.rows.parts[-1:]
         pending = replace(gone.thinned, is_a_split=lambda: any("fitted" in part.uses for part in dropped), uses=set())

@@ -190,7 +190,8 @@ def set_column(table: Data, key: Value, value: Value) -> None:
         table.measures = newest(table.measures + data.measures)
         return
     if table.role == "number" and data.role == "rows":
-        table.role, table.rows = "rows", data.rows  # an empty frame takes the rows of its first column
+        # An empty frame or array takes the rows that it is filled from.
+        table.role, table.rows, table.of_class = "rows", data.rows, data.of_class
     learned = [mark for mark in data.rows.marks if isinstance(mark, Learned) and mark not in table.rows.marks]
     table.rows = table.rows.marked(Learned(mark.training, names) for mark in learned)
     table.rows = table.rows.having(data.rows.traits & {"scaled", "encoded"})

@@ -53,6 +53,8 @@ def filtered(machine: "Machine", item: Value, tests: Sequence[Value]) -> Value:
     for test in data_in(*tests):
         if test.role == "hits" and isinstance(item, Const):
             return test
+        if test.role == "number" and test.rows.marks:  # names of columns, filtered by a selector
+            item = number(item, test)
         if test.role == "reached":
             item = number(item, test).but(role="reached-at")
         item = picked(item, picks_by(machine.place(-1, -1), test))

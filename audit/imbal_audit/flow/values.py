@@ -60,6 +60,7 @@ class Data(Value):
     key: str = ""  # the attribute or key under which an unknown object held it
     column: str = ""
     is_random: bool = False
+    complement_of: "Data | None" = None  # `~mask`
     columns: Mapping[Hashable, "Data"] = {}  # those that hold something special, such as predictions
     prediction: Prediction | None = None
     measures: tuple[Measure, ...] = ()  # that this number was computed from
@@ -108,6 +109,8 @@ def number(*inputs: Value, **fields: Any) -> Data:
         result.varying = True
     if measures := [measure for each in sources for measure in each.measures]:
         result.measures = newest(measures)
+    if learned := [mark for each in sources if each.role == "number" for mark in each.rows.marks]:
+        result.rows = result.rows.marked(learned)  # columns that a selector chose
     if picks := [pick for each in sources for pick in each.picks]:
         result.picks = newest(picks)
     return result

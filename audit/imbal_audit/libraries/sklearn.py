@@ -112,7 +112,7 @@ _DATA = {
     "copy unfitted": "clone",
     "write": "dump",
     "read": "load",
-    "summary": """chi2 compute_class_weight compute_sample_weight export_graphviz f_classif mutual_info_classif
-        permutation_importance plot_tree silhouette_score""",
+    "rank-features": "chi2 f_classif mutual_info_classif",
+    "summary": "compute_class_weight compute_sample_weight export_graphviz permutation_importance plot_tree",
 }
 LIBRARIES = [Library("sklearn cuml dask_ml sklearnex", table(_ESTIMATORS | _SPLITTING | _METRICS | _DATA))]

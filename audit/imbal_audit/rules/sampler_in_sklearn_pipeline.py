@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from imbal_audit.faults import Edit, Fault, Fix, Span, Step
-from imbal_audit.flow.estimators import steps_of
+from imbal_audit.flow.estimators import all_parts, steps_of
 from imbal_audit.flow.trace import Built, Trace
+from imbal_audit.flow.values import Estimator
 from imbal_audit.rules._examples import SPLIT, example
 from imbal_audit.rules.rule import Rule
 
@@ -14,7 +15,7 @@ def check(trace: Trace) -> Iterator[Fault]:
     for built in plain:
         pipeline = built.pipeline
         samplers = (part for step in steps_of(pipeline) for part in step if part.kind == "sampler")
-        if sampler := next((each for each in samplers if not each.place.excludes(pipeline.place)), None):
+        if sampler := next((each for each in samplers if _can_meet(each, pipeline)), None):
             message = f"{sampler.name} is a step of scikit-learn's {pipeline.name}, which cannot resample"
             steps = (Step(sampler.place.span, "this sampler"),) * (sampler.place is not pipeline.place)
             advice = f"Use `from imblearn.pipeline import {pipeline.name}`."
@@ -29,6 +30,13 @@ def check(trace: Trace) -> Iterator[Fault]:
                 advice,
                 fix=_fix(built, plain),
             )
+
+
+def _can_meet(sampler: Estimator, pipeline: Estimator) -> bool:
+    """Not if branches keep them apart, or if another branch gives the same sampler the right pipeline."""
+    rivals = (each.pipeline for each in pipeline.place.run.own(Built) if each.pipeline.place.excludes(pipeline.place))
+    has_rival = any("plain" not in each.traits and sampler in all_parts(each) for each in rivals)
+    return not (sampler.place.excludes(pipeline.place) or (has_rival and sampler.place.conditions))
 
 
 def _nests(built: Built) -> bool:

@@ -38,7 +38,7 @@ def _excuse(resampling: Resampling) -> str | None:
         return None
     if "fitted" in resampling.uses:
         return "to fit a model that is not scored on these rows"
-    return "for a plot" if "plotted" in resampling.uses else None
+    return "only to plot or count the rows" if resampling.uses & {"plotted", "counted"} else None
 
 
 RULE = Rule(

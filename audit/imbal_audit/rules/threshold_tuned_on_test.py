@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from imbal_audit.faults import Fault, Step
+from imbal_audit.faults import Fault, Span, Step
 from imbal_audit.flow.rows import Rows
 from imbal_audit.flow.trace import Measure, Pick, Reported, Trace
 from imbal_audit.rules._examples import FIT, SPLIT, example
@@ -10,6 +10,15 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
+    sweeps: dict[Span, Fault] = {}
+    for pick, reports in _tuned_and_reported(trace):
+        # Several metrics of the same thresholded scores are one sweep.
+        cut = pick.measure.predicted and pick.measure.predicted.place
+        sweeps.setdefault((cut or pick.measure.place).span, _fault(pick, *reports))
+    yield from sweeps.values()
+
+
+def _tuned_and_reported(trace: Trace) -> Iterator[tuple[Pick, list[Step]]]:
     applied: dict[Measure, list[tuple[Pick, Measure]]] = {}
     for measure in trace.all(Measure):
         for pick in measure.predicted.picks if measure.predicted else ():
@@ -18,18 +27,18 @@ def check(trace: Trace) -> Iterator[Fault]:
         tuning.place.span for tuning, uses in applied.items() if any(_is_new(use.rows, tuning.rows) for _, use in uses)
     }
     for tuning, uses in applied.items():
-        again = [(pick, use) for pick, use in uses if use.rows and tuning.rows and use.rows.same_as(tuning.rows)]
+        again = [(pick, use) for pick, use in uses if use.rows and tuning.rows and use.rows.lies_in(tuning.rows)]
         if again and tuning.place.span not in tried_elsewhere and not _is_tuning_data(tuning):
             pick, use = again[0]
-            yield _fault(pick, Step(use.place.span, "and reported on the same rows here"))
+            yield pick, [Step(use.place.span, "and reported on the same rows here")]
     for (pick,) in trace.all(Reported):
         tuning = pick.measure
         if tuning.place.span not in tried_elsewhere and not _is_tuning_data(tuning) and _is_final_test(tuning):
-            yield _fault(pick)
+            yield pick, []
 
 
 def _is_new(rows: Rows | None, tuned_on: Rows | None) -> bool:
-    return bool(rows and tuned_on and not rows.same_as(tuned_on) and not _is_training(rows))
+    return bool(rows and tuned_on and not rows.lies_in(tuned_on) and not _is_training(rows))
 
 
 def _is_training(rows: Rows) -> bool:

@@ -151,7 +151,12 @@ def take_column(machine: "Machine", call: Call) -> Value:
 def drop(machine: "Machine", call: Call) -> Value:
     data, gone = call.data(0).but(is_table=True), call.get(1, "index", "labels", "columns", "obj") or Seq()
     rows = as_data(gone)
-    if "columns" in call.keywords or _is_across(call, 2) or rows.role == "number" or not rows.is_known:
+    if (
+        "columns" in call.keywords
+        or _is_across(call, 2)
+        or rows.role == "number"
+        or not (rows.is_known or rows.is_random)
+    ):
         return _in_place(call, data.but(rows=data.rows.without_columns(column_names(gone))))
     return _in_place(call, selection.remove(machine, data, rows, call.place))
 
@@ -225,6 +230,8 @@ def sample(machine: "Machine", call: Call) -> Value:
     """A frame's `sample`, `random.sample`, `np.random.choice` and a generator's `choice`."""
     position = int(call.is_method and call.name != "sample")
     data = call.data(position, "a", "population")
+    if (generator := data.members.get("<model>")) and (learned := generator.state.get("one class")):
+        return selection.thin(learned, call.place, "a generator of one class")
     if call.is_method and not data.is_known and len(call.arguments) == 3 and not position:
         return unknown_call(machine, call)
     fraction, size = call.given(None, "frac", "fraction"), call.given(position + 1, "n", "size", "k")
@@ -302,6 +309,14 @@ def where(machine: "Machine", call: Call) -> Value:
     else:
         found = selection.select(machine, test.but(role="rows", is_table=False, of_class=None), test, call.place)
     return found if "flat" in call.traits else Seq([found], is_tuple=True)
+
+
+@effect
+def rank_features(machine: "Machine", call: Call) -> Value:
+    """Scores of columns against the labels. Whatever is chosen by them has learned from these rows."""
+    selector = Estimator("transformer", call.name, call.place, frozenset(["learns"]))
+    machine.call_method(selector, "fit", call)
+    return machine.call_method(selector, "get_support", call)
 
 
 @effect

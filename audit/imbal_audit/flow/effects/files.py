@@ -31,14 +31,15 @@ _PATH = (
 )
 
 
-def _slots(machine: "Machine", target: Value, call: Call) -> list[Slot]:
+def _slots(machine: "Machine", target: Value, call: Call, writing: bool) -> list[Slot]:
     piece: Hashable = constant(call.get(None, "sheet_name", "key"))
     if isinstance(target, File) and "streams" in call.traits:
         piece, target.objects = target.objects or None, target.objects + 1
     written = paths.text_of(target)
     # NumPy adds its suffix when it saves, so both spellings name one file.
     written = written.removesuffix(".npy").removesuffix(".npz")
-    return [(location, piece) for location in paths.locations(written, machine.files.entry)]
+    locations = paths.locations(written, machine.files.entry)
+    return [(name, piece) for name in (*locations, *paths.likely_names(locations[-1], writing))]
 
 
 def _copied(value: Value, transfer: Transfer | None, depth: int = 0) -> Value:
@@ -56,7 +57,7 @@ def _copied(value: Value, transfer: Transfer | None, depth: int = 0) -> Value:
 def save(machine: "Machine", value: Value, target: Value, call: Call) -> Value:
     let_go(machine, value)
     for option in options(target):
-        machine.files.save(_slots(machine, option, call), Saved(_copied(value, None), call.place.span))
+        machine.files.save(_slots(machine, option, call, writing=True), Saved(_copied(value, None), call.place.span))
     return NONE
 
 
@@ -79,11 +80,11 @@ def write_to(machine: "Machine", call: Call) -> Value:
 
 
 def _read_one(machine: "Machine", source: Value, call: Call) -> Value:
-    slots = _slots(machine, source, call)
+    slots = _slots(machine, source, call, writing=False)
     found = [_copied(saved.value, Transfer(saved.span, call.place.span)) for saved in machine.files.load(slots)]
     if "table" in call.traits:
         is_part = call.given(None, "skiprows", "nrows", "filters") and not found
-        origin: Hashable = call.place if is_part else slots[-1]
+        origin: Hashable = call.place if is_part else slots[0]
         return (as_data(join(found)) if found else Data(Rows(frozenset([origin])))).but(is_table=True, column="")
     if not found and "network" in call.traits:
         return construct(machine, "network", call.with_arguments())

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.containers import items_of
 from imbal_audit.flow.effects import effect
+from imbal_audit.flow.effects.unknown import summary
 from imbal_audit.flow.join import as_data, join
 from imbal_audit.flow.measures import by_hand
 from imbal_audit.flow.subscripts import column_names
@@ -30,7 +31,7 @@ def total(machine: "Machine", call: Call) -> Value:
         return data.but(role="scores")  # the mean of several models
     if data.role == "labels" and data.swept and data.of_class is not None:
         return by_hand(machine, call.place, "rare", data)
-    return number(*data_in(*call.values))
+    return summary(machine, call)
 
 
 @effect

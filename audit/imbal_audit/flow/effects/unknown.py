@@ -55,4 +55,7 @@ def plot(machine: "Machine", call: Call) -> Value:
 @effect
 def summary(machine: "Machine", call: Call) -> Value:
     """Any result without rows."""
-    return number(*data_in(*call.values))
+    inputs = data_in(*call.values)
+    for data in inputs:
+        data.rows.use("counted")
+    return number(*inputs)
