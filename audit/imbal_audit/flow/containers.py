@@ -50,7 +50,7 @@ def items_of(machine: "Machine", value: Value) -> list[Value]:
         return [Data()]
     if value.role == "groups":
         return [Seq([number(), value.but(role="rows")])]
-    return [value.but(varying=True) if value.is_known else Data(varying=True)]
+    return [value.but(varying=True, is_random=False) if value.is_known else Data(varying=True)]
 
 
 def unpack(machine: "Machine", value: Value, size: int) -> list[Value]:

@@ -115,6 +115,7 @@ def _combine(machine: "Machine", name: str, left: Data, other: Value) -> Data:
         picks=newest(left.picks + right.picks),
         varying=left.varying or right.varying,
         of_class=leader.of_class if leader.of_class is not None or leader.role != "mask" else follower.of_class,
+        is_synthetic=left.is_synthetic or right.is_synthetic or (follower.is_random and leader.of_class is not None),
         condition=None,
         counted=left.counted if right.counted is None else None if left.counted else right.counted,
         share=(leader.share, name, follower) if left.counted or right.counted else leader.share,
@@ -192,7 +193,7 @@ def compare_values(name: str, left: Value, right: Value, place: Place) -> Data:
         one, other, rising = other, one, not rising
     if one.role in ("number", "recall", "precision"):
         reached = one.role == "recall" and rising and name in _ORDER
-        return number(one, other, condition=tested).but(role="reached" if reached else "number")
+        return number(one, other, condition=tested, place=place).but(role="reached" if reached else "number")
     shared = {"condition": tested, "place": place, "thinned": None, "columns": {}}
     if name in _ORDER:
         cut = {"picks": newest(one.picks + other.picks), "swept": one.swept or other.varying, **shared}

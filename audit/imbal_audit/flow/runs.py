@@ -70,6 +70,7 @@ class _Pass:
             self._leftovers[path].follow(self._scripts[path])
             machine.trace.runs.append(self._leftovers[path])
         machine.run, machine.frame, machine.conditions = self._leftovers[path], Frame(path, function.scope), None
+        machine.run.is_test_suite |= function.node[1].startswith("test_") and "/test" in f"/{path}"
         machine.files.begin(path, identity(function))
         machine.log.begin()
         machine.log.mark_called(function)

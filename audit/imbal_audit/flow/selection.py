@@ -93,7 +93,8 @@ def select(machine: "Machine", data: Data, key: Value, place: Place) -> Data:
         key = stack(machine, [only], place)
     chooser = as_data(key)
     if chooser.role == "number" and not chooser.is_random:
-        return data
+        # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
+        return data if chooser.varying and not chooser.place else some_rows(machine, data, chooser, place)
     if chooser.role in ("mask", "labels", "hits") or chooser.of_class is not None:
         if chooser.of_class is not None and (data.is_predicted or data.role == "hits"):
             by_hand(machine, place, "rare", data)
@@ -160,7 +161,7 @@ def stack(machine: "Machine", members: Sequence[Data], place: Place) -> Data:
         rows = rows.having(["stacked"])
     measures = newest(measure for each in members for measure in each.measures)
     classes = {each.of_class for each in known}
-    stacked = leader.but(rows=rows, thinned=None, of_class=None, share=None, measures=measures)
+    stacked = leader.but(rows=rows, thinned=None, of_class=None, share=None, is_synthetic=False, measures=measures)
     pending = _rebalancing(known, place) if classes != {None} else None
     return resampled_by_hand(machine, stacked, pending) if pending else stacked
 
@@ -171,6 +172,8 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
     if not thinned:
         for each in members:
             whole = _whole_of(each)
+            if each.is_synthetic:
+                return Resampling(place, "new rows made from one class", whole, column=each.of_class or "")
             if each.of_class is not None and any(o.of_class is None and o.rows.same_as(whole) for o in members):
                 return Resampling(place, "a second copy of one class", whole, column=each.of_class)
         return None

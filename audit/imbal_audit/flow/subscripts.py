@@ -126,7 +126,11 @@ def _picks_rows(owner: Data, key: Value) -> bool:
     if isinstance(key, Const) or column_names(key):
         return False
     chooser = as_data(key)
-    return (chooser.role != "number" and (chooser.is_known or not owner.is_table)) or chooser.is_random
+    return (
+        (chooser.role != "number" and (chooser.is_known or not owner.is_table))
+        or chooser.is_random
+        or bool(chooser.place)
+    )
 
 
 def _of_data(machine: "Machine", owner: Data, key: Value, place: Place) -> Value:
@@ -182,7 +186,7 @@ def set_column(table: Data, key: Value, value: Value) -> None:
         # An array of zeros, filled fold by fold.
         data.rows.use("scored")
         table.role, table.prediction = data.role, replace(data.prediction, out_of_fold=True)
-    elif names and (data.is_predicted or data.measures or data.picks or data.varying):
+    elif names and (data.is_predicted or data.measures or data.picks or table.role == data.role == "number"):
         table.columns = {**table.columns, **dict.fromkeys(names, data)}
     elif names & table.columns.keys():
         table.columns = {name: each for name, each in table.columns.items() if name not in names}

@@ -103,6 +103,7 @@ class Run:
 
     path: str
     is_whole: bool = True  # False for an import, which is only ever part of other runs
+    is_test_suite: bool = False
     context: dict["Run", None] = field(default_factory=dict)  # the runs that come before it, in order
     events: defaultdict[type, list[Any]] = field(default_factory=lambda: defaultdict(list))
 

@@ -59,7 +59,8 @@ class Data(Value):
     by_position: bool = False  # `.iloc` or `.loc`
     key: str = ""  # the attribute or key under which an unknown object held it
     column: str = ""
-    is_random: bool = False
+    is_random: bool = False  # random numbers, or positions of rows in an order that we do not know
+    is_synthetic: bool = False  # rows of one class, moved by random amounts
     complement_of: "Data | None" = None  # `~mask`
     columns: Mapping[Hashable, "Data"] = {}  # those that hold something special, such as predictions
     prediction: Prediction | None = None

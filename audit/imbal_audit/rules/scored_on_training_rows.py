@@ -13,6 +13,8 @@ from imbal_audit.rules.rule import Rule
 def check(trace: Trace) -> Iterator[Fault]:
     for run in trace.whole_runs:
         tested = _tested_models(run)
+        if run.is_test_suite:  # a unit test checks that code runs, and claims no score
+            continue
         for measure in run.own(Measure):
             prediction = measure.prediction
             if prediction is None or not (training := _own_training(prediction)) or measure.family == "silent":

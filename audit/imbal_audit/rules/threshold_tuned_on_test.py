@@ -47,7 +47,10 @@ def _is_training(rows: Rows) -> bool:
 
 def _is_tuning_data(tuning: Measure) -> bool:
     """Training rows, out-of-fold scores, or a validation part while another held-out part is kept for later."""
-    if tuning.rows is None or _is_training(tuning.rows) or (tuning.prediction and tuning.prediction.out_of_fold):
+    prediction = tuning.prediction
+    if tuning.rows is None or _is_training(tuning.rows):
+        return True
+    if prediction and (prediction.out_of_fold or any(each.rows.same_as(tuning.rows) for each in prediction.trainings)):
         return True
     parts = [part for part in tuning.rows.parts if part.split.kind != "manual"]
     others = (side for part in parts for side in part.split.sides.values() if side is not part)
@@ -61,7 +64,7 @@ def _is_final_test(tuning: Measure) -> bool:
         return False
     trained_on = [training.rows for training in tuning.prediction.trainings]
     splits = [part for part in rows.parts if part.split.kind != "manual"]
-    if len(splits) > 1 or any(part.split.kind == "folds" for part in splits) or any(map(rows.same_as, trained_on)):
+    if len(splits) > 1 or any(part.split.kind == "folds" for part in splits):
         return False
     others = (each.rows for each in tuning.place.run.all(Measure) if each.prediction and each.rows)
     return not any(_is_new(each, rows) and not any(map(each.same_as, trained_on)) for each in others)

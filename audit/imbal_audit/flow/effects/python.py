@@ -118,7 +118,8 @@ def length(machine: "Machine", call: Call) -> Value:
 @effect
 def counter(machine: "Machine", call: Call) -> Value:
     """`range`, `linspace` and their kin."""
-    return number(varying=True)
+    # Positions from zero are about to be shuffled and cut, as often as not.
+    return number(varying=True, is_random=call.name in ("range", "arange") and len(call.values) == 1)
 
 
 @effect
