@@ -64,6 +64,8 @@ def _of_data(data: Data, name: str) -> Value:
         return data.but(by_position=True)
     if name in _SAME_ROWS and (data.is_known or name != "dataset"):
         return data.but(is_table=data.is_table and name != "index")
+    if name in ("data", "logits") and (data.is_predicted or data.may_be_scores):
+        return data
     if name in _ROW_COUNTS:
         return number(counted=data.rows)
     if name in _ABOUT_COLUMNS:

@@ -81,7 +81,7 @@ def call_value(machine: "Machine", callee: Value, call: Call) -> Value:
         return machine.any_of(partial(call_value, machine, option, replace(call)) for option in callee.options)
     if isinstance(callee, Instance | Estimator):
         return call_method(machine, callee, "__call__", call)
-    return unknown_call(machine, call)
+    return unknown_call(machine, call).but(may_be_scores=True)
 
 
 def _instantiate(machine: "Machine", cls: Class, call: Call) -> Value:

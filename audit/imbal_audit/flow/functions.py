@@ -44,7 +44,7 @@ class CallLog:
     def __init__(self) -> None:
         self.uncalled: dict[tuple[str, int], Function] = {}
         self.called: set[tuple[str, int]] = set()
-        self.active: Counter[tuple[str, int]] = Counter()
+        self.active: Counter[Function] = Counter()
         self.depth = 0
         self.counts: Counter[tuple[str, int]] = Counter()
         self.results: dict[tuple[str, int], dict[Hashable, Value]] = {}
@@ -76,6 +76,12 @@ def _kind(value: Value) -> Hashable:
         held = leaves(*value.attributes.values())
         return value.cls, frozenset(_kind(each) for each in held if not isinstance(each, Instance))
     return value.dotted if isinstance(value, External) else type(value)
+
+
+def _kinds_captured(function: Function) -> Hashable:
+    """One wrapper may close over many functions."""
+    captured = function.scope.names.values() if function.scope.parent else ()
+    return tuple(_kind(each) for each in captured if isinstance(each, Function | Data))
 
 
 def define(machine: "Machine", node: Node) -> Function:
@@ -123,24 +129,25 @@ def _guess(machine: "Machine", function: Function, default: Value | None, annota
 
 def call_function(machine: "Machine", function: Function, call: Call) -> Value:
     log, key = machine.log, identity(function)
-    if log.active[key] >= 2 or log.depth >= DEEPEST_CALL:
+    if log.active[function] >= 2 or log.depth >= DEEPEST_CALL:
         return Data()
     log.mark_called(function)
     log.counts[key] += 1
     if log.counts[key] <= _FREE_CALLS:
         return _run(machine, function, call)
-    kind = call.place.span, tuple(map(_kind, leaves(*call.values)))
+    kind = call.place.span, _kinds_captured(function), tuple(map(_kind, leaves(*call.values)))
     known = log.results.setdefault(key, {})
     if kind not in known:
-        if len(known) >= _MOST_KINDS + len(call.arguments) and call.place.callers:
+        if len(known) >= _MOST_KINDS and call.place.callers:
             return Data()
+        known[kind] = Data()  # for a closure that makes and calls its like without end
         known[kind] = _run(machine, function, call)
     return known[kind]
 
 
 def _run(machine: "Machine", function: Function, call: Call) -> Value:
-    log, key = machine.log, identity(function)
-    log.active[key] += 1
+    log = machine.log
+    log.active[function] += 1
     log.depth += 1
     scope = Scope(function.scope, _bind(machine, function, call))
     receiver = call.arguments[0] if function.owner and call.arguments else None
@@ -153,6 +160,6 @@ def _run(machine: "Machine", function: Function, call: Call) -> Value:
     if frame.early_changes:
         machine.merge([{}, *frame.early_changes])
     machine.frame, machine.conditions, machine.control = outer
-    log.active[key] -= 1
+    log.active[function] -= 1
     log.depth -= 1
     return Seq(frame.yielded) if frame.yielded else join(frame.results)

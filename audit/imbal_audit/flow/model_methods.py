@@ -25,6 +25,7 @@ from imbal_audit.flow.estimators import (
 )
 from imbal_audit.flow.join import as_data, join
 from imbal_audit.flow.rows import Learned, Resampling, Rows, Training
+from imbal_audit.flow.thresholds import picks_by
 from imbal_audit.flow.trace import Family, Measure, Prediction, Search
 from imbal_audit.flow.values import (
     Data,
@@ -146,6 +147,10 @@ def _fit(machine: "Machine", model: Estimator, call: Call) -> Value:
     share = call.given(None, "validation_split")
     if share and constant(share, 1) and not validation:
         features, validation = hold_out(machine, [features], "validation_split", call.place)
+    if "tunes-threshold" in model.traits and constant(model.settings.get("cv")) == "prefit":
+        tuning = Measure(call.place, "silent", model.name, predicted=features, swept=True)
+        machine.put(model.state, "threshold", number(picks=picks_by(call.place, measures.record(machine, tuning))))
+        return model
     train(machine, model, features, call)
     watched = watch(machine, model, validation, call)
     for metric in (call.given(None, "eval_metric"), model.settings.get("eval_metric")):
@@ -209,6 +214,7 @@ def role_of_predictions(model: Estimator, call: Call) -> Role:
 
 def _predict(machine: "Machine", model: Estimator, call: Call) -> Value:
     predicted = predict(machine, model, features_of(call), role_of_predictions(model, call), call)
+    predicted.picks = as_data(model.state.get("threshold")).picks
     written = call.written(0, "X")
     if predicted.prediction and call.node and call.node[1][0] == "attr" and written and len(call.values) == 1:
         predicted.prediction.operands = call.node, written, call.first
@@ -271,15 +277,7 @@ def _call(machine: "Machine", model: Estimator, call: Call) -> Value:
     features = features_of(call)
     if model.kind != "network" or not features.is_known:
         return Data()
-    if "training" in model.traits:
-        features.rows.use("fitted")
     return predict(machine, model, features, "scores", call)
-
-
-def _mode(machine: "Machine", model: Estimator, call: Call) -> Value:
-    """torch's `train()` and `eval()` say whether the rows that follow are learned from."""
-    model.traits = model.traits | {"training"} if call.name == "train" else model.traits - {"training"}
-    return model
 
 
 def _set_params(machine: "Machine", model: Estimator, call: Call) -> Value:
@@ -322,8 +320,9 @@ MODEL_METHODS: dict[str, Callable[["Machine", Estimator, Call], Value]] = {
     "split": folds,
 }
 _OF_KNOWN_MODELS: dict[str, Callable[["Machine", Estimator, Call], Value]] = {
-    **dict.fromkeys(["to", "cuda", "cpu", "set_output", "float", "double"], lambda machine, model, call: model),
-    **dict.fromkeys(["train", "eval"], _mode),
+    **dict.fromkeys(
+        ["to", "cuda", "cpu", "set_output", "train", "eval", "float", "double"], lambda machine, model, call: model
+    ),
     **dict.fromkeys(["save", "save_model"], _save),
     **dict.fromkeys(["__call__", "forward"], _call),
     "set_params": _set_params,

@@ -190,6 +190,8 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
 def side_by_side(members: Sequence[Data]) -> Data:
     """More columns for the same rows."""
     leader = max(members, key=lambda each: (not each.is_predicted, *weight(each)))
+    if not leader.is_known:
+        leader = leader.but(rows=max(members, key=weight).rows)
     rows = leader.rows.marked(mark for each in members for mark in each.rows.marks)
     rows = rows.having(trait for each in members for trait in each.rows.traits - {"balanced"})
     columns = {name: column for each in members for name, column in each.columns.items()}

@@ -26,6 +26,7 @@ class Frame:
     callers: Callers = None
     results: list[Value] = field(default_factory=list)
     yielded: list[Value] = field(default_factory=list)
+    defined: list[Function] = field(default_factory=list)
     early_changes: list[Changes] = field(default_factory=list)  # made by branches that have returned
 
 

@@ -1,22 +1,23 @@
 """Executes lowered statements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from imbal_audit.flow import branches, functions, loops
 from imbal_audit.flow.binding import assign, bind_name
+from imbal_audit.flow.call import Call
 from imbal_audit.flow.operators import binary
 from imbal_audit.flow.state import Exit, Frame
 from imbal_audit.flow.thresholds import under_control
-from imbal_audit.flow.values import Class, External, Function, Scope, Seq
+from imbal_audit.flow.values import NEVER, Class, External, Function, Partial, Scope, Seq, Value
 from imbal_audit.syntax.ir import Node
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
 
 
-def _do(machine: "Machine", node: Node) -> None:
-    machine.evaluate(node[1])
+def _do(machine: "Machine", node: Node) -> Exit:
+    return "raise" if machine.evaluate(node[1]) is NEVER else None
 
 
 def _assign(machine: "Machine", node: Node) -> None:
@@ -70,19 +71,31 @@ def _try(machine: "Machine", node: Node) -> Exit:
 
 def _def(machine: "Machine", node: Node) -> None:
     function = functions.define(machine, node)
+    machine.frame.defined.append(function)
     if "setter" not in function.decorators:
-        bind_name(machine, node[1], function)
+        bind_name(machine, node[1], _decorated(machine, function, node[4]))
+
+
+def _decorated(machine: "Machine", value: Value, decorators: Sequence[Node]) -> Value:
+    """The project's own decorators are run. A library's is taken to leave the flow of rows as it is."""
+    for node in reversed(decorators):
+        head = machine.evaluate(node[1] if node[0] == "call" else node)
+        if isinstance(head, Function | Partial):
+            decorator = machine.evaluate(node) if node[0] == "call" else head
+            result = machine.call(decorator, Call(machine.place(-1, -1), [value]))
+            value = result if isinstance(result, Function | Partial) else value
+    return value
 
 
 def _class(machine: "Machine", node: Node) -> None:
-    _, name, base_nodes, body, _ = node
+    _, name, base_nodes, body, decorators = node
     bases = [machine.evaluate(base) for base in base_nodes]
     parents = [base for base in bases if isinstance(base, Class)]
     outer = machine.frame
     scope = Scope(outer.scope)
     machine.frame = Frame(outer.path, scope, callers=outer.callers)
     machine.execute(body)
-    machine.frame = outer
+    methods, machine.frame = machine.frame.defined, outer
     fields = [field for parent in parents for field in parent.fields] + [each[1] for each in body if each[0] == "field"]
     made = Class(name, outer.path, scope.names, list(dict.fromkeys(fields)))
     # Keeping each ancestor's last mention puts a shared base after all its children, as Python does.
@@ -90,10 +103,9 @@ def _class(machine: "Machine", node: Node) -> None:
     made.lineage = [made, *reversed(dict.fromkeys(reversed(ancestors)))]
     made.library_bases = [base for base in bases if isinstance(base, External)]
     made.library_bases += [base for parent in parents for base in parent.library_bases]
-    for member in scope.names.values():
-        if isinstance(member, Function) and member.scope is scope:
-            member.owner, member.scope = made, outer.scope
-    bind_name(machine, name, made)
+    for method in methods:
+        method.owner, method.scope = made, outer.scope
+    bind_name(machine, name, _decorated(machine, made, decorators))
 
 
 def _import(machine: "Machine", node: Node) -> None:

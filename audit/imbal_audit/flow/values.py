@@ -34,6 +34,7 @@ class Const(Value):
 
 
 NONE = Const(None)
+NEVER = Const(None)  # what `sys.exit()` returns
 
 Role: TypeAlias = Literal[
     "rows",  # features, true labels, positions of rows, or anything unknown
@@ -60,6 +61,7 @@ class Data(Value):
     key: str = ""  # the attribute or key under which an unknown object held it
     column: str = ""
     is_random: bool = False  # random numbers, or positions of rows in an order that we do not know
+    may_be_scores: bool = False  # what an unknown object gave when called, as a network would be
     is_synthetic: bool = False  # rows of one class, moved by random amounts
     complement_of: "Data | None" = None  # `~mask`
     columns: Mapping[Hashable, "Data"] = {}  # those that hold something special, such as predictions

@@ -21,6 +21,7 @@ _BUILTINS = {
     "getattr": "getattr",
     "setattr": "setattr",
     "open": "open",
+    "exit": "exit quit",
     "to-text": "format str",
     "show": "display print",
     "summary": "all any bool callable hasattr id input isinstance repr type",
@@ -53,7 +54,7 @@ LIBRARIES = [
     Library("os pathlib", table(_OS)),
     Library("argparse collections copy dataclasses functools itertools pydantic tqdm types", table(_HELPERS)),
     Library("random", table({"sample": "choices sample", "random": "randint random uniform", "summary": "*"})),
-    Library("math statistics sys time", table({"summary": "*"})),
+    Library("math statistics sys time", table({"exit": "exit", "summary": "*"})),
     Library("_pickle cloudpickle dill joblib pickle", table(_PICKLES)),
     Library("bz2 gzip io", table({"open": "open"})),
     Library(

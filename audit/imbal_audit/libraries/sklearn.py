@@ -31,7 +31,7 @@ _ESTIMATORS = {
         OneVsRestClassifier OutputCodeClassifier SelfTrainingClassifier SGDClassifier StackingClassifier
         VotingClassifier""",
     "classifier searches": "LogisticRegressionCV",
-    "classifier searches own-scoring": "TunedThresholdClassifierCV",
+    "classifier searches own-scoring tunes-threshold": "TunedThresholdClassifierCV",
     "classifier searches own-scoring no-proba": "RidgeClassifierCV",
     "regressor": """ARDRegression BayesianRidge CCA ElasticNet IsotonicRegression KernelRidge Lars Lasso LassoLars
         LassoLarsIC LinearRegression LinearSVR MultiTaskElasticNet MultiTaskLasso NuSVR OrthogonalMatchingPursuit

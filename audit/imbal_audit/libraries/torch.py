@@ -20,6 +20,7 @@ _CALLABLES = {
     "summary": "*",
 }
 _METHODS = {
+    "backward": "backward",
     "keep": """bool clone contiguous cpu cuda detach double float int item long numpy permute sigmoid softmax to
         unsqueeze view""",
 }

@@ -16,7 +16,7 @@ def dropped(trace: Trace) -> Iterator[tuple[Resampling, Training]]:
     used = {each.place.span for each in candidates if each.uses & {"fitted", "escaped", "plotted", "predicted"}}
     for resampling in candidates:
         for training in resampling.place.run.own(Training) if resampling.place.span not in used else ():
-            is_on_originals = training.rows.same_as(resampling.input) and not training.rows.resamplings
+            is_on_originals = training.rows.lies_in(resampling.input) and not training.rows.resamplings
             if (
                 is_on_originals
                 and task_of(training.model) == "classification"

@@ -12,6 +12,7 @@ from imbal_audit.flow.join import as_data, join
 from imbal_audit.flow.measures import by_hand
 from imbal_audit.flow.thresholds import take_first
 from imbal_audit.flow.values import (
+    NEVER,
     NONE,
     Class,
     Const,
@@ -37,6 +38,11 @@ if TYPE_CHECKING:
 @effect
 def same(machine: "Machine", call: Call) -> Value:
     return call.first
+
+
+@effect
+def exit_(machine: "Machine", call: Call) -> Value:
+    return NEVER
 
 
 @effect

@@ -37,13 +37,14 @@ def total(machine: "Machine", call: Call) -> Value:
 @effect
 def best_position(machine: "Machine", call: Call) -> Value:
     data = as_data(call.first)
-    if data.role in ("scores", "output"):
+    if data.role in ("scores", "output") or (data.may_be_scores and _has_axis(call)):
         return data.but(role="labels")
     if data.role == "rows" and _has_axis(call):
         return data.but()  # one-hot labels
     if call.name in ("argmax", "idxmax") and data.role == "reached":
         take_first(machine, data, call.place)
-    return number(picks=data.picks + picks_by(call.place, data))
+    is_row_order = call.name == "argsort" and data.role == "rows"
+    return number(picks=data.picks + picks_by(call.place, data), is_random=is_row_order)
 
 
 def _criterion(machine: "Machine", candidates: Value, call: Call) -> Value:
@@ -58,7 +59,7 @@ def _criterion(machine: "Machine", candidates: Value, call: Call) -> Value:
 @effect
 def best(machine: "Machine", call: Call) -> Value:
     data = as_data(call.first)
-    if data.is_predicted and _has_axis(call):
+    if (data.is_predicted or data.may_be_scores) and _has_axis(call):
         return (
             Seq([data, data.but(role="labels")])
             if "pair" in call.traits or call.keywords.keys() & {"dim"}

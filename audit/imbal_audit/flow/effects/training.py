@@ -8,7 +8,7 @@ from imbal_audit.flow.effects import effect
 from imbal_audit.flow.estimators import as_models, construct, cross_validate, families_of, note_labels, task_of
 from imbal_audit.flow.join import as_data
 from imbal_audit.flow.model_methods import predict, role_of_predictions, search_inside, train, watch
-from imbal_audit.flow.trace import Family, Measure, Search
+from imbal_audit.flow.trace import Family, Measure, Prediction, Search
 from imbal_audit.flow.values import Const, Data, Dict, Seq, Value, constant, data_in, leaves, number
 
 if TYPE_CHECKING:
@@ -69,6 +69,16 @@ def cross_validate_booster(machine: "Machine", call: Call) -> Value:
     held_out = Data(cross_validate(machine, "cv", rows, call.given(None, "folds"), None, call.place))
     scores = [Measure(call.place, family, "cv", predicted=held_out) for family in _booster_families(machine, call)]
     return number(*(measures.record(machine, score) for score in scores))
+
+
+@effect
+def backward(machine: "Machine", call: Call) -> Value:
+    """A gradient step: the network learns from the rows of its latest forward pass."""
+    for latest in machine.run.own(Prediction)[-1:]:
+        if latest.model.kind == "network":
+            train(machine, latest.model, Data(latest.rows), Call(latest.place))
+            latest.trainings = latest.model.trainings
+    return Data()
 
 
 @effect

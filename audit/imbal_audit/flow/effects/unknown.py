@@ -21,7 +21,7 @@ def let_go(machine: "Machine", *values: Value) -> None:
                 data.rows.use("escaped", "read")
 
 
-def unknown_call(machine: "Machine", call: Call) -> Value:
+def unknown_call(machine: "Machine", call: Call) -> Data:
     given = list(leaves(*call.values))
     let_go(machine, *given)
     for callback in given:
