@@ -1,0 +1,122 @@
+"""Puts a sampler or class weights into a user's estimator, at the place where they cannot leak."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Self
+
+from imblearn.pipeline import Pipeline as SamplerPipeline
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.pipeline import Pipeline
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import has_fit_parameter
+
+SAMPLER_STEP = "imbalance_sampler"
+WRAPPERS = (CalibratedClassifierCV, FixedThresholdClassifier, TunedThresholdClassifierCV)
+
+# A change takes the classifier, and returns its replacement and the prefix that its parameters' names gain.
+Change = Callable[[Any], tuple[Any, str]]
+Rename = Callable[[str], str | None]
+
+
+def is_sampler(step: object) -> bool:
+    return hasattr(step, "fit_resample") and not hasattr(step, "predict")
+
+
+def without_samplers(estimator: Any) -> Any:
+    return _rebuild(clone(estimator), lambda model: (model, ""))[0]
+
+
+def with_sampler(estimator: Any, sampler: Any) -> Any:
+    """The sampler runs after scaling and encoding, and inside the folds of any search or calibration."""
+    # A pipeline may not be a middle step, so a chain of samplers is unpacked.
+    chain = [step for _, step in sampler.steps] if isinstance(sampler, Pipeline) else [sampler]
+    steps = [(f"{SAMPLER_STEP}_{index}", clone(step, safe=False)) for index, step in enumerate(chain)]
+    return _rebuild(clone(estimator), lambda model: (SamplerPipeline([*steps, ("model", model)]), "model__"))[0]
+
+
+def with_weights(estimator: Any, weights: str | Mapping[Any, float]) -> Any:
+    def weigh(model: Any) -> tuple[Any, str]:
+        if "class_weight" in model.get_params(deep=False):
+            return model.set_params(class_weight=weights), ""
+        if not has_fit_parameter(model, "sample_weight"):
+            raise TypeError(f"{type(model).__name__} takes neither class_weight nor sample_weight")
+        return ClassWeighted(model, weights), "estimator__"
+
+    return _rebuild(clone(estimator), weigh)[0]
+
+
+def _rebuild(estimator: Any, change: Change) -> tuple[Any, Rename]:
+    """Drop the samplers and change the innermost classifier. Also gives each old parameter's new name, or None."""
+    if isinstance(estimator, Pipeline):
+        return _rebuild_pipeline(estimator, change)
+    space = next((name for name in ("param_grid", "param_distributions") if hasattr(estimator, name)), None)
+    if not space and not (isinstance(estimator, WRAPPERS) and estimator.estimator is not None):
+        model, prefix = change(estimator)
+        return model, lambda name: prefix + name
+    original = estimator.estimator
+    inner, rename = _rebuild(original, change)
+    estimator.set_params(estimator=inner)
+    if space:
+        grids = getattr(estimator, space)
+        grids = [grids] if isinstance(grids, Mapping) else grids
+        estimator.set_params(**{space: [_rebuild_grid(grid, original, rename, change) for grid in grids]})
+    return estimator, _below("estimator", rename)
+
+
+def _rebuild_pipeline(pipeline: Any, change: Change) -> tuple[Any, Rename]:
+    *front, (last, model) = pipeline.steps
+    dropped = {name for name, step in front if is_sampler(step)}
+    model, rename = _rebuild(model, change)
+    pipeline.steps = [*((name, step) for name, step in front if name not in dropped), (last, model)]
+    rename_last = _below(last, rename)
+    return pipeline, lambda name: None if name.partition("__")[0] in dropped else rename_last(name)
+
+
+def _rebuild_grid(grid: Mapping[str, Any], searched: Any, rename: Rename, change: Change) -> dict[str, Any]:
+    """A grid can swap whole steps, which would undo the change or bring a sampler back."""
+    last = searched.steps[-1][0] if isinstance(searched, Pipeline) else None
+    rebuilt = {}
+    for name, values in grid.items():
+        if name == last:
+            values = [_rebuild(clone(value), change)[0] for value in values]
+        elif isinstance(values, list | tuple) and any(map(is_sampler, values)):
+            continue
+        if new_name := rename(name):
+            rebuilt[new_name] = values
+    return rebuilt
+
+
+def _below(step: str, rename: Rename) -> Rename:
+    def rename_below(name: str) -> str | None:
+        head, _, tail = name.partition("__")
+        if head != step or not tail:
+            return name
+        return (inner := rename(tail)) and f"{step}__{inner}"
+
+    return rename_below
+
+
+class ClassWeighted(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Class weights for a model that takes only sample weights, worked out from the rows that it is fitted on."""
+
+    def __init__(self, estimator: Any, class_weight: str | Mapping[Any, float]) -> None:
+        self.estimator = estimator
+        self.class_weight = class_weight
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.estimator_ = clone(self.estimator).fit(X, y, sample_weight=compute_sample_weight(self.class_weight, y))
+        self.classes_ = self.estimator_.classes_
+        return self
+
+    def predict(self, X: Any) -> Any:
+        return self.estimator_.predict(X)
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Any:
+        return self.estimator_.predict_proba(X)
+
+    @available_if(lambda self: hasattr(self.estimator, "decision_function"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Any:
+        return self.estimator_.decision_function(X)

@@ -1,0 +1,93 @@
+"""Reads and writes the file of stored metrics."""
+
+import hashlib
+import json
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from imbal_audit.atomic import write_atomically
+
+if TYPE_CHECKING:
+    from pytest_imbalance.gates.regression import Entry
+
+FORMAT = "pytest-imbalance-baseline"
+VERSION = 1
+MAX_BYTES = 50_000_000
+LOCK_SECONDS = 60
+
+
+def read_baselines(path: Path) -> "dict[str, Entry]":
+    """The entries by test. Only a missing file counts as empty."""
+    __tracebackhide__ = True
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES // 1_000_000} MB")
+        document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            raise ValueError(f'it has no "format": "{FORMAT}"')
+        version = document.get("version")
+        if type(version) is not int or version < 1:
+            raise ValueError("it has no valid version")
+        if version == VERSION:
+            return _checked(document.get("baselines"))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise ValueError(f"the baseline file {path} cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise ValueError(
+            f"the baseline file {path} is damaged: {error}. It was left as it is. Resolve its merge conflict, "
+            "restore it from version control, or delete it and run pytest --imbalance-update."
+        ) from None
+    raise ValueError(
+        f"the baseline file {path} has format version {version}, newer than the version {VERSION} that this "
+        "release reads. It was left as it is. Upgrade pytest-imbalance."
+    )
+
+
+def update_baselines(path: Path, entries: "dict[str, Entry]") -> int:
+    """Merge `entries` into the file, and return how many of them are new or changed."""
+    from filelock import FileLock
+
+    # The lock keeps apart two runs at once, and lives where nobody will commit it.
+    lock = Path(tempfile.gettempdir(), f"imbalance-{hashlib.sha256(bytes(path.resolve())).hexdigest()[:24]}.lock")
+    with FileLock(lock, timeout=LOCK_SECONDS):
+        stored = read_baselines(path)
+        changed = sum(stored.get(key) != entry for key, entry in entries.items())
+        if changed:
+            document = {"format": FORMAT, "version": VERSION, "baselines": dict(sorted((stored | entries).items()))}
+            text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, text.encode(errors="backslashreplace"))
+    return changed
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(mapping := dict(pairs)) < len(pairs):
+        raise ValueError(f"{Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice")
+    return mapping
+
+
+def _checked(entries: object) -> "dict[str, Entry]":
+    if not isinstance(entries, dict):
+        raise ValueError('it has no "baselines"')
+    for key, entry in entries.items():
+        match entry:
+            case {
+                "identity": {"rows": int(), "labels": str(), "ids": str() | None, **unknown},
+                "positive": int() | float() | str(),
+                "costs": dict() | None,
+                "metrics": dict(scopes),
+            } if not unknown and scopes and all(map(_holds_numbers, scopes.values())):
+                continue
+        raise ValueError(f"the entry {key!r} lacks a field, or has a metric that is not a number")
+    return entries
+
+
+def _holds_numbers(values: object) -> bool:
+    return isinstance(values, dict) and all(
+        type(value) in (int, float) and abs(value) <= sys.float_info.max for value in values.values()
+    )

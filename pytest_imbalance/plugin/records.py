@@ -1,0 +1,104 @@
+"""A verdict as JSON data: the one form that the summary, the reports and JUnit all read."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from pytest_imbalance.gates.verdict import Check, Verdict
+from pytest_imbalance.plugin.summary import printable
+
+if TYPE_CHECKING:
+    from pytest_imbalance.evidence.evaluation import Evaluation
+    from pytest_imbalance.plugin.recorder import Record
+
+HEADLINE = ("recall", "precision", "pr_auc")
+CURVE_POINTS = 100
+
+
+def describe(verdict: Verdict, *, in_depth: bool) -> "Record":
+    """Intervals, curves and segments are worked out only for a report."""
+    result = verdict.evaluation
+    record: Record = {
+        "gate": verdict.gate,
+        "passed": bool(verdict.passed),
+        "status": "passed" if verdict.passed else "failed",
+        "summary": verdict.summary,
+        "details": list(verdict.details),
+        "unchecked": list(verdict.unchecked),
+        "checks": [_check(check) for check in verdict.checks if in_depth or not check.scope],
+        "evaluation": None,
+    }
+    if result is not None and in_depth:
+        parts = {scope: part for scope, part in result.scopes()[0] if scope}
+        record["evaluation"] = _evaluation(result, parts)
+        for check in record["checks"]:
+            part = parts.get(check["scope"], result)
+            with suppress(ValueError):
+                # A check can also hold a difference or a lift, which the metric's interval does not describe.
+                if check["value"] is not None and math.isclose(part.metric(check["metric"]), check["value"]):
+                    check["interval"] = _interval(part, check["metric"])
+    return record
+
+
+def _check(check: Check) -> "Record":
+    numbers = {name: _number(getattr(check, name)) for name in ("value", "limit", "bound")}
+    return asdict(check) | numbers | {"passed": bool(check.passed), "interval": None}
+
+
+def _evaluation(result: "Evaluation", parts: "dict[str, Evaluation]") -> "Record":
+    curve = result.curve(CURVE_POINTS)._asdict() if result.has_scores else None
+    return _measures(result, list(result.metrics())) | {
+        "positive": str(result.positive),
+        "majority_accuracy": _number(result.majority_accuracy),
+        "threshold": None if result.threshold is None else _number(float(result.threshold)),
+        "folds": len(result.folds),
+        "curve": curve and {name: [_number(value) for value in values] for name, values in curve.items()},
+        "segments": [{"scope": scope} | _measures(part, list(HEADLINE)) for scope, part in parts.items()],
+    }
+
+
+def _measures(result: "Evaluation", names: list[str]) -> "Record":
+    metrics = {}
+    for name in names:
+        with suppress(ValueError):  # undefined here, as recall is in a segment with no positives
+            metrics[name] = {"value": _number(result.metric(name)), "interval": _interval(result, name)}
+    return {
+        "rows": int(result.n_rows),
+        "positives": int(result.n_positives),
+        "confusion": result.confusion._asdict() if result.has_predictions else None,
+        "metrics": metrics,
+    }
+
+
+def _interval(result: "Evaluation", name: str) -> list[float | None] | None:
+    try:
+        return [_number(end) for end in result.interval(name)]
+    except ValueError:
+        return None
+
+
+def _number(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def junit_properties(records: "list[Record]") -> Iterator[tuple[str, str]]:
+    """Such as ("imbalance.assert_minority_recall.recall", "0.83"). A repeated name gains "_2"."""
+    seen: Counter[str] = Counter()
+
+    def unique(name: str) -> str:
+        seen[name] += 1
+        return name if seen[name] == 1 else f"{name}_{seen[name]}"
+
+    for record in records:
+        gate = unique(f"imbalance.{record['gate']}")
+        yield f"{gate}.passed", str(record["passed"]).lower()
+        yield f"{gate}.summary", printable(record["summary"])
+        for check in record["checks"]:
+            if not check["scope"]:
+                name = unique(f"{gate}.{check['metric']}")
+                for suffix, field in (("", "value"), (".limit", "limit"), (".bound", "bound")):
+                    if check[field] is not None:
+                        yield name + suffix, f"{check[field]:.6g}"

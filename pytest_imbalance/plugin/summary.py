@@ -1,0 +1,83 @@
+"""The end of the run: a few lines in the terminal, and the report files."""
+
+from collections import Counter
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from pytest_imbalance.plugin.recorder import Record, Recorder
+
+GATES_SHOWN = 10
+STATUSES = ("failed", "expected", "passed")
+COLOURS = {"failed": "red", "expected": "yellow", "passed": "green"}
+
+
+def printable(text: str) -> str:
+    """One line, with control characters and lone surrogates spelled out."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def count_statuses(gates: "list[Record]") -> dict[str, int]:
+    counts = Counter(gate["status"] for gate in gates)
+    return {status: counts[status] for status in STATUSES}
+
+
+def headline(counts: dict[str, int]) -> str:
+    total = sum(counts.values())
+    words = {"expected": "missed without failing a test"}
+    parts = ", ".join(f"{count} {words.get(status, status)}" for status, count in counts.items() if count)
+    return f"{total} gate{'s' * (total != 1)}: {parts}" if total else "No gates ran"
+
+
+def worst_first(gates: "list[Record]") -> "list[Record]":
+    return sorted(gates, key=lambda gate: STATUSES.index(gate["status"]))
+
+
+def fail_run(session: pytest.Session) -> None:
+    if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+class Summary:
+    """A pytest plugin for the controller."""
+
+    def __init__(self, recorder: "Recorder", reports: list[Path]) -> None:
+        self._recorder = recorder
+        self._reports = reports
+        self._outcomes: list[tuple[str, bool]] = []
+
+    # Inside the terminal's own wrapper, which prints the summary, and outside the recorder's.
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        result = yield
+        for path in self._reports:
+            from pytest_imbalance.plugin.reports import build_report, write_report
+
+            try:
+                write_report(path, build_report(self._recorder.gates, session.exitstatus, self._recorder.lost_workers))
+            except OSError as error:
+                self._outcomes.append((f"ERROR: the report {path} was not written: {error.strerror}", True))
+                fail_run(session)
+            else:
+                self._outcomes.append((f"imbalance report: {path}", False))
+        return result
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if gates := worst_first(self._recorder.gates):
+            terminalreporter.section("imbalance")
+            verbosity = terminalreporter.verbosity
+            shown = gates if verbosity > 0 else gates[:GATES_SHOWN]
+            for gate in shown:
+                terminalreporter.write(f"{gate['status'].upper():<9}", **{COLOURS[gate["status"]]: True})
+                terminalreporter.line(printable(f"{gate['test']}: {gate['summary']}"))
+                for reason in gate["unchecked"] if verbosity > 0 else ():
+                    terminalreporter.line(f"{'':<9}not checked: {printable(reason)}")
+            more = "" if len(shown) == len(gates) else f" ({len(shown)} shown; -v shows all)"
+            terminalreporter.line(headline(count_statuses(gates)) + more)
+            if lost := self._recorder.lost_workers:
+                terminalreporter.line(f"gates may be missing: {', '.join(sorted(lost))} crashed", red=True)
+        for line, failed in self._outcomes:
+            terminalreporter.write_line(line, red=failed)

@@ -1,0 +1,175 @@
+import json
+
+import numpy as np
+import pytest
+
+from pytest_imbalance import evaluate_predictions
+from pytest_imbalance.gates.regression import describe_update, judge_regression, take_snapshot
+
+Y = np.arange(1000) < 100
+SCORE = np.random.default_rng(0).normal(2.0 * Y)
+COSTS = {"fn": 8, "fp": 1}
+
+
+def flagging(found=80, false_alarms=20, **keywords):
+    rows = np.arange(1000)
+    return evaluate_predictions(Y, y_pred=(rows < found) | (rows >= 1000 - false_alarms), **keywords)
+
+
+def snapshot(result, metrics=None, tolerance=None, costs=None, min_positives=0):
+    return take_snapshot(result, metrics, tolerance, costs, min_positives)
+
+
+def judge(before, now, **options):
+    stored = json.loads(json.dumps(snapshot(before, **options).entry))
+    return judge_regression(snapshot(now, **options), stored, "file")
+
+
+@pytest.mark.parametrize(
+    ("now", "options", "passes"),
+    [
+        ({}, {}, True),
+        ({}, {"tolerance": 0}, True),
+        ({"found": 81, "false_alarms": 0}, {}, True),
+        ({"found": 79, "false_alarms": 0}, {}, False),
+        ({"found": 100, "false_alarms": 26}, {}, False),
+        ({"found": 79}, {"tolerance": 0.01}, True),
+        ({"found": 78}, {"tolerance": 0.019}, False),
+        ({"found": 70, "false_alarms": 0}, {"tolerance": {"recall": 0.1}}, True),
+        ({"found": 70}, {"tolerance": {"recall": 0.1}}, False),
+        ({"false_alarms": 500}, {"metrics": ["recall"]}, True),
+        ({"found": 79}, {"metrics": "recall"}, False),
+        ({"found": 0, "false_alarms": 0}, {}, False),
+        ({"found": 81, "false_alarms": 27}, {"metrics": ["expected_cost"], "costs": COSTS}, True),
+        ({"found": 81, "false_alarms": 29}, {"metrics": ["expected_cost"], "costs": COSTS}, False),
+    ],
+)
+def test_only_a_drop_beyond_the_tolerance_fails(now, options, passes):
+    assert judge(flagging(), flagging(**now), **options).passed is passes
+
+
+def test_checks_give_the_limit_in_each_metrics_direction():
+    verdict = judge(flagging(), flagging(70), tolerance=0.05, costs=COSTS)
+    assert [(check.metric, check.relation, round(check.limit, 6), check.passed) for check in verdict.checks] == [
+        ("recall", ">=", 0.75, False),
+        ("precision", ">=", 0.75, True),
+        ("expected_cost", "<=", 0.23, False),
+    ]
+    assert "expected_cost went from 0.18 to 0.26" in str(verdict)
+
+
+def test_noise_in_scores_passes_and_a_worse_ranking_fails():
+    def scored(noise):
+        return evaluate_predictions(Y, y_score=SCORE + np.random.default_rng(1).normal(0, noise, 1000))
+
+    before = evaluate_predictions(Y, y_score=SCORE)
+    assert judge(before, evaluate_predictions(Y, y_score=SCORE.astype("float32"))).passed
+    assert scored(3e-3).pr_auc != before.pr_auc
+    assert judge(before, scored(3e-3)).passed
+    assert judge(scored(3e-3), before).passed
+    assert "pr_auc went from" in judge(before, scored(0.5)).summary
+
+
+def test_a_tiny_metric_cannot_halve_unnoticed():
+    y = np.arange(10_000) == 0
+    before, now = (evaluate_predictions(y, y_score=np.where(y, -rank, -np.arange(10_000))) for rank in (1000.5, 2000.5))
+    assert before.pr_auc < 0.001
+    assert not judge(before, now).passed
+
+
+@pytest.mark.parametrize(
+    ("now", "why"),
+    [
+        (lambda: evaluate_predictions(Y[:900], y_pred=Y[:900]), "1,000 rows then, 900 now"),
+        (lambda: evaluate_predictions(Y[::-1], y_pred=Y[::-1]), "other labels"),
+        (lambda: evaluate_predictions(Y, y_pred=Y, ids=range(1, 1001)), "other ids"),
+    ],
+)
+def test_other_rows_fail_even_with_better_numbers(now, why):
+    verdict = judge(flagging(ids=range(1000)), now())
+    assert not verdict.passed
+    assert "rows have changed" in verdict.summary
+    assert why in verdict.summary
+
+
+def test_ids_let_rows_come_in_any_order():
+    ids = np.arange(1000)
+    assert judge(flagging(ids=ids), evaluate_predictions(Y[::-1], y_pred=Y[::-1], ids=ids[::-1])).passed
+
+
+def test_another_positive_class_or_other_costs_fail():
+    assert "positive class has changed" in judge(flagging(), flagging(positive=False)).summary
+    stored = snapshot(flagging(), costs=COSTS).entry
+    verdict = judge_regression(snapshot(flagging(), costs={"fn": 1, "fp": 1}), stored, "file")
+    assert (verdict.passed, "costs have changed" in verdict.summary) == (False, True)
+
+
+def test_a_drop_in_one_segment_cannot_hide_behind_a_gain_in_another():
+    segments = np.where(np.arange(1000) % 2, "web", "shop")
+    before = np.arange(1000) < 80
+    now = before.copy()
+    now[[1, 80]] = False, True
+    verdict = judge(*(evaluate_predictions(Y, y_pred=flags, segments=segments) for flags in (before, now)))
+    assert [(check.scope, check.metric) for check in verdict.checks if not check.passed] == [("segment web", "recall")]
+    assert not verdict.passed
+
+
+def test_each_rare_class_is_held():
+    y = np.repeat([0, 1, 2], [70, 20, 10])
+    verdict = judge(evaluate_predictions(y, y_pred=y), evaluate_predictions(y, y_pred=np.where(y == 1, 0, y)))
+    assert "recall in class 1 went from 1 to 0" in verdict.summary
+
+
+def test_a_number_on_one_side_only_fails():
+    plain, segmented, scored = flagging(), flagging(segments=["a", "b"] * 500), flagging(y_score=SCORE)
+    for before, now, why in [
+        (segmented, plain, "segment a is in the baseline but not"),
+        (plain, segmented, "nothing is stored for segment a"),
+        (scored, plain, "pr_auc is in the baseline but not"),
+        (plain, scored, "nothing is stored for pr_auc"),
+    ]:
+        verdict = judge(before, now)
+        assert not verdict.passed
+        assert why in verdict.summary
+    assert judge_regression(snapshot(scored, ["recall"]), snapshot(scored).entry, "file").passed
+
+
+def test_a_segment_without_positives_is_an_error_unless_left_out():
+    result = flagging(segments=["a"] * 500 + ["b"] * 500)
+    with pytest.raises(ValueError, match=r"segment b.*min_positives"):
+        snapshot(result)
+    verdict = judge(result, result, min_positives=1)
+    assert verdict.passed
+    assert "b" in verdict.unchecked[0]
+
+
+def test_an_update_says_what_it_accepts():
+    stored = snapshot(flagging()).entry
+    assert "accepting" in describe_update(snapshot(flagging(70)), stored, "file").summary
+    assert "accepting" not in describe_update(snapshot(flagging(90)), stored, "file").summary
+    assert "accepting" not in describe_update(snapshot(flagging(70)), None, "file").summary
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"tolerance": float("nan")}, "tolerance is a number"),
+        ({"tolerance": float("inf")}, "tolerance is a number"),
+        ({"tolerance": -0.1}, "tolerance is a number"),
+        ({"tolerance": "5%"}, "tolerance is a number"),
+        ({"tolerance": True}, "tolerance is a number"),
+        ({"tolerance": {"recal": 0.1}}, "recal"),
+        ({"metrics": []}, "nothing would be checked"),
+        ({"metrics": ["recal"]}, "recall"),
+        ({"metrics": ["alert_rate"]}, "neither better"),
+        ({"metrics": ["pr_auc"]}, "score"),
+    ],
+)
+def test_options_that_cannot_be_judged(options, message):
+    with pytest.raises(ValueError, match=message):
+        snapshot(flagging(), **options)
+
+
+def test_a_number_is_not_an_evaluation():
+    with pytest.raises(TypeError, match="takes an Evaluation"):
+        snapshot(0.8)
