@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from imbal_audit.faults import Fault, Span
@@ -9,6 +10,7 @@ from imbal_audit.flow.functions import DEEPEST_CALL
 from imbal_audit.flow.project import Project as Project
 from imbal_audit.flow.project import Vocabulary as Vocabulary
 from imbal_audit.flow.runs import interpret
+from imbal_audit.flow.trace import TooDeep
 from imbal_audit.rules import RULES
 
 _FRAMES_PER_CALL = 100
@@ -26,6 +28,8 @@ def analyse(project: Project, entries: Sequence[str]) -> Analysis:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_CALL * _FRAMES_PER_CALL))
     trace, files = interpret(project._replace(paths=frozenset(project.paths)), entries)
     faults: dict[tuple[Span, str], Fault] = {}
+    for (place,) in islice(trace.all(TooDeep), 1):
+        faults[place.span, "IMB001"] = Fault("IMB001", place.span, f"Calls nest more than {DEEPEST_CALL:,} deep here")
     for rule in RULES.values():
         for fault in rule.check(trace) if rule.check else ():
             # A line that is reached many times gets one finding, and a fix only if every visit asks for the same.

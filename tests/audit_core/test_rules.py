@@ -49,7 +49,7 @@ def scratch(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("scratch")
-@pytest.mark.parametrize(("rule", "text"), [each for each in examples("wrong") + examples("right")])
+@pytest.mark.parametrize(("rule", "text"), examples("wrong") + examples("right"))
 def test_example_runs_unless_it_shows_a_crash(rule, text):
     if rule.code == "IMB104" and text in rule.wrong:
         with pytest.raises(TypeError, match="transformers"):

@@ -8,6 +8,7 @@ from imbal_audit.flow.call import Call
 from imbal_audit.flow.join import join
 from imbal_audit.flow.rows import Resampling
 from imbal_audit.flow.state import Frame
+from imbal_audit.flow.trace import TooDeep
 from imbal_audit.flow.values import (
     NONE,
     Class,
@@ -129,6 +130,8 @@ def _guess(machine: "Machine", function: Function, default: Value | None, annota
 
 def call_function(machine: "Machine", function: Function, call: Call) -> Value:
     log, key = machine.log, identity(function)
+    if log.depth >= DEEPEST_CALL:
+        machine.record(TooDeep(call.place))
     if log.active[function] >= 2 or log.depth >= DEEPEST_CALL:
         return Data()
     log.mark_called(function)

@@ -46,7 +46,7 @@ class _Pass:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._scripts: dict[str, Run] = {}
-        self._leftovers: dict[str, Run] = {}
+        self._leftovers: dict[tuple[str, bool], Run] = {}
         self._instances: dict[tuple[str, str], Value] = {}
 
     def run(self, entries: Sequence[str]) -> None:
@@ -65,11 +65,15 @@ class _Pass:
 
     def _call(self, function: Function) -> None:
         machine, path = self._machine, function.path
-        if path not in self._leftovers:
-            self._leftovers[path] = Run(path)
-            self._leftovers[path].follow(self._scripts[path])
-            machine.trace.runs.append(self._leftovers[path])
-        machine.run, machine.frame, machine.conditions = self._leftovers[path], Frame(path, function.scope), None
+        # What an estimator computes in its own methods is part of some user's evaluation, and never all of it.
+        bases = function.owner.library_bases if function.owner else ()
+        is_whole = not any(base.dotted.startswith(("sklearn.", "imblearn.")) for base in bases)
+        if (path, is_whole) not in self._leftovers:
+            run = self._leftovers[path, is_whole] = Run(path, is_whole)
+            run.follow(self._scripts[path])
+            machine.trace.runs.append(run)
+        machine.run, machine.frame = self._leftovers[path, is_whole], Frame(path, function.scope)
+        machine.conditions = None
         machine.run.is_test_suite |= function.node[1].startswith("test_") and "/test" in f"/{path}"
         machine.files.begin(path, identity(function))
         machine.log.begin()

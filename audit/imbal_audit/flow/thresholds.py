@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from imbal_audit.flow.measures import by_hand
 from imbal_audit.flow.rows import Place
 from imbal_audit.flow.trace import CurveMisread, Pick, Reported
-from imbal_audit.flow.values import Const, Data, Dict, Seq, Store, Value, data_in, newest, number
+from imbal_audit.flow.values import Const, Data, Value, data_in, mapped, newest, number
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
@@ -18,18 +18,13 @@ def picks_by(place: Place, *criteria: Value) -> tuple[Pick, ...]:
     return tuple(Pick(place if place.span.start >= 0 else measure.place, measure) for measure in swept[:1])
 
 
-def picked(value: Value, picks: Sequence[Pick], depth: int = 0) -> Value:
-    if not picks or depth > 3:
-        return value
-    if isinstance(value, Data) and value.role != "scores":
-        return value.but(picks=newest((*value.picks, *picks)))
-    if isinstance(value, Const) and isinstance(value.value, float):
-        return number(picks=tuple(picks))
-    if isinstance(value, Seq):
-        return Seq(picked(item, picks, depth + 1) for item in value.items)
-    if isinstance(value, Dict):
-        return Dict(Store({key: picked(item, picks, depth + 1) for key, item in value.entries.items()}))
-    return value
+def picked(value: Value, picks: Sequence[Pick]) -> Value:
+    def mark(leaf: Value) -> Value:
+        if isinstance(leaf, Data) and leaf.role != "scores":
+            return leaf.but(picks=newest((*leaf.picks, *picks)))
+        return number(picks=tuple(picks)) if isinstance(leaf, Const) and isinstance(leaf.value, float) else leaf
+
+    return mapped(value, mark) if picks else value
 
 
 def steers(test: Data) -> bool:

@@ -93,6 +93,12 @@ class CurveMisread(NamedTuple):
     curve: Measure
 
 
+class TooDeep(NamedTuple):
+    """A call that was not followed."""
+
+    place: Place
+
+
 class LabelColumn(NamedTuple):
     name: str
 

@@ -1,6 +1,6 @@
 """The abstract values that the interpreter computes with."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal, TypeAlias
@@ -287,3 +287,19 @@ def leaves(*values: Value) -> Iterator[Value]:
 
 def data_in(*values: Value) -> list[Data]:
     return [leaf for leaf in leaves(*values) if isinstance(leaf, Data)]
+
+
+def mapped(value: Value, change: Callable[[Value], Value], copies: dict[Value, Value] | None = None) -> Value:
+    """A copy of the containers with each leaf changed. `copies` keeps shared and circular ones so."""
+    copies = {} if copies is None else copies
+    if value in copies:
+        return copies[value]
+    if isinstance(value, Seq):
+        sequence = copies[value] = Seq(is_tuple=value.is_tuple)
+        sequence.store["items"] = tuple(mapped(item, change, copies) for item in value.items)
+        return sequence
+    if isinstance(value, Dict):
+        mapping = copies[value] = Dict()
+        mapping.entries.update([(key, mapped(item, change, copies)) for key, item in value.entries.items()])
+        return mapping
+    return change(value)

@@ -11,7 +11,7 @@ from imbal_audit.flow.estimators import construct
 from imbal_audit.flow.join import as_data, join
 from imbal_audit.flow.rows import Rows, Transfer
 from imbal_audit.flow.saved_files import Saved, Slot
-from imbal_audit.flow.values import NONE, Const, Data, Dict, File, Seq, Store, Value, constant, options
+from imbal_audit.flow.values import NONE, Const, Data, Dict, File, Seq, Store, Value, constant, mapped, options
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
@@ -42,22 +42,21 @@ def _slots(machine: "Machine", target: Value, call: Call, writing: bool) -> list
     return [(name, piece) for name in (*locations, *paths.likely_names(locations[-1], writing))]
 
 
-def _copied(value: Value, transfer: Transfer | None, depth: int = 0) -> Value:
+def _copied(value: Value, *transfer: Transfer) -> Value:
     """Later changes to one side of a file do not reach the other."""
-    if isinstance(value, Data):
-        is_traced = transfer and value.rows.marks
-        return value.but(rows=value.rows.marked([transfer]) if transfer and is_traced else value.rows, key="")
-    if isinstance(value, Seq) and depth < 4:
-        return Seq((_copied(item, transfer, depth + 1) for item in value.items), value.is_tuple)
-    if isinstance(value, Dict) and depth < 4:
-        return Dict(Store({key: _copied(item, transfer, depth + 1) for key, item in value.entries.items()}))
-    return value
+
+    def copy(leaf: Value) -> Value:
+        if not isinstance(leaf, Data):
+            return leaf
+        return leaf.but(rows=leaf.rows.marked(transfer if leaf.rows.marks else ()), key="")
+
+    return mapped(value, copy)
 
 
 def save(machine: "Machine", value: Value, target: Value, call: Call) -> Value:
     let_go(machine, value)
     for option in options(target):
-        machine.files.save(_slots(machine, option, call, writing=True), Saved(_copied(value, None), call.place.span))
+        machine.files.save(_slots(machine, option, call, writing=True), Saved(_copied(value), call.place.span))
     return NONE
 
 

@@ -27,6 +27,7 @@ from imbal_audit.flow.values import (
     Super,
     Value,
     constant,
+    mapped,
     number,
     options,
 )
@@ -69,12 +70,10 @@ def listing(machine: "Machine", call: Call) -> Value:
 @effect
 def backwards(machine: "Machine", call: Call) -> Value:
     def loose(value: Value) -> Value:
-        if isinstance(value, Seq):
-            return Seq(map(loose, value.items), value.is_tuple)
         is_ordered = isinstance(value, Data) and value.role in ("recall", "reached", "reached-at")
         return value.but(role="number") if isinstance(value, Data) and is_ordered else value
 
-    return loose(call.first)
+    return mapped(call.first, loose)
 
 
 @effect

@@ -1,0 +1,111 @@
+"""Nonsense never crashes the interpreter, and large shapes neither stall it nor hide a leak."""
+
+import libcst
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import audit_scale
+from imbal_audit.analysis import Project, analyse
+from imbal_audit.flow.model_methods import MODEL_METHODS
+from imbal_audit.libraries import LIBRARIES
+from imbal_audit.syntax.lower import lower
+from tests.audit_core.projects import COMMON_IMPORTS, codes_of
+
+PRELUDE = f"""{COMMON_IMPORTS}
+import argparse, {", ".join(library.packages.split()[0] for library in LIBRARIES)}
+from imblearn.pipeline import make_pipeline
+frame = pd.read_csv("claims.csv")
+X, y = SMOTE().fit_resample(frame[["a"]], frame.fraud)
+a, b, c, d = train_test_split(X, y)
+model = LogisticRegression().fit(a, c)
+p = model.predict_proba(b)
+precision, recall, cuts = precision_recall_curve(d, p)
+loop = [1]; loop.append(loop); table = {{}}; table["a"] = table
+class Own(sklearn.base.BaseEstimator):
+    def fit(self, *a): return self
+    def transform(self, X): return X
+def f(x=None, *a, **k): return f(x)
+"""
+ATOMS = """frame X y a b model p recall cuts loop table Own Own() f u None 0 1 -1 0.5 '' 'a' 'a/b.csv' [] () {} [a,b] (a,c)
+frame[frame.fraud==1] frame.groupby('fraud') frame.iloc (p>.5) (model.predict(b)==d) (recall>=.8) SMOTE() len(X)
+make_pipeline(SMOTE(),model) GridSearchCV(model,{}) StratifiedKFold() open('a') argparse.ArgumentParser() range(9)
+np.random.rand(3) frame[frame.fraud==0].sample(9) np.zeros(3) f1_score""".split()  # noqa: SIM905
+CALLABLES = sorted(
+    {f"{each.packages.split()[0]}.{name}" for each in LIBRARIES for name in each.callables if name != "*"}
+)
+METHODS = {name for library in LIBRARIES for name in library.methods} | set(MODEL_METHODS)
+METHODS |= {"add_argument", "format", "get", "insert", "items", "join", "pop", "save", "set_params", "update"}
+KEYWORDS = (
+    "axis columns cv data default eval_set frac inplace key metrics n refit scoring stratify validation_split X y"
+)
+FORMS = [
+    "({})[{}]",
+    "({})[{}:]",
+    "({})[{},0]",
+    "({}+{})",
+    "({}*{})",
+    "({}/{})",
+    "({}%{})",
+    "({}&~{})",
+    "({}=={})",
+    "({}>{})",
+]
+FORMS += [
+    "({} or {})",
+    "({} if u else {})",
+    "[{} for u in {}]",
+    "({})({})",
+    "f(*{},**{})",
+    "({}).steps[{}]",
+    "{{{}:{}}}",
+]
+STATEMENTS = [
+    "u = {}",
+    "a, b = {}",
+    "a, *b = {}",
+    "X[{}] = p",
+    "X += {}",
+    "X.a = {}",
+    "for u, v in {}: X = v",
+    "if {}: X = u",
+]
+
+
+def grow(inner):
+    keyword = st.builds("{}={}".format, st.sampled_from(KEYWORDS.split()), inner)
+    arguments = st.builds(
+        lambda *parts: ", ".join(parts[0] + parts[1]), st.lists(inner, max_size=3), st.lists(keyword, max_size=1)
+    )
+    return st.one_of(
+        st.builds("{}({})".format, st.sampled_from(CALLABLES), arguments),
+        st.builds("({}).{}({})".format, inner, st.sampled_from(sorted(METHODS)), arguments),
+        st.builds(str.format, st.sampled_from(FORMS), inner, inner),
+    )
+
+
+expressions = grow(st.recursive(st.sampled_from(ATOMS), grow, max_leaves=4))
+
+
+def faults_of(text):
+    program = lower(text, libcst.parse_module(text).body)
+    return analyse(Project(frozenset(["a.py"]), lambda _: program, (), lambda _: None), ["a.py"]).faults
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.builds(str.format, st.sampled_from(STATEMENTS), expressions), min_size=10, max_size=20))
+def test_no_call_hides_an_earlier_leak(statements):
+    assert "IMB101" in {fault.code for fault in faults_of(PRELUDE + "\n".join(statements))}
+
+
+def as_project(files):
+    return "".join(f"--- {name}\n{text}\n" for name, text in files.items())
+
+
+@pytest.mark.parametrize(("make", "size"), [(make, min(size, 1000)) for _, make, size in audit_scale.SHAPES])
+def test_leak_is_found_in_a_large_shape(make, size, tmp_path):
+    assert codes_of(as_project(make(size)), tmp_path) == {"IMB101"}
+
+
+def test_calls_past_the_limit_are_refused(tmp_path):
+    assert "IMB001" in codes_of(as_project(audit_scale.call_chain(2100)), tmp_path)
