@@ -13,7 +13,7 @@ from imbal_audit.findings.baseline import read_baseline
 from imbal_audit.findings.finding import Finding
 from imbal_audit.project.checking import Checker
 from imbal_audit.project.discovery import Listing, find_repository, find_root
-from imbal_audit.project.grouping import imported_by
+from imbal_audit.project.grouping import ImportGraph
 from imbal_audit.project.survey import survey_files
 
 
@@ -55,8 +55,9 @@ def _audit_project(
     cache = Cache(root, options.cache)
     own_words = [name.rpartition(".")[2] for names in configuration.vocabulary for name in names]
     surveys = survey_files(root, listing.code, own_words, cache)
+    imports = ImportGraph(surveys)
     checker = Checker(listing, surveys, configuration.vocabulary, cache, options.jobs, progress)
-    findings = checker.findings()
+    findings = checker.findings(imports.groups(listing.own))
     if listing.closed:
         from imbal_audit.findings.placing import unread_file
 
@@ -68,12 +69,11 @@ def _audit_project(
         unchecked = {path for group in checker.errors for path in group} | (listing.code - listing.own)
         findings = [each for each in findings if each.code != "IMB002" or each.place.path not in unchecked]
 
-    imported = functools.cache(lambda: imported_by(surveys, listing.passed))
     shown_path = functools.cache(lambda path: _shown_path(root / path))
     for finding in _fingerprinted(findings, root.relative_to(find_repository(root)).as_posix()):
         touches = any(place.path in listing.passed for place in finding.places)
         # A file is not wholly checked while one that it imports cannot be read.
-        touches = touches or (finding.code == "IMB001" and finding.place.path in imported())
+        touches = touches or (finding.code == "IMB001" and bool(imports.importers(finding.place.path) & listing.passed))
         if touches and configuration.is_enabled(finding.code, root / finding.place.path):
             level = configuration.levels.get(finding.code, finding.level)
             finding = finding._replace(level=level, fails=LEVELS.index(level) <= LEVELS.index(configuration.fail_on))

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, get_args
 
 from imbal_audit.errors import UsageError, suggestion
 from imbal_audit.faults import Level
-from imbal_audit.rules import RULES
 
 LEVELS: tuple[Level, ...] = get_args(Level)  # the gravest first
 
@@ -29,7 +28,7 @@ class Options(NamedTuple):
 
 class Configuration(NamedTuple):
     folder: Path  # patterns start here
-    enabled: set[str]
+    disabled: set[str]
     exclude: tuple[str, ...]
     per_file_ignores: Mapping[str, set[str]]
     levels: Mapping[str, Level]
@@ -38,7 +37,7 @@ class Configuration(NamedTuple):
     vocabulary: tuple[tuple[str, ...], ...]  # samplers, splitters, metrics
 
     def is_enabled(self, code: str, file: Path) -> bool:
-        return code in self.enabled and not any(
+        return code not in self.disabled and not any(
             code in codes
             and file.is_relative_to(self.folder)
             and patterns((glob,)).match_file(file.relative_to(self.folder))
@@ -56,6 +55,8 @@ def patterns(lines: tuple[str, ...]) -> Any:
 
 def codes_of(selector: str) -> set[str]:
     """The rules that a code, the start of a code, a rule's name or `ALL` stands for."""
+    from imbal_audit.rules import RULES  # slow to import, and a cached run has no other use for it
+
     prefix = "IMB" if selector.upper() == "ALL" else selector.upper()
     codes = {
         code for code, rule in RULES.items() if selector == rule.name or (len(prefix) > 2 and code.startswith(prefix))
@@ -70,12 +71,23 @@ def _all_codes(selectors: Iterable[str]) -> set[str]:
     return {code for selector in selectors for code in codes_of(selector)}
 
 
-def _narrow(enabled: set[str], select: Sequence[str], ignore: Sequence[str]) -> set[str]:
+def _switched(disabled: set[str], select: Sequence[str], ignore: Sequence[str]) -> set[str]:
     """The more specific selector wins, and `ignore` wins a tie."""
     choices = [(codes_of(each), True) for each in select] + [(codes_of(each), False) for each in ignore]
     for codes, wanted in sorted(choices, key=lambda choice: -len(choice[0])):
-        enabled = enabled | codes if wanted else enabled - codes
-    return enabled
+        disabled = disabled - codes if wanted else disabled | codes
+    return disabled
+
+
+def _disabled(table: Mapping[str, Any], options: Options) -> set[str]:
+    disabled = set()
+    if options.select is not None or "select" in table:
+        disabled = codes_of("ALL") - {"IMB001"}  # selecting rules must not turn an unread file into a pass
+    if options.select is None:
+        disabled = _switched(
+            disabled, (*table.get("select", ()), *table.get("extend-select", ())), table.get("ignore", ())
+        )
+    return _switched(disabled, (*(options.select or ()), *options.extend_select), options.ignore)
 
 
 def _string(value: object) -> str:
@@ -181,17 +193,10 @@ def _nearest_table(root: Path) -> tuple[Path, dict[str, Any]]:
 
 def configure(root: Path, options: Options) -> Configuration:
     folder, table = _nearest_table(root)
-    always = {"IMB001"}  # selecting rules must not turn an unread file into a pass
-    if options.select is None:
-        enabled = _narrow(
-            always, (*table.get("select", ["ALL"]), *table.get("extend-select", ())), table.get("ignore", ())
-        )
-    else:
-        enabled = always
     baseline = options.baseline or (folder / table["baseline"] if "baseline" in table else None)
     return Configuration(
         folder=folder,
-        enabled=_narrow(enabled, (*(options.select or ()), *options.extend_select), options.ignore),
+        disabled=_disabled(table, options),
         exclude=(*table.get("exclude", ()), *map(_glob, options.exclude)),
         per_file_ignores=table.get("per-file-ignores", {}),
         levels=table.get("levels", {}),

@@ -65,6 +65,7 @@ def test_a_file_with_no_ml_word_links_two_others(project, imports):
     leak = ("IMB102", "src/lib/balancing.py")
     assert leak in project.found()
     assert leak in project.found("src/lib/judging.py")
+    assert leak in project.found("main.py")
     assert project.found("other.py") == []
 
 
@@ -105,3 +106,16 @@ def test_the_number_of_workers_changes_nothing(project):
     assert len(alone) == 6
     assert project.findings("--no-cache", "--jobs", "3") == alone
     assert not (project.root / ".imbal_audit_cache").exists()
+
+
+def test_prose_about_imports_is_harmless(project):
+    project.write("lib.py", f'"""What to take from\nimport, from import (or export"""\n{BALANCE}')
+    project.write("judging.py", JUDGE)
+    project.write("main.py", "# import (all\nimport lib, judging\njudging.judge(model, *lib.balance(X, y))\n")
+    assert project.found() == [("IMB102", "lib.py")]
+
+
+def test_a_named_file_needs_no_suffix_but_prose_is_not_code(project):
+    project.write("bin/train", project.leak)
+    project.write("README.md", "We use sklearn.\n")
+    assert project.found("bin/train", "README.md") == [("IMB101", "bin/train")]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from imbal_audit.cache import Cache, digest, encode
 from imbal_audit.findings.finding import Finding
 from imbal_audit.project.discovery import Listing
-from imbal_audit.project.grouping import Group, file_groups, import_groups
+from imbal_audit.project.grouping import Group, file_groups
 from imbal_audit.project.outcome import Outcome
 from imbal_audit.project.survey import Survey, file_digest
 
@@ -34,9 +34,9 @@ class Checker:
         self._current: dict[str, Outcome] = {}
         self.errors: dict[Group, str] = {}
 
-    def findings(self) -> list[Finding]:
+    def findings(self, groups: Sequence[Group]) -> list[Finding]:
         try:
-            outcomes = self._outcomes(import_groups(self._surveys, self._listing.own))
+            outcomes = self._outcomes(groups)
             while linked := self._linked(outcomes):
                 for group in (group for part in linked for group in part):
                     del outcomes[group]

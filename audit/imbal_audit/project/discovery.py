@@ -115,7 +115,7 @@ class Listing:
         if is_folder:
             if path not in self._entered:
                 self._walk(target, self._filters_above(target))
-        elif not path.endswith(_SETTINGS):
+        elif target.suffix.lower() in ("", ".pyw", ".pyi", *_CODE):
             self.code.add(path)
         return path
 

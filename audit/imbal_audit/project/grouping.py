@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TypeVar
 
 from imbal_audit.flow.modules import ModuleIndex
@@ -30,48 +30,45 @@ def _named(link: str) -> str:
     return _last_name(link[1:].replace("\\\\", "/")) if link[0] == RUN_MARK else link.rpartition(".")[2]
 
 
-def _targets(index: ModuleIndex, paths: Iterable[str], importer: str, link: str) -> list[str]:
-    if link[0] == RUN_MARK:
-        return [path for path in paths if _last_name(path) == _named(link)]
-    dotted = link.lstrip(".")
-    found = index.resolve(importer, dotted, len(link) - len(dotted))
-    return [found] if found else []
+class ImportGraph:
+    """Resolving every import of a large project is slow, so only those that name a file in question are."""
 
+    def __init__(self, surveys: Mapping[str, Survey]) -> None:
+        self._surveys = surveys
+        self._index = ModuleIndex(surveys)
+        self._importers: dict[str | None, set[str]] = defaultdict(set)
+        self._unresolved = defaultdict(list)
+        for path, survey in surveys.items():
+            for link in survey.each_link():
+                self._unresolved[_named(link)].append((path, link))
 
-def imported_by(surveys: Mapping[str, Survey], importers: Iterable[str]) -> set[str]:
-    index = ModuleIndex(surveys)
-    links = [(path, link) for path in importers if path in surveys for link in surveys[path].each_link()]
-    return {target for path, link in links for target in _targets(index, surveys, path, link)}
+    def importers(self, path: str) -> set[str]:
+        for name in (_last_name(path), ""):  # `from . import` names nothing
+            for importer, link in self._unresolved.pop(name, ()):
+                if link[0] == RUN_MARK:
+                    for target in (each for each in self._surveys if _last_name(each) == name):
+                        self._importers[target].add(importer)
+                else:
+                    dotted = link.lstrip(".")
+                    self._importers[self._index.resolve(importer, dotted, len(link) - len(dotted))].add(importer)
+        return self._importers[path]
 
+    def _leading_to(self, wanted: Callable[[Survey], bool]) -> set[str]:
+        found = {path for path, survey in self._surveys.items() if wanted(survey)}
+        waiting = list(found)
+        while waiting:
+            new = self.importers(waiting.pop()) - found
+            found |= new
+            waiting += new
+        return found
 
-def import_groups(surveys: Mapping[str, Survey], own: Collection[str]) -> list[Group]:
-    """The files that have a trigger word or lead to one by imports. What they import is read on demand."""
-    chosen = {path for path, survey in surveys.items() if survey.triggered}
-    if not chosen:
-        return []
-    index = ModuleIndex(surveys)
-    # Resolving every import of a large project is slow, so only those that name a chosen file are.
-    by_last_name = defaultdict(list)
-    for path, survey in surveys.items():
-        for link in survey.each_link():
-            by_last_name[_named(link)].append((path, link))
-
-    importers = defaultdict(list)
-    pairs = []
-    waiting = list(chosen)
-    while waiting:
-        path = waiting.pop()
-        for name in (_last_name(path), ""):
-            for importer, link in by_last_name.pop(name, ()):
-                for target in _targets(index, surveys, importer, link):
-                    importers[target].append(importer)
-        for importer in importers.pop(path, ()):
-            pairs.append((importer, path))
-            if importer not in chosen:
-                chosen.add(importer)
-                waiting.append(importer)
-    groups = (tuple(sorted(path for path in part if path in own)) for part in connected(chosen, pairs))
-    return sorted(filter(None, groups))
+    def groups(self, own: Collection[str]) -> list[Group]:
+        """The files that learn or may save rows, or import one that does. Others are read on demand."""
+        chosen = self._leading_to(lambda survey: survey.learns)
+        if saving := self._leading_to(lambda survey: survey.saves) - chosen:
+            chosen |= saving & self._leading_to(lambda survey: survey.holds_rows)
+        parts = connected(chosen, ((importer, path) for path in chosen for importer in self.importers(path)))
+        return sorted(filter(None, (tuple(sorted(path for path in part if path in own)) for part in parts)))
 
 
 def file_groups(written: Mapping[Group, Iterable[str]], read: Mapping[Group, Iterable[str]]) -> list[list[Group]]:

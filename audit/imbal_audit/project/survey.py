@@ -3,14 +3,14 @@
 import os
 import re
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from imbal_audit.cache import Cache, digest, encode
 
 _SETTLED_NANOSECONDS = 2 * 10**9  # a file changed since then may change again within one tick of its clock
-_IMPORT = re.compile(r"import\b[ \t]*(\((?:[^)#]|#.*)*+|(?:[^\n;#\\]|\\\n)*+)")
+_IMPORT = re.compile(r"import\b[ \t]*(\((?:[\w\s,\\]|#.*)*+|(?:[^\n;#\\]|\\\n)*+)")
 _FROM = re.compile(r"\bfrom[\s\\]*([. ]*)([\w.]*)[\s\\]*$")
 _IMPORTED_NAME = re.compile(r"#.*|\bas\s+\w+|([\w.]+)")
 _IMPORTED_BY_NAME = re.compile(r"""import_module\(\s*["']([\w.]+)["']""")
@@ -19,12 +19,16 @@ RUN_MARK = "%"
 
 
 class Survey(NamedTuple):
-    stamp: str  # the file's times and size; empty while they cannot be trusted
-    digest: str
-    size: int  # of its code
-    triggered: bool  # it has a word that a rule needs, or cannot be shown not to
-    suppresses: bool
-    links: str  # one on each line: a module with its leading dots, or RUN_MARK and the path after `%run`
+    stamp: str = ""  # the file's times and size; empty while they cannot be trusted
+    digest: str = ""
+    size: int = 0  # of its code
+    suppresses: bool = False
+    learns: bool = True  # it has a word of machine learning, or cannot be shown not to
+    # The rest is of no use, and not worked out, while no file of the project learns.
+    detailed: bool = True
+    saves: bool = False
+    holds_rows: bool = False
+    links: str = ""  # one on each line: a module with its leading dots, or RUN_MARK and the path after `%run`
 
     def each_link(self) -> list[str]:
         return self.links.split("\n") if self.links else []
@@ -39,23 +43,22 @@ def file_digest(file: Path) -> str:
 
 def survey_files(root: Path, paths: Collection[str], own_words: Sequence[str], cache: Cache) -> dict[str, Survey]:
     key = repr(own_words)
-    known = cache.get_table("survey", key)
-    surveys, stale = {}, {}
+    known = {path: Survey(*row) for path, row in cache.get_table("survey", key).items() if path in paths}
     settled = time.time_ns() - _SETTLED_NANOSECONDS
+    surveys = {}
+    learns = False
     for path in paths:
         stamp = _stamp(f"{root}/{path}", settled) if cache.enabled else ""
-        if stamp and path in known and known[path][0] == stamp:
-            surveys[path] = Survey(*known[path])
-        else:
-            stale[path] = stamp
-    if stale:
-        from imbal_audit.libraries.triggers import TRIGGERS
-
-        words = [*(word.decode() for word in TRIGGERS), *own_words]
-        for path, stamp in stale.items():
-            surveys[path] = _survey(root, path, words, known.get(path), cache.enabled)._replace(stamp=stamp)
-        if cache.enabled:
-            cache.put("survey", encode(surveys), key)
+        survey = known.get(path)
+        if not stamp or not survey or survey.stamp != stamp:
+            survey = _survey(root, path, own_words, survey, learns)._replace(stamp=stamp)
+        surveys[path] = survey
+        learns |= survey.learns
+    for path, survey in surveys.items():
+        if learns and not survey.detailed:
+            surveys[path] = _survey(root, path, own_words, None, detailed=True)._replace(stamp=survey.stamp)
+    if cache.enabled and surveys != known:
+        cache.put("survey", encode(surveys), key)
     return surveys
 
 
@@ -69,25 +72,40 @@ def _stamp(file: str, settled: int) -> str:
     return f"{stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_size} {stat.st_ino}"
 
 
-def _survey(root: Path, path: str, words: Sequence[str], known: Sequence[object] | None, digests: bool) -> Survey:
+def _survey(root: Path, path: str, own_words: Sequence[str], known: Survey | None, detailed: bool) -> Survey:
+    try:
+        data = (root / path).read_bytes()
+    except OSError:
+        return Survey()
+    content = digest(data)
+    if known and known.digest == content:
+        return known
+
+    from imbal_audit.libraries import triggers
     from imbal_audit.sources.reading import read_source
     from imbal_audit.sources.source import Unreadable
 
     try:
-        data = (root / path).read_bytes()
-    except OSError:
-        return Survey("", "", 0, True, False, "")
-    content = digest(data) if digests else ""
-    if known and known[1] == content:
-        return Survey._make(known)
-    try:
         text = read_source(path, data).text
     except Unreadable:
         if path.endswith(".ipynb"):
-            return Survey("", content, 0, True, False, "")
+            return Survey(digest=content)
         text = data.replace(b"\0", b"").decode("latin-1")
-    links = "\n".join(dict.fromkeys(_links(text)))
-    return Survey("", content, len(text), any(word in text for word in words), "imbal:" in text, links)
+    code = text.encode(errors="replace")
+
+    def mentions(words: Iterable[bytes]) -> bool:
+        return any(word in code for word in words)
+
+    learns = mentions(triggers.TRIGGERS) or mentions(map(str.encode, own_words))
+    survey = Survey("", content, len(text), b"imbal:" in code, learns, detailed or learns)
+    if not survey.detailed:
+        return survey
+    links = "\n".join(dict.fromkeys(filter(None, _links(text))))
+    return survey._replace(
+        saves=mentions(getattr(triggers, "SAVERS", ())),
+        holds_rows=mentions(getattr(triggers, "ROW_WORDS", ())),
+        links=links,
+    )
 
 
 def _links(text: str) -> Iterator[str]:
