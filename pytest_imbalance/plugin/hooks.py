@@ -1,73 +1,47 @@
-"""The pytest entry point: options and fixtures. Every run loads it, so all else is imported when it is needed."""
+"""The entry point. Every pytest run loads it, and may compile it anew, so it only declares. PYTEST_DONT_REWRITE"""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+import sys
+from typing import Any
 
 import pytest
 
 from pytest_imbalance.gates.verdict import listeners
-from pytest_imbalance.plugin.recorder import Recorder
-from pytest_imbalance.plugin.summary import Summary
 
-if TYPE_CHECKING:
-    from sklearn.model_selection import StratifiedKFold
-
-    from pytest_imbalance.plugin.baselines import MetricBaseline
-    from pytest_imbalance.plugin.sample_data import ImbalancedData
-
-pytest_plugins = ["pytest_imbalance.plugin.guard"]
+# With any of these, gates are recorded from the start. `tx` means xdist.
+EAGER = ("imbalance_report", "imbalance_update", "imbalance_guard", "imbal_audit", "xmlpath", "tx")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("imbalance", "gates for models of a rare class")
-    group.addoption(
-        "--imbalance-report",
-        action="append",
-        default=[],
-        metavar="PATH",
-        help="write every gate of the run to a .html, .md or .json file; may be repeated",
-    )
-    group.addoption(
-        "--imbalance-update", action="store_true", help="store the metrics that metric_baseline sees as the baselines"
-    )
-    group.addoption(
-        "--imbal-audit",
-        action="append",
-        default=[],
-        metavar="PATH",
-        help="audit the source code under PATH, and fail a test for each finding; may be repeated",
-    )
-    parser.addini(
-        "imbalance_baseline",
-        "one file for all baselines, from the root directory (default: imbalance-baseline.json beside each test)",
-    )
+    add = parser.getgroup("imbalance", "gates for models of a rare class").addoption
+    add("--imbalance-report", action="append", metavar="PATH", help="write gates to .html, .md or .json; repeatable")
+    add("--imbalance-update", action="store_true", help="store the metrics that metric_baseline sees as the baselines")
+    add("--imbalance-guard", action="store_true", help="fail each test that splits or scores resampled rows")
+    add("--imbal-audit", action="append", metavar="PATH", help="fail a test for each of the auditor's findings in PATH")
+    parser.addini("imbalance_baseline", "one file for all baselines (default: imbalance-baseline.json beside the test)")
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    recorder = Recorder(config)
-    if not hasattr(config, "workerinput"):
-        reports = []
-        if config.option.imbalance_report and not (config.option.collectonly or config.option.help):
-            from pytest_imbalance.plugin.reports import writable_report_path
+    config.addinivalue_line("markers", "leaks_on_purpose: exempt this test from leak_guard and --imbalance-guard")
+    listeners.append(listener := lambda verdict: _start(config).recorder.hear(verdict))
+    config.add_cleanup(lambda: listeners.remove(listener))
+    if hasattr(config, "workerinput") or any(map(vars(config.option).get, EAGER)):
+        _start(config)
 
-            reports = [writable_report_path(name, config) for name in config.option.imbalance_report]
-        config.pluginmanager.register(Summary(recorder, reports), "imbalance-summary")
-    config.pluginmanager.register(recorder, "imbalance-recorder")
-    listeners.append(recorder.hear)
-    config.add_cleanup(lambda: listeners.remove(recorder.hear))
 
-    if config.option.imbalance_update:
-        from pytest_imbalance.plugin.baselines import BaselineWriter
+def pytest_collection_finish(session: pytest.Session) -> None:
+    guarded = any("leak_guard" in getattr(item, "fixturenames", ()) for item in session.items)
+    if guarded or "pytest_imbalance.gates.verdict" in sys.modules:
+        _start(session.config)
 
-        config.pluginmanager.register(BaselineWriter(config), "imbalance-baselines")
-    if config.option.imbal_audit:
-        from pytest_imbalance.plugin.audit import AuditPlugin
 
-        config.pluginmanager.register(AuditPlugin(config), "imbalance-audit")
+def _start(config: pytest.Config) -> Any:
+    from pytest_imbalance.plugin.session import start
+
+    return start(config)
 
 
 @pytest.fixture(scope="session")
-def imbalanced_data() -> "Callable[..., ImbalancedData]":
+def imbalanced_data() -> Any:
     """A factory of seeded, stratified train, validation and test parts: imbalanced_data(2000, minority_share=0.05)."""
     from pytest_imbalance.plugin.sample_data import make_imbalanced_data
 
@@ -75,16 +49,24 @@ def imbalanced_data() -> "Callable[..., ImbalancedData]":
 
 
 @pytest.fixture(scope="session")
-def stratified_cv() -> "StratifiedKFold":
+def stratified_cv() -> Any:
     """Five shuffled, stratified and seeded folds, the same in every test."""
     from sklearn.model_selection import StratifiedKFold
 
-    return StratifiedKFold(n_splits=5, shuffle=True, random_state=0)
+    return StratifiedKFold(5, shuffle=True, random_state=0)
 
 
 @pytest.fixture
-def metric_baseline(request: pytest.FixtureRequest) -> "MetricBaseline":
+def metric_baseline(request: pytest.FixtureRequest) -> Any:
     """metric_baseline.assert_no_regression(result) compares with a committed file, which --imbalance-update writes."""
     from pytest_imbalance.plugin.baselines import MetricBaseline
 
     return MetricBaseline(request.node)
+
+
+@pytest.fixture
+def leak_guard(request: pytest.FixtureRequest) -> Any:
+    """Fail this test if a sampler's output is split, searched over or scored as held-out data."""
+    from pytest_imbalance.gates.watch import Watch
+
+    return Watch(_start(request.config).guard.watch_test())

@@ -3,14 +3,13 @@
 import base64
 import io
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-if TYPE_CHECKING:
-    from pytest_imbalance.plugin.recorder import Record
+from pytest_imbalance.plugin.records import Record
 
 STYLE: list[str | dict[str, Any]] = [
     "default",  # whatever the tests did to matplotlib's settings
@@ -49,7 +48,7 @@ class Plots:
             for axes in (self._ranking, self._trade_off):
                 axes.legend(loc="lower center", bbox_to_anchor=(0.46, 1), ncols=3)
 
-    def draw(self, evaluation: "Record") -> tuple[str, str]:
+    def draw(self, evaluation: Record) -> tuple[str, str]:
         """The precision-recall curve and the threshold trade-off, as `data:` addresses."""
         key = json.dumps(evaluation)
         if key not in self._drawn:
@@ -57,7 +56,7 @@ class Plots:
                 self._drawn[key] = self._draw_ranking(evaluation), self._draw_trade_off(evaluation)
         return self._drawn[key]
 
-    def _draw_ranking(self, evaluation: "Record") -> str:
+    def _draw_ranking(self, evaluation: Record) -> str:
         curve, metrics = evaluation["curve"], evaluation["metrics"]
         self._curve.set_data([0, *curve["recall"]], [curve["precision"][0], *curve["precision"]])
         self._baseline.set_ydata([metrics["prevalence"]["value"]] * 2)
@@ -65,7 +64,7 @@ class Plots:
         self._point.set_data(*(point if len(point) == 2 else ([], [])))
         return _address(self._ranking)
 
-    def _draw_trade_off(self, evaluation: "Record") -> str:
+    def _draw_trade_off(self, evaluation: Record) -> str:
         curve, threshold = evaluation["curve"], evaluation["threshold"]
         for line, name in ((self._recall, "recall"), (self._precision, "precision"), (self._alerts, "alert_rate")):
             line.set_data(curve["thresholds"], curve[name])

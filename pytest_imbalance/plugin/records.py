@@ -5,20 +5,21 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pytest_imbalance.gates.verdict import Check, Verdict
 from pytest_imbalance.plugin.summary import printable
 
 if TYPE_CHECKING:
     from pytest_imbalance.evidence.evaluation import Evaluation
-    from pytest_imbalance.plugin.recorder import Record
+
+Record = dict[str, Any]
 
 HEADLINE = ("recall", "precision", "pr_auc")
 CURVE_POINTS = 100
 
 
-def describe(verdict: Verdict, *, in_depth: bool) -> "Record":
+def describe(verdict: Verdict, *, in_depth: bool) -> Record:
     """Intervals, curves and segments are worked out only for a report."""
     result = verdict.evaluation
     record: Record = {
@@ -43,12 +44,12 @@ def describe(verdict: Verdict, *, in_depth: bool) -> "Record":
     return record
 
 
-def _check(check: Check) -> "Record":
+def _check(check: Check) -> Record:
     numbers = {name: _number(getattr(check, name)) for name in ("value", "limit", "bound")}
     return asdict(check) | numbers | {"passed": bool(check.passed), "interval": None}
 
 
-def _evaluation(result: "Evaluation", parts: "dict[str, Evaluation]") -> "Record":
+def _evaluation(result: "Evaluation", parts: "dict[str, Evaluation]") -> Record:
     curve = result.curve(CURVE_POINTS)._asdict() if result.has_scores else None
     return _measures(result, list(result.metrics())) | {
         "positive": str(result.positive),
@@ -60,7 +61,7 @@ def _evaluation(result: "Evaluation", parts: "dict[str, Evaluation]") -> "Record
     }
 
 
-def _measures(result: "Evaluation", names: list[str]) -> "Record":
+def _measures(result: "Evaluation", names: list[str]) -> Record:
     metrics = {}
     for name in names:
         with suppress(ValueError):  # undefined here, as recall is in a segment with no positives
@@ -84,7 +85,7 @@ def _number(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
-def junit_properties(records: "list[Record]") -> Iterator[tuple[str, str]]:
+def junit_properties(records: list[Record]) -> Iterator[tuple[str, str]]:
     """Such as ("imbalance.assert_minority_recall.recall", "0.83"). A repeated name gains "_2"."""
     seen: Counter[str] = Counter()
 

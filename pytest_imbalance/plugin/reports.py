@@ -6,16 +6,14 @@ import re
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
 from imbal_audit.atomic import write_atomically
 from pytest_imbalance.plugin.baselines import FILE_NAME
+from pytest_imbalance.plugin.records import Record
 from pytest_imbalance.plugin.summary import count_statuses, headline, printable, worst_first
-
-if TYPE_CHECKING:
-    from pytest_imbalance.plugin.recorder import Record
 
 FORMAT = "pytest-imbalance-report"
 VERSION = 1
@@ -48,7 +46,7 @@ def writable_report_path(name: str, config: pytest.Config) -> Path:
     return path
 
 
-def build_report(gates: "list[Record]", exit_status: int, lost_workers: list[str]) -> "Record":
+def build_report(gates: list[Record], exit_status: int, lost_workers: list[str]) -> Record:
     """It holds no time or host, so equal runs give equal files."""
     return {
         "format": FORMAT,
@@ -60,13 +58,13 @@ def build_report(gates: "list[Record]", exit_status: int, lost_workers: list[str
     }
 
 
-def write_report(path: Path, report: "Record") -> None:
+def write_report(path: Path, report: Record) -> None:
     suffix = path.suffix.lower()
     text = json.dumps(report, indent=1, allow_nan=False) + "\n" if suffix == ".json" else _render(report, suffix)
     write_atomically(path, text.encode())
 
 
-def _render(report: "Record", suffix: str) -> str:
+def _render(report: Record, suffix: str) -> str:
     import jinja2
 
     is_html = suffix == ".html"
@@ -90,7 +88,7 @@ def _render(report: "Record", suffix: str) -> str:
     )
 
 
-def _warnings(report: "Record") -> list[str]:
+def _warnings(report: Record) -> list[str]:
     """A page of passes must not stand for a run that broke before a gate could speak."""
     warnings = [f"Worker {name} crashed, so gates may be missing." for name in report["crashed_workers"]]
     if report["exit_status"] and not report["counts"]["failed"]:
@@ -107,7 +105,7 @@ def _html_text(value: object) -> object:
 
 def _markdown_text(value: object) -> str:
     text = MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(str(value)))
-    return re.sub(r"&|<(?![= ])|^>", lambda match: {"&": "&amp;", "<": "&lt;", ">": "&gt;"}[match[0]], text)
+    return re.sub(r"&|<(?![= ])|^>|>(?!=)", lambda match: {"&": "&amp;", "<": "&lt;", ">": "&gt;"}[match[0]], text)
 
 
 def _number(value: float | None) -> str:
@@ -118,14 +116,14 @@ def _number(value: float | None) -> str:
     return f"{value:.3g}" if abs(value) < 0.1 else f"{round(value, 3):g}"
 
 
-def _measure(measure: "Record | None") -> str:
+def _measure(measure: Record | None) -> str:
     if not measure:
         return "n/a"
     interval = measure["interval"]
     return _number(measure["value"]) + (f" ({_number(interval[0])} to {_number(interval[1])})" if interval else "")
 
 
-def _trade_off(curve: "Record") -> list[dict[str, Any]]:
+def _trade_off(curve: Record) -> list[dict[str, Any]]:
     """The highest threshold that reaches each of a few recalls."""
     reached = [(index, recall) for index, recall in enumerate(curve["recall"]) if recall is not None]
     points = {next((index for index, recall in reached if recall >= goal), -1) for goal in TRADE_OFF_RECALLS}

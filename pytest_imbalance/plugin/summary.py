@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from pytest_imbalance.plugin.recorder import Record, Recorder
+    from pytest_imbalance.plugin.recorder import Recorder
+    from pytest_imbalance.plugin.records import Record
 
 GATES_SHOWN = 10
 STATUSES = ("failed", "expected", "passed")
@@ -72,7 +73,8 @@ class Summary:
             shown = gates if verbosity > 0 else gates[:GATES_SHOWN]
             for gate in shown:
                 terminalreporter.write(f"{gate['status'].upper():<9}", **{COLOURS[gate["status"]]: True})
-                terminalreporter.line(printable(f"{gate['test']}: {gate['summary']}"))
+                partial = f" ({len(gate['unchecked'])} not checked)" if gate["unchecked"] else ""
+                terminalreporter.line(printable(f"{gate['test']}: {gate['summary']}{partial}"))
                 for reason in gate["unchecked"] if verbosity > 0 else ():
                     terminalreporter.line(f"{'':<9}not checked: {printable(reason)}")
             more = "" if len(shown) == len(gates) else f" ({len(shown)} shown; -v shows all)"

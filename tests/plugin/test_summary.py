@@ -85,3 +85,18 @@ def test_a_shared_fixture_owns_its_gates(project):
     project.runpytest().stdout.fnmatch_lines(
         ["FAILED   test_model.py (fixture model): *", "PASSED   test_model.py::test_three: *", "2 gates: *"]
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["-n1"]])
+def test_a_gate_that_is_imported_inside_its_test_is_listed(pytester, flags):
+    pytester.makepyfile("""
+        def test_before(): ...
+
+        def test_late():
+            from pytest_imbalance.gates.verdict import Verdict, conclude
+
+            conclude(Verdict("custom", False, "too low"))
+    """)
+    pytester.runpytest_subprocess(*flags).stdout.fnmatch_lines(
+        ["FAILED   *.py::test_late: too low", "1 gate: 1 failed"]
+    )
