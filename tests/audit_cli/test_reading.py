@@ -222,3 +222,14 @@ def test_timeit_discards_its_assignments(project):
         "a.ipynb", project.notebook(project.code.head, f"%%timeit\n{project.code.resample}", project.code.split)
     )
     assert ("IMB101", "a.ipynb") not in project.found()
+
+
+def test_code_that_nbconvert_put_in_strings(project):
+    cell_magic = f"get_ipython().run_cell_magic('time', '', {'é = 1' + chr(10) + project.code.resample!r})\n"
+    line_magic = f"if a:\n    get_ipython().run_line_magic('time', {project.code.resample.strip()!r})\n"
+    shell = "get_ipython().run_cell_magic('bash', '', 'ls (')\n"
+    project.write("cell.py", project.code.head + cell_magic + shell + project.code.split)
+    project.write("line.py", project.code.head + line_magic + project.code.split)
+    in_cell, in_line = project.findings()
+    assert (in_cell["code"], in_cell["line"], in_cell["related"][0]["line"]) == ("IMB101", 5, 7)
+    assert (in_line["code"], in_line["line"], in_line["column"]) == ("IMB101", 6, 50)

@@ -64,8 +64,9 @@ def _repair(fix: Fix, sources: Sources) -> Repair | None:
     changes = []
     for span, template, quotes in fix.edits:
         source, text = sources(span.path), _quoting(template, quotes, sources)
-        if "\n" in text and source.position(span.start).shifted:
-            return None  # a new line would lack the prompt, indent or magic of this one
+        position = source.position(span.start)
+        if position.quoted or ("\n" in text and position.shifted):  # a new line would lack this one's prompt or magic
+            return None
         changes.append(Change(place(source, span)._replace(excerpt=()), text))
     return Repair(fix.title, fix.safe, changes)
 

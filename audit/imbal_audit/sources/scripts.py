@@ -1,4 +1,4 @@
-"""Reads `.py` files, among them notebooks that jupytext, Colab or Databricks saved as scripts."""
+"""Reads `.py` files, among them notebooks that jupytext, nbconvert, Colab or Databricks saved as scripts."""
 
 import io
 import re
@@ -19,6 +19,11 @@ _CELL_MARK = re.compile(r"# ?%%(?:\s|$)")
 _PROSE_CELL = re.compile(r"\[(?:markdown|md|raw)\]|language=")
 _COMMENTED_CODE = re.compile(r"# (?=(?:[\w, ]+= *)?%(?:time|timeit|prun|run) )")
 _COMMENTED_MAGIC = re.compile(r"# (?:[\w, ]+= *)?[%!?]")
+_QUOTED = r"""u?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
+_EXPORTED_CELL = re.compile(
+    rf"^get_ipython\(\)\.run_cell_magic\(u?['\"](\w+)['\"], {_QUOTED}, ({_QUOTED})\)([ \t]*(?:#.*)?)$\n?", re.MULTILINE
+)
+_EXPORTED_LINE = re.compile(r"""get_ipython\(\)\.run_line_magic\(['"](time|run)['"], (['"])([^\\]*)\2\)$""")
 
 
 def decode(data: bytes) -> tuple[str, str]:
@@ -40,6 +45,8 @@ def script_cells(data: bytes) -> Iterator[Cell]:
     text = normalise_line_ends(decode(data)[0])
     if text.startswith(_DATABRICKS_HEADER):
         yield from _databricks_cells(text)
+    elif "get_ipython().run_" in text:
+        yield from _nbconvert_cells(text)
     elif text.startswith(("# %%", "#%%")) or any(mark in text for mark in _NOTEBOOK_MARKS):
         lines = Lines(text)
         _uncomment_magics(lines)
@@ -47,6 +54,30 @@ def script_cells(data: bytes) -> Iterator[Cell]:
         yield lines.cell(None)
     else:
         yield Cell(None, text, text, {})
+
+
+def _nbconvert_cells(text: str) -> Iterator[Cell]:
+    """nbconvert writes a magic as a call, with the Python that it runs inside a string."""
+    first_line, start = 1, 0
+    for call in _EXPORTED_CELL.finditer(text):
+        yield _without_line_magic_calls(text[start : call.start()], first_line)
+        first_line += text.count("\n", start, call.start())
+        body = call[2].removeprefix("u")[1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")
+        lines = Lines(normalise_line_ends(f"%%{call[1]}\n{body}\n{call[3].strip()}"))
+        rewrite_cell(lines)
+        yield lines.cell(None, first_line)._replace(quoted=True)
+        first_line, start = first_line + 1, call.end()
+    yield _without_line_magic_calls(text[start:], first_line)
+
+
+def _without_line_magic_calls(written: str, first_line: int) -> Cell:
+    lines = Lines(written)
+    for index, line in enumerate(lines.code):
+        if call := _EXPORTED_LINE.match(line, len(line) - len(line.lstrip())):
+            lines.code[index] = line[: call.end(3)]
+            lines.splice(index, call.start(), call.start(3), f"%{call[1]} ")
+    rewrite_line_magics(lines)
+    return lines.cell(None, first_line)
 
 
 def _databricks_cells(text: str) -> Iterator[Cell]:

@@ -23,6 +23,7 @@ class Cell(NamedTuple):
     code: str  # as many lines as `written`
     shifts: Mapping[int, int]  # by line index: what to add to a column of `code` to get the written one
     first_line: int = 1
+    quoted: bool = False  # the file holds all of it in one string on `first_line`
 
 
 class Position(NamedTuple):
@@ -31,6 +32,7 @@ class Position(NamedTuple):
     column: int  # 1-based, in characters
     written: str  # the whole line
     shifted: bool  # the line is not plain Python from its first column on
+    quoted: bool
 
 
 class Source:
@@ -52,7 +54,8 @@ class Source:
         cell, index, written = self._lines[row]
         shift = cell.shifts.get(index, 0)
         column = min(max(offset - self._line_starts[row] + shift, 0), len(written))
-        return Position(cell.number, cell.first_line + index, column + 1, written, shift != 0)
+        line = cell.first_line + (0 if cell.quoted else index)
+        return Position(cell.number, line, column + 1, written, shift != 0, cell.quoted)
 
     def written_lines(self, start: int, end: int) -> list[str]:
         """The user's lines that hold the text between two offsets."""
