@@ -1,0 +1,1 @@
+"""Evidence of leaks: in the rows themselves, in the folds, and while the code runs."""

@@ -1,0 +1,136 @@
+"""SMOTE and its kin leave a proof: each new row lies on a line through two rows of its class.
+
+Real rows can line up too, so a class is judged against the class that does so least.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_imbalance.evidence.leaks.chance import chance_of_excess
+from pytest_imbalance.evidence.leaks.findings import Findings
+from pytest_imbalance.evidence.leaks.pool import Pool, Rows, spread_evenly
+from pytest_imbalance.evidence.leaks.segments import Lines, Space, Survey
+
+_MOST_QUERIES = 160
+_FEWEST_QUERIES = 48
+_DISTANCES_PER_CLASS = 8_000_000
+_EXAMPLES = 3
+
+
+class Standard(NamedTuple):
+    """The weaker each row's evidence, the more rows it takes."""
+
+    lines: str  # a field of Survey
+    bits: float
+    rows: int
+    share: float
+    chance: float
+
+
+_STANDARDS = (
+    Standard("between", 32, rows=3, share=0.02, chance=0.2),
+    Standard("between", 16, rows=3, share=0.05, chance=1e-3),
+    Standard("parent", 24, rows=3, share=0.3, chance=1e-3),
+    Standard("rounded", 9, rows=3, share=0.05, chance=5e-3),
+    Standard("rounded", 6, rows=3, share=0.15, chance=1e-3),
+    Standard("rounded", 2, rows=4, share=0.2, chance=3e-4),
+    Standard("rounded", 1, rows=5, share=0.45, chance=1e-3),
+)
+
+
+def find_interpolation(pool: Pool, space: Space, rows_are_real: bool) -> Findings:
+    """Rows that are known to be real cannot have been interpolated, but may still be the parents of training rows."""
+    standards = [standard for standard in _STANDARDS if standard.lines == "parent" or not rows_are_real]
+    if len(space.kept) < 2:
+        return Findings(unchecked=["interpolated rows, which show only where two numeric columns vary"])
+    findings = Findings()
+    surveys = survey_classes(pool, space)
+    for code in map(int, np.flatnonzero(pool.held_counts)):
+        if code not in surveys or len(surveys) < 2:
+            findings.unchecked.append(f"interpolated rows of {pool.name_class(code)}: too few distinct rows to compare")
+        elif leak := _judge(pool, code, surveys, standards):
+            findings.add(Findings.leak(*leak))
+    if rows_are_real:
+        return findings
+    if space.columns.few_levels.sum() > len(space.kept) - 2:
+        findings.unchecked.append("rows that were interpolated and then rounded: the columns have too few values")
+    if any(pool.held_counts[code] > 2 * len(survey.rows) >= 2 * _FEWEST_QUERIES for code, survey in surveys.items()):
+        findings.unchecked.append("a small share of interpolated rows: a sample of each class was examined")
+    return findings
+
+
+def survey_classes(pool: Pool, space: Space) -> dict[int, Survey]:
+    surveys = {}
+    for code in range(len(pool.labels.classes)):
+        distinct = _first_of_each_kind(pool, pool.rows_of(code))
+        if len(distinct) < 3:
+            continue
+        # A held-out row with an equal in training comes second, and is left out: that equal may be a rightful parent.
+        held_out = distinct[distinct >= pool.n_train]
+        affordable = int(np.clip(_DISTANCES_PER_CLASS // len(distinct), _FEWEST_QUERIES, _MOST_QUERIES))
+        queries = spread_evenly(held_out, affordable)
+        if len(queries) < _FEWEST_QUERIES:  # training rows can stand in as controls
+            queries = np.append(
+                queries, spread_evenly(distinct[distinct < pool.n_train], _FEWEST_QUERIES - len(queries))
+            )
+        surveys[code] = space.survey(queries, distinct)
+    return surveys
+
+
+def _first_of_each_kind(pool: Pool, rows: Rows) -> Rows:
+    first = np.empty(pool.n_kinds, np.intp)
+    kinds = pool.kinds[rows]
+    first[kinds] = len(pool.kinds)
+    np.minimum.at(first, kinds, rows)
+    return np.asarray(rows[first[kinds] == rows])
+
+
+def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[Standard]) -> list[str] | None:
+    survey = surveys[code]
+    held_out = survey.rows >= pool.n_train
+    grid_like = survey.natural.sum() >= 2 + 0.03 * len(survey.rows)  # then some natural lines escape notice
+    new_share = 1 - 1 / pool.growth(code)
+    for standard in standards:
+        least = max(0.25 * grid_like, new_share * (0.6 if standard.lines == "rounded" else 0.4))
+        hits = _hits(survey, standard) & held_out
+        found, examined = int(hits.sum()), int(held_out.sum())
+        if found < max(standard.rows, max(standard.share, least) * examined):
+            continue
+        controls = {
+            # A resampled training part can hide that a line is natural, so then the control's natural lines count.
+            other: _hits(control, standard, natural=pool.enrichment(code, other) > 1.3)
+            for other, control in surveys.items()
+            if other != code
+        }
+        other = min(controls, key=lambda other: (controls[other].sum() + 1) / len(controls[other]))
+        control = controls[other]
+        if found / examined < 3 * control.mean():
+            continue
+        if chance_of_excess(found, examined, control.sum(), len(control)) > standard.chance and (
+            control.any() or standard.chance < 0.1
+        ):
+            continue
+        verb = "are parents of interpolated rows" if standard.lines == "parent" else "are interpolated"
+        return [
+            f"{pool.held_out}rows of {pool.name_class(code)} {verb}, as by SMOTE",
+            *_examples(pool, getattr(survey, standard.lines), hits),
+            f"{found} of the {examined} rows examined (of {pool.held_counts[code]:,}) line up like this"
+            f"{', to within rounding' if standard.lines == 'rounded' else ''}; "
+            f"in {pool.name_class(other)}, {control.sum()} of {len(control)} do",
+        ]
+    return None
+
+
+def _hits(survey: Survey, standard: Standard, natural: bool = False) -> NDArray[np.bool_]:
+    lines: Lines = getattr(survey, standard.lines)
+    return np.asarray((lines.bits >= standard.bits) & (natural | ~survey.natural))
+
+
+def _examples(pool: Pool, lines: Lines, hits: NDArray[np.bool_]) -> list[str]:
+    clearest = np.flatnonzero(hits)[np.argsort(-lines.bits[hits], kind="stable")[:_EXAMPLES]]
+    return [
+        f"{pool.name_row(middle)} lies {fraction:.0%} of the way from {pool.name_row(start)} to {pool.name_row(end)}"
+        for fraction, (start, middle, end) in zip(lines.fraction[clearest], lines.rows[clearest], strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""The watcher: follows samplers' output while user code runs."""
