@@ -25,8 +25,12 @@ class Analysis(NamedTuple):
 
 def analyse(project: Project, entries: Sequence[str]) -> Analysis:
     """Run each entry as a script, and then its uncalled functions with unknown arguments."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_CALL * _FRAMES_PER_CALL))
-    trace, files = interpret(project._replace(paths=frozenset(project.paths)), entries)
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, DEEPEST_CALL * _FRAMES_PER_CALL))
+    try:
+        trace, files = interpret(project._replace(paths=frozenset(project.paths)), entries)
+    finally:
+        sys.setrecursionlimit(limit)
     faults: dict[tuple[Span, str], Fault] = {}
     for (place,) in islice(trace.all(TooDeep), 1):
         faults[place.span, "IMB001"] = Fault("IMB001", place.span, f"Calls nest more than {DEEPEST_CALL:,} deep here")

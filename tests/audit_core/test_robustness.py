@@ -27,7 +27,8 @@ class Own(sklearn.base.BaseEstimator):
     def transform(self, X): return X
 def f(x=None, *a, **k): return f(x)
 """
-ATOMS = """frame X y a b model p recall cuts loop table Own Own() f u None 0 1 -1 0.5 '' 'a' 'a/b.csv' [] () {} [a,b] (a,c)
+ATOMS = """frame X y a b model p recall cuts loop table Own Own() f u None 0 1 -1 0.5 '' 'a' 'a/b.csv'
+[] () {} [a,b] (a,c)
 frame[frame.fraud==1] frame.groupby('fraud') frame.iloc (p>.5) (model.predict(b)==d) (recall>=.8) SMOTE() len(X)
 make_pipeline(SMOTE(),model) GridSearchCV(model,{}) StratifiedKFold() open('a') argparse.ArgumentParser() range(9)
 np.random.rand(3) frame[frame.fraud==0].sample(9) np.zeros(3) f1_score""".split()  # noqa: SIM905

@@ -42,6 +42,7 @@ def test_models(mixin, kind):
     assert not missing(models, lambda each: each.effect == kind)
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_classifiers_that_the_fix_asks_for_probabilities_have_them():
     for _, cls in all_estimators("classifier"):
         needs_arguments = any(

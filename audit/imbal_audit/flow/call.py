@@ -1,7 +1,7 @@
 """One call, with its arguments worked out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from imbal_audit.faults import Span
 from imbal_audit.flow.join import as_data
@@ -51,7 +51,10 @@ class Call:
         return Call(self.place, arguments)
 
     def on(self, receiver: Value, name: str, traits: frozenset[str]) -> "Call":
-        return replace(self, arguments=(receiver, *self.arguments), name=name, traits=traits, is_method=True)
+        arguments = receiver, *self.arguments
+        return Call(
+            self.place, arguments, self.keywords, self.node, self.has_hidden_keywords, False, name, traits, None, True
+        )
 
     def written(self, position: int, *names: str) -> tuple[Node, Span] | None:
         """The expression that gives an argument, and its span."""

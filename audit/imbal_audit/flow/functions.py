@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
 
 DEEPEST_CALL = 2000
-_FREE_CALLS = 12  # of one function in one run; later calls run only if their arguments are of a new kind
+_FREE_CALLS = 8  # of one function in one run; later calls run only if their arguments are of a new kind
 _MOST_KINDS = 200
 
 

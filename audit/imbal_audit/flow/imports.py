@@ -80,7 +80,7 @@ class Importer:
         return found or self._machine.libraries.undefined(name, owner.scope.star_imports, External)
 
     def import_(self, node: Node) -> tuple[str, Value]:
-        _, dotted, alias, _ = node
+        _, dotted, alias, *_ = node
         here = self._machine.frame.path
         module = self.find(here, dotted)
         if alias:

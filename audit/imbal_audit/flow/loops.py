@@ -10,19 +10,22 @@ from imbal_audit.flow.join import join
 from imbal_audit.flow.rows import Resampling
 from imbal_audit.flow.state import Exit
 from imbal_audit.flow.thresholds import filtered
-from imbal_audit.flow.values import Const, Data, Dict, Scope, Seq, Store, Value
+from imbal_audit.flow.values import Const, Data, Dict, Scope, Seq, Store, Value, number
 from imbal_audit.syntax.ir import Node
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
 
-_MOST_REPEATS = 48  # of one body, over all the loops around it
+_MOST_REPEATS = 32  # of one body, over all the loops around it
+_MOST_NAMES = 6
 
 
 def _turns(machine: "Machine", source: Value) -> Sequence[Value]:
     items = items_of(machine, source)
     if all(isinstance(item, Const) and type(item.value) in (int, float) for item in items):
         return [Data(role="number", varying=True)]
+    if len(items) > _MOST_NAMES and all(isinstance(item, Const) for item in items):
+        return [number()]  # columns, as a rule
     return items if len(items) * machine.repeats <= _MOST_REPEATS else [join(items)]
 
 

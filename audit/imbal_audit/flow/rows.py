@@ -158,10 +158,11 @@ class Rows(NamedTuple):
     traits: frozenset[str] = frozenset()  # balanced, encoded, scaled, stacked
 
     def marked(self, marks: Iterable[Mark]) -> "Rows":
-        return self._replace(marks=tuple(dict.fromkeys((*self.marks, *marks))))
+        merged = tuple(dict.fromkeys((*self.marks, *marks)))
+        return self if len(merged) == len(self.marks) else Rows(self.sources, self.parts, merged, self.traits)
 
     def having(self, traits: Iterable[str]) -> "Rows":
-        return self._replace(traits=self.traits.union(traits))
+        return Rows(self.sources, self.parts, self.marks, self.traits.union(traits))
 
     def within(self, part: Part) -> "Rows":
         return self if part in self.parts else self._replace(parts=(*self.parts, part))

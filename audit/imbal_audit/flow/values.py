@@ -106,16 +106,18 @@ class Data(Value):
 
 def number(*inputs: Value, **fields: Any) -> Data:
     """A value without rows that remembers the scores and picks behind its inputs."""
-    sources = [each for each in inputs if isinstance(each, Data)]
     result = Data(role="number", **fields)
-    if any(each.varying for each in sources):
-        result.varying = True
-    if measures := [measure for each in sources for measure in each.measures]:
-        result.measures = newest(measures)
-    if learned := [mark for each in sources if each.role == "number" for mark in each.rows.marks]:
-        result.rows = result.rows.marked(learned)  # columns that a selector chose
-    if picks := [pick for each in sources for pick in each.picks]:
-        result.picks = newest(picks)
+    for each in inputs:
+        if type(each) is not Data:
+            continue
+        if each.varying:
+            result.varying = True
+        if each.measures:
+            result.measures = newest(result.measures + each.measures)
+        if each.picks:
+            result.picks = newest(result.picks + each.picks)
+        if each.role == "number" and each.rows.marks:
+            result.rows = result.rows.marked(each.rows.marks)  # columns that a selector chose
     return result
 
 
@@ -262,6 +264,9 @@ class Estimator(Value):
         return tuple(sorted(trainings, key=lambda training: training.place.span))
 
 
+_CONTAINERS = (Seq, Dict, Either)
+
+
 def options(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Either) else (value,)
 
@@ -275,7 +280,7 @@ def leaves(*values: Value) -> Iterator[Value]:
     pending, seen = list(values[::-1]), set()
     while pending:
         value = pending.pop()
-        if not isinstance(value, Seq | Dict | Either):
+        if not isinstance(value, _CONTAINERS):
             yield value
         elif value not in seen:
             seen.add(value)
@@ -286,7 +291,13 @@ def leaves(*values: Value) -> Iterator[Value]:
 
 
 def data_in(*values: Value) -> list[Data]:
-    return [leaf for leaf in leaves(*values) if isinstance(leaf, Data)]
+    found = []
+    for value in values:
+        if type(value) is Data:
+            found.append(value)
+        elif type(value) in _CONTAINERS:
+            return [leaf for leaf in leaves(*values) if type(leaf) is Data]
+    return found
 
 
 def mapped(value: Value, change: Callable[[Value], Value], copies: dict[Value, Value] | None = None) -> Value:

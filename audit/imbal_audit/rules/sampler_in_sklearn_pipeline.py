@@ -47,14 +47,16 @@ def _fix(built: Built, plain: list[Built]) -> Fix | None:
     maker, name = built.maker, built.pipeline.name
     if not (maker and maker.statement and built.function) or _nests(built) or maker.importer != built.function.path:
         return None
-    node, path, title = maker.statement, maker.importer, "use imbalanced-learn's pipeline"
-    is_alone = list(node[:2]) == ["from", "sklearn.pipeline"]
-    is_alone = is_alone and all(each[0] in ("Pipeline", "make_pipeline") for each in node[3] or [("*",)])
-    if is_alone and not any(map(_nests, plain)):
-        return Fix(title, (Edit(Span(path, node[4], node[5]), "imblearn.pipeline"),), safe=True)
-    # Other names come with this import, so it stays, and the one call gets a name of its own.
+    path, statement, title = maker.importer, maker.statement, "use imbalanced-learn's pipeline"
+    *_, start, separator = statement
+    # imbalanced-learn's pipeline does all that scikit-learn's does, except hold a pipeline as a middle step.
+    is_free = not any(_nests(each) for each in plain if each.maker and each.maker.importer == path)
+    if is_free and statement[0] == "from" and statement[1] == "sklearn.pipeline":
+        others = [each for each in statement[3] if each[0] not in ("Pipeline", "make_pipeline")]
+        if not others:
+            return Fix(title, (Edit(Span(path, *statement[4:6]), "imblearn.pipeline"),), safe=True)
     alias = "ImbalancedPipeline" if name == "Pipeline" else "make_imbalanced_pipeline"
-    new_import = Edit(Span(path, node[-1], node[-1]), f"; from imblearn.pipeline import {name} as {alias}")
+    new_import = Edit(Span(path, start, start), f"from imblearn.pipeline import {name} as {alias}{separator}")
     return Fix(title, (new_import, Edit(built.function, alias)), safe=True)
 
 

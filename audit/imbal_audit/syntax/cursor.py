@@ -29,6 +29,11 @@ class Cursor:
             if not text[self.at].isalpha() and (start == before or not text[start - 1].isalpha()):
                 return start
 
+    def separator_before(self, start: int) -> str:
+        """What would part a new statement at `start` from the one that is there now."""
+        before = self._text[self._text.rfind("\n", 0, start) + 1 : start]
+        return "; " if before.strip() else f"\n{before}"
+
     def take_literally(self, piece: str) -> None:
         """Move past text inside an f-string, where `#` means nothing."""
         self.at = self._text.index(piece, self.at) + len(piece)

@@ -17,8 +17,10 @@ Statements
     for target source body otherwise | while test body otherwise | with items body | try body handlers finally
     def name parameters body decorators mentions start   parameters: (name, star, default, annotation)
     class name bases body decorators                     mentions: the names and attributes that the body uses
-    import dotted alias end | outer kind names
-    from module level names module_start module_end end  names: (name, alias, start, end), or None for `*`
+    outer kind names
+    import dotted alias start separator                  separator: what parts a statement put before it from it
+    from module level names module_start module_end start separator
+                                                         names: (name, alias, start, end), or None for `*`
 """
 
 from collections.abc import Sequence

@@ -94,16 +94,18 @@ class _Lowering(ExpressionLowering):
         return name, item.asname and self.word(item.asname.name), start, self.cursor.at
 
     def Import(self, node: Any) -> list[Node]:
+        start = self.cursor.take("import")
         names = [self._imported(item) for item in node.names]
-        return [("import", name, alias, self.cursor.at) for name, alias, _, _ in names]
+        return [("import", name, alias, start, self.cursor.separator_before(start)) for name, alias, _, _ in names]
 
     def ImportFrom(self, node: Any) -> list[Node]:
+        start = self.cursor.take("from")
         module = self._dotted(node.module) if node.module else ""
         module_span = self.start, self.cursor.at
         names = None if type(node.names).__name__ == "ImportStar" else [self._imported(item) for item in node.names]
         if node.rpar:
             self.cursor.take(")")
-        return [("from", module, len(node.relative), names, *module_span, self.cursor.at)]
+        return [("from", module, len(node.relative), names, *module_span, start, self.cursor.separator_before(start))]
 
     def If(self, node: Any) -> list[Node]:
         arms = []
