@@ -57,7 +57,7 @@ def cross_evaluate(
 
     columns = {"segments": segments, "groups": groups, "sample_weight": sample_weight, "ids": ids}
     plan = plan_folds(X, y, cv=cv, repeats=repeats, positive=positive, **columns)
-    runs = (delayed(plan.run)(estimator, index, threshold, train_score) for index in range(len(plan.folds)))
+    runs = (delayed(Plan.run)(plan, estimator, index, threshold, train_score) for index in range(len(plan.folds)))
     return plan.gather(Parallel(n_jobs=n_jobs)(runs))
 
 
@@ -96,6 +96,10 @@ class Plan:
     @property
     def positive(self) -> Any:
         return self.task.positive
+
+    def __sizeof__(self) -> int:
+        """joblib's Dask backend sends an argument that looks large to the workers once, not with every fold."""
+        return sum(fold.train.nbytes for fold in self.folds)
 
     def require_classes_in(self, fold: Fold, name: str) -> None:
         actual, weights = self.blank.actual, self.blank.weights
@@ -172,8 +176,9 @@ class Plan:
 
     def _choose_inside(self, estimator: Any, index: int, goal: Goal) -> float:
         """Choose on out-of-fold scores of the training rows: a model's scores on rows that it has seen are too good."""
-        self.task.read_threshold(0.0)
+        self.task.require_one_positive()
         train = self.folds[index].train
+        goal = goal.for_part(len(train) / self.blank.n_rows)
         truth = self.blank.actual[train] == self.task.target
         groups: Labels | None = None if self.blank.groups is None else read_labels(self.blank.groups[train])
         holders = np.count_nonzero(truth) if groups is None else len(np.unique(groups.codes[truth]))
@@ -193,13 +198,12 @@ class Plan:
 
 
 def seeded_clone(estimator: Any) -> Any:
-    """An unfitted copy in which every `random_state` that was left open is 0, so that a gate cannot flake."""
+    """An unfitted copy in which every `random_state` that was left open is set, so that a gate cannot flake."""
     from sklearn.base import clone
 
     model = clone(estimator)
-    unseeded = [
-        name for name, value in model.get_params().items() if name.split("__")[-1] == "random_state" and value is None
-    ]
-    if unseeded and not type(model).__name__.startswith("Frozen"):
-        model.set_params(**dict.fromkeys(unseeded, 0))
+    settings = model.get_params()
+    unseeded = [name for name in sorted(settings) if name.split("__")[-1] == "random_state" and settings[name] is None]
+    if unseeded:
+        model.set_params(**{name: seed for seed, name in enumerate(unseeded)})  # the members of a vote must differ
     return model

@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pytest_imbalance.evidence.estimates import Units, contributions, metric_value
+from pytest_imbalance.evidence.estimates import contributions, metric_value
 from pytest_imbalance.evidence.evaluation import Evaluation
 from pytest_imbalance.evidence.pairing import paired
 from pytest_imbalance.evidence.rows import Rows
+from pytest_imbalance.evidence.units import Units
 from pytest_imbalance.numbers.arrays import Array
 from pytest_imbalance.numbers.bounds import LOWER, UPPER, DifferenceEstimate, two_sided
 from pytest_imbalance.numbers.catalogue import Costs, Metric, find_metric, read_confidence
 from pytest_imbalance.numbers.counts import slopes
-
-TUNE = {"rank": 2.0}
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,10 @@ def difference_of_pair(candidate: Evaluation, incumbent: Evaluation, found: Metr
     ours, theirs = candidate._rows_for(found).collect(), incumbent._rows_for(found).collect()
     values = metric_value(ours, found), metric_value(theirs, found)
     units = Units(ours)
-    variance, _ = units.moments(contributions(ours, found) - lift * contributions(theirs, found))
+    moves = contributions(theirs, found)
+    moves *= -lift
+    moves += contributions(ours, found)
+    variance = units.variance(moves, found)
     unseen = _unseen_move(ours, theirs, found, units) * max(_disagreement(ours, theirs, found), min(abs(lift - 1), 1))
     span = (found.low - lift * found.high, found.high - lift * found.low)
     return Difference(
@@ -60,7 +62,8 @@ def difference_of_pair(candidate: Evaluation, incumbent: Evaluation, found: Metr
 def _unseen_move(ours: Rows, theirs: Rows, metric: Metric, units: Units) -> float:
     """How far the metric would move for one more row (or group) that one model gets right and the other wrong."""
     if metric.is_ranking:
-        return 1 / units.support(metric).groups
+        # A positive that a model knows nothing about still outranks half of the negatives.
+        return (0.5 if metric.name == "roc_auc" else 1) / units.support(metric).groups
     sizes = units.unseen_sizes()
     if metric.formula is None:
         return float(sizes.max() / ours.matrix.sum())
@@ -84,7 +87,7 @@ def _disagreement(ours: Rows, theirs: Rows, metric: Metric) -> float:
     step = max(len(ours.truth) // 2000, 1)
     sample = np.union1d(np.arange(0, len(ours.truth), step), np.flatnonzero(ours.truth)[:500])
     gaps = _ranks(ours.scores[sample]) - _ranks(theirs.scores[sample])
-    return min(TUNE["rank"] * float(np.sqrt(6 * np.mean(gaps**2))), 1.0)  # unrelated rankings give a mean square of 1/6
+    return min(2 * float(np.sqrt(6 * np.mean(gaps**2))), 1.0)  # unrelated rankings give a mean square of 1/6
 
 
 def _ranks(scores: Array) -> Array:

@@ -134,10 +134,16 @@ class Evaluation:
         """Of more than two classes, each against the rest."""
         return MappingProxyType(self._per_class)
 
-    def scopes(self, min_positives: int = 0) -> tuple[list[tuple[str, "Evaluation"]], list[str]]:
-        """All that a gate must hold for, by name, and the segments that have too few positives to be among them."""
+    def scopes(
+        self, min_positives: int = 0, *, all_classes: bool = True
+    ) -> tuple[list[tuple[str, "Evaluation"]], list[str]]:
+        """All that a gate must hold for, by name, and the segments that have too few positives to be among them.
+
+        Of more than two classes, `all_classes=False` gives only the scopes of single classes.
+        """
         judged, left_out = [], []
-        for whole in (self, *(self._per_class[self.classes[code]] for code in self._gated)):
+        singles = [self._per_class[self.classes[code]] for code in self._gated]
+        for whole in [self, *singles] if all_classes or not singles else singles:
             judged.append((whole._place, whole))
             for part in whole._segments.values():
                 if part.n_positives >= min_positives:
@@ -167,7 +173,8 @@ class Evaluation:
     def train_gap(self, metric: str) -> float:
         """The mean score on the training rows less the out-of-fold score. A large gap means overfitting."""
         name = find_metric(metric).name
-        scores = [record.train_metrics[name] for record in self._records if name in (record.train_metrics or ())]  # type: ignore[index]
+        kept = [record.train_metrics or {} for record in self._records]
+        scores = [metrics[name] for metrics in kept if name in metrics]
         if not scores or self._place:
             raise UndefinedMetric(f"no training score for {metric}: cross_evaluate keeps the overall standard metrics")
         return float(np.mean(scores)) - self.metric(name)

@@ -71,9 +71,11 @@ def read_ids(values: Any, length: int) -> Array | None:
 
 def feature_keys(X: Any) -> Array | None:
     """A key for each row from its first numeric features, if there are any."""
-    if hasattr(X, "columns"):
+    if hasattr(X, "columns") and hasattr(X, "dtypes"):
         import narwhals
 
+        if len(set(X.columns)) < len(X.columns):
+            return None
         frame = narwhals.from_native(X, eager_only=True, pass_through=True)
         if not isinstance(frame, narwhals.DataFrame):
             return None
@@ -120,8 +122,6 @@ class Sketch(NamedTuple):
         novel = sum(count for key, count in ours.items() if key not in theirs)
         if keys_are_ids:
             return 2 * novel <= len(ours)
-        if small == large:  # fresh rows hardly ever repeat the count of every value
-            return bool(np.prod(1 / np.sqrt(4 * np.pi * np.sort(small.counts)[:-1])) < _BY_CHANCE)
         # Scores and features repeat among unrelated rows too. By Good and Turing, fresh rows bring unseen values at
         # the rate at which the larger set has values of its own only once. Shared rows bring none.
         singles = sum(count == 1 for count in theirs.values())
@@ -137,10 +137,19 @@ Witnesses = dict[str, tuple[Sketch, Sketch]]  # of the negatives and the positiv
 def share_rows(ours: Witnesses, theirs: Witnesses) -> bool:
     kinds = {"ids"} if "ids" in ours and "ids" in theirs else ours.keys() & theirs.keys()
     return any(
-        mine.overlaps(other, keys_are_ids=kind == "ids")
+        _are_twins(ours[kind], theirs[kind])
+        or any(
+            mine.overlaps(other, keys_are_ids=kind == "ids")
+            for mine, other in zip(ours[kind], theirs[kind], strict=True)
+        )
         for kind in kinds
-        for mine, other in zip(ours[kind], theirs[kind], strict=True)
     )
+
+
+def _are_twins(ours: tuple[Sketch, Sketch], theirs: tuple[Sketch, Sketch]) -> bool:
+    """Even with a handful of distinct scores, fresh rows seldom repeat the count of every one in both classes."""
+    free_counts = np.array([count for sketch in ours for count in sorted(sketch.counts)[:-1]])
+    return ours == theirs and bool(np.prod(1 / np.sqrt(4 * np.pi * free_counts)) < 10 * _BY_CHANCE)
 
 
 def _smallest(keys: list[Array], counts: list[Array]) -> tuple[Array, Array]:

@@ -59,7 +59,7 @@ def read_labels(values: Any, name: str = "y", length: int | None = None) -> Labe
     found, codes = _encode_series(values) or _encode(read_column(values, name), name)
     require_length(len(codes), name, length)
     found = [label.item() if isinstance(label, np.generic) else label for label in found]
-    if missing := [code for code, label in enumerate(found) if _is_missing(label)]:
+    if missing := [code for code, label in enumerate(found) if is_missing(label)]:
         raise ValueError(f"{name} has missing values (NaN or None), first in row {np.isin(codes, missing).argmax():,}")
     classes = sort_classes(found, name)
     codes = Labels(tuple(found), codes.astype(_code_type(len(found)), copy=False), np.empty(0)).recoded(classes)
@@ -123,7 +123,7 @@ def _code_type(classes: int) -> np.dtype[Any]:
     return np.min_scalar_type(max(classes - 1, 0))
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     try:
         return label is None or bool(label != label)
     except TypeError:  # pandas.NA is neither true nor false

@@ -1,5 +1,6 @@
 """Dask input: each partition is checked and counted where it lies, and only the counts travel."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
@@ -188,7 +189,9 @@ def _aligned(given: Columns) -> Columns:
     arrays = {}
     for name, column in given.items():
         if hasattr(column, "to_dask_array"):
-            arrays[name] = column.to_dask_array(lengths=True)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Dask currently has limited support")  # objects suit us
+                arrays[name] = column.to_dask_array(lengths=True)
         elif isinstance(column, dask.array.Array):
             arrays[name] = column.copy().compute_chunk_sizes() if np.isnan(column.shape).any() else column
         else:

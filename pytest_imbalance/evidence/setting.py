@@ -42,11 +42,14 @@ class Task:
     def judged(self) -> tuple[int, ...]:
         return self.gated or (self.target,)
 
+    def require_one_positive(self) -> None:
+        if self.gated:
+            raise ValueError("a threshold flags one class: with more than two classes, name it with positive=")
+
     def read_threshold(self, threshold: Any) -> float | None:
         if threshold is None:
             return None
-        if self.gated:
-            raise ValueError("a threshold flags one class: with more than two classes, name it with positive=")
+        self.require_one_positive()
         if isinstance(threshold, dict):
             raise TypeError(
                 "a threshold cannot be chosen on the rows that it is scored on. "

@@ -43,6 +43,7 @@ class Threshold(float):
             raise ValueError(
                 f"the threshold {self:.4g} was chosen on these same rows, or on rows that largely overlap them, so "
                 "its results here would be too good. Choose it on validation rows and report it on separate test rows"
+                ". If the rows only look alike, pass ids= to both evaluations"
             )
 
     def save(self, path: str | os.PathLike[str]) -> None:

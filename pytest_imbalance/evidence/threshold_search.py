@@ -80,6 +80,10 @@ class Goal:
     def __post_init__(self) -> None:
         if len(self._stated().keys() - {"confidence"}) > 1:
             raise ValueError(f"a threshold has one goal, but got {self}")
+        if self.max_alerts is not None:
+            capacity = read_number(self.max_alerts, "max_alerts", low=0)
+            if capacity == 0 or (capacity > 1 and not capacity.is_integer()):
+                raise ValueError(f"max_alerts is a whole count of at least 1, or a share above 0; got {capacity:g}")
         if self.confidence is not None:
             read_confidence(self.confidence)
             if self.min_recall is self.min_precision is self.max_alerts is None:
@@ -91,13 +95,24 @@ class Goal:
     def __str__(self) -> str:
         return ", ".join(f"{name}={value}" for name, value in self._stated().items()) or "maximize=f1"
 
+    @property
+    def counts_alerts(self) -> bool:
+        """1 is a count, and 1.0 a share."""
+        return isinstance(self.max_alerts, Integral) or (self.max_alerts or 0) > 1
+
+    def for_part(self, share: float) -> "Goal":
+        """The same goal for a share of the rows."""
+        if self.max_alerts is None or not self.counts_alerts:
+            return self
+        return replace(self, max_alerts=max(math.floor(self.max_alerts * share), 1))
+
     def search(self, rows: RowSums) -> float:
         if self.min_recall is not None:
             return self._meet_recall(rows, read_number(self.min_recall, "min_recall", 0, 1))
         if self.min_precision is not None:
             return self._meet_precision(rows, read_number(self.min_precision, "min_precision", 0, 1))
         if self.max_alerts is not None:
-            return self._fit_capacity(rows, read_number(self.max_alerts, "max_alerts", low=0))
+            return self._fit_capacity(rows, self.max_alerts)
         if self.costs is not None:
             return _optimise(rows.table, find_metric("expected_cost", self.costs))
         metric = find_metric("f1" if self.maximize is None else self.maximize)
@@ -146,9 +161,7 @@ class Goal:
         raise self._unreachable("precision", bounds(_thinned(np.arange(len(reached)), most)).max(), rows)
 
     def _fit_capacity(self, rows: RowSums, capacity: float) -> float:
-        is_share = capacity < 1 or (capacity == 1 and not isinstance(self.max_alerts, Integral))
-        if capacity == 0 or not (is_share or capacity.is_integer()):
-            raise ValueError(f"max_alerts is a whole count of at least 1, or a share above 0; got {self.max_alerts!r}")
+        is_share = not self.counts_alerts
         search = self._lowest_by_count if rows.is_plain else self._lowest_by_weight
         if (lowest := search(rows, capacity, is_share)) is not None:
             return lowest

@@ -45,7 +45,9 @@ def assert_better(
 
     def judge(part: Evaluation) -> list[Finding]:
         difference = difference_of_pair(part, counterparts[part._place], found)
-        gain = difference.estimate if found.higher_is_better else replace(difference.estimate, value=-difference.value)
+        gain = (
+            difference.estimate if found.higher_is_better else replace(difference.estimate, value=0 - difference.value)
+        )
         finding = hold(part, f"{found.name} gain", gain, ">", margin, "the margin", confidence)
         return [
             finding._replace(

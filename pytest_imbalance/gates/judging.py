@@ -39,7 +39,7 @@ def optional_confidence(confidence: float | None) -> float | None:
 
 def meets(value: float, relation: str, limit: float) -> bool:
     """NaN meets nothing."""
-    slack = ROUNDING * max(abs(limit), 1e-3)
+    slack = ROUNDING * max(abs(limit), 1)
     return bool({">=": value >= limit - slack, ">": value > limit + slack, "<=": value <= limit + slack}[relation])
 
 
@@ -76,11 +76,9 @@ def in_every_scope(
     __tracebackhide__ = True
     if isinstance(min_positives, bool) or not isinstance(min_positives, Integral) or min_positives < 0:
         raise ValueError(f"min_positives must be a whole number, not {min_positives!r}")
-    scopes, left_out = result.scopes(min_positives)
+    scopes, left_out = result.scopes(min_positives, all_classes=metric.spans_classes)
     findings: list[Finding] = []
     for _, part in scopes:
-        if part.per_class and not metric.spans_classes:
-            continue  # its classes have scopes of their own
         try:
             findings.extend(judge(part))
         except UndefinedMetric as error:
@@ -108,15 +106,15 @@ def verdict_on(gate: str, result: Evaluation, findings: Sequence[Finding], left_
 def _describe(finding: Finding, explain: bool = False) -> str:
     check = finding.check
     held = check.value if check.bound is None else check.bound
-    shown = (
-        number(held) if check.passed or number(held) != number(check.limit) or held == check.limit else f"{held:.8g}"
-    )
+    shown, limit = number(held), number(check.limit)
+    if shown == limit and not check.passed and held != check.limit:
+        shown, limit = f"{held:.10g}", f"{check.limit:.10g}"
     subject = f"{check.metric} {shown}"
     if finding.confidence is not None:
         side = "upper" if check.relation == "<=" else "lower"
         subject = f"{check.metric} is {number(check.value)}, and its {finding.confidence * 100:g}% {side} bound {shown}"
     verbs = {">=": ("is below", "reaches"), ">": ("is not above", "is above"), "<=": ("is above", "is within")}
-    line = f"{subject} {verbs[check.relation][check.passed]} {finding.limit_name} {number(check.limit)}"
+    line = f"{subject} {verbs[check.relation][check.passed]} {finding.limit_name} {limit}"
     if finding.aside:
         line += f" ({finding.aside})"
     if explain and (needed := finding.positives_needed()):

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pytest_imbalance.evidence.chance import luck
 from pytest_imbalance.evidence.difference import difference_of_pair
 from pytest_imbalance.evidence.display import number
-from pytest_imbalance.evidence.estimates import luck
 from pytest_imbalance.evidence.evaluation import Evaluation
 from pytest_imbalance.evidence.pairing import paired
 from pytest_imbalance.gates.judging import (

@@ -22,7 +22,7 @@ def ratio(above: Any, below: Any) -> Any:
 
 def typical_size(sizes: Array) -> float:
     """The size of the item that a random unit of mass belongs to. The total over this is Kish's effective count."""
-    return float(ratio(np.square(sizes, dtype=float).sum(), sizes.sum(dtype=float)))
+    return float(ratio(np.einsum("i,i", sizes, sizes, dtype=float), sizes.sum(dtype=float)))
 
 
 def effective_count(sizes: Array) -> float:

@@ -106,26 +106,37 @@ class CountEstimate:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """What one side of a bound allows for."""
+
+    variance: float
+    unseen_rows: float  # how many unseen rows count against the bound; may be a fraction
+    row_size: float  # the weight of one, relative to all the rows
+    optimism: float = 0.0  # how far a sample of this size overstates the metric
+    upset: float = 0.0  # how far some other rare row would move it
+
+
+@dataclass(frozen=True)
 class MeanEstimate:
     """A metric between 0 and 1 that is, to first order, a mean over rows."""
 
     value: float
-    variance: float
-    unseen: tuple[float, float]  # an unseen row's weight, relative to all the rows: for the lower and the upper bound
+    below: Doubt
+    above: Doubt
     support: Support
-    optimism: float = 0.0  # how far a sample of this size overstates the metric
 
     def bound(self, side: Side, confidence: float, growth: float = 1.0) -> float:
-        centre, target = (self.value, 1.0) if side == UPPER else (max(self.value - self.optimism / growth, 0), 0.0)
-        unseen = self.unseen[side == UPPER] / growth
-        share = unseen / (1 + unseen)
+        doubt, edge = (self.above, 1.0) if side == UPPER else (self.below, 0.0)
         caution = self.support.caution(confidence, growth)
         if caution == math.inf:
-            return target
-        mean = centre + share * (target - centre)
-        variance = (1 - share) ** 2 * (self.variance * caution / growth + share * unseen * (target - centre) ** 2)
-        variance += (1 - share) ** 2 * (share * (target - centre)) ** 2
-        return side * max(side * self.value, side * beta_bound(mean, variance, side, confidence))
+            return edge
+        centre, size = max(self.value - doubt.optimism / growth, 0), doubt.row_size / growth
+        seen_share = 1 / (1 + doubt.unseen_rows * size)
+        mean = edge + seen_share * (centre - edge)
+        of_seen = doubt.variance * caution / growth + size * (centre - mean) ** 2
+        of_unseen = doubt.unseen_rows * (size * (edge - mean)) ** 2 + (doubt.upset / growth) ** 2
+        bound = beta_bound(mean, seen_share**2 * (of_seen + of_unseen), side, confidence)
+        return side * max(side * self.value, side * bound)
 
 
 @dataclass(frozen=True)
@@ -147,13 +158,10 @@ class DifferenceEstimate:
         if caution == math.inf:
             return edge
         share = min(self.unseen / growth, abs(edge)) / (abs(edge) + self.unseen / growth)
-        mean = self.value + UNSEEN_PAIR * share * (edge - self.value)
-        variance = self.variance * caution / growth + UNSEEN_PAIR * (share * (edge - self.value)) ** 2
+        mean = self.value + share * (edge - self.value)
+        variance = self.variance * caution / growth + (share * (edge - self.value)) ** 2
         reach = stdtrit(max(self.support.rows * growth - 1, 1), confidence) * math.sqrt(variance)
         return float(np.clip(mean + side * reach, self.low, self.high))
-
-
-UNSEEN_PAIR = 1.0
 
 
 def beta_bound(mean: float, variance: float, side: Side, confidence: float) -> float:

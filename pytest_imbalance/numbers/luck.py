@@ -12,6 +12,7 @@ from pytest_imbalance.numbers.arrays import Array, effective_count
 _DRAWS = 4000
 _LEVEL = 0.95 + 2 * math.sqrt(0.95 * 0.05 / _DRAWS)  # so that the simulation's own noise does not let luck through
 _MOST_SIMULATED = 600  # units with positives; beyond this the normal curve is close, and errs on the strict side
+_NEARLY_PERFECT = 0.999
 _CANTELLI = math.sqrt(19)  # no distribution has more than 5% of its mass this many deviations above its mean
 
 
@@ -36,14 +37,19 @@ class Deck(NamedTuple):
         return cls(tuple(positives[marked].tolist()), tuple(sizes[marked].tolist()), 1, blanks, blank_size)
 
 
-def luck_level(decks: Sequence[Deck], observed: float = 0.0) -> float:
-    """What the mean over the decks exceeds at most 5% of the time, or a cheaper, higher level below `observed`."""
+def luck_level(decks: Sequence[Deck], observed: float = 0.0, stretch: float = 1.0) -> float:
+    """What the mean over the decks exceeds at most 5% of the time, or a cheaper, higher level below `observed`.
+
+    `stretch` widens the spread, for decks whose luck is not independent.
+    """
     means, deviations = zip(*map(_rough_moments, decks), strict=True)
-    mean, deviation = sum(means) / len(decks), math.hypot(*deviations) / len(decks)
+    mean, deviation = sum(means) / len(decks), stretch * math.hypot(*deviations) / len(decks)
     if sum(len(deck.sizes) * deck.copies for deck in decks) > _MOST_SIMULATED:
-        return min(mean + 1.8 * deviation, 1.0)
-    ceiling = mean + _CANTELLI * deviation
-    return ceiling if observed > ceiling else _simulated_level(tuple(decks))
+        return float(min(mean + 1.8 * deviation, 1))
+    if observed > (ceiling := mean + _CANTELLI * deviation):
+        return float(ceiling)
+    mean, level = _simulated(tuple(decks))
+    return min(level + (stretch - 1) * (level - mean), max(level, _NEARLY_PERFECT))
 
 
 def _rough_moments(deck: Deck) -> tuple[float, float]:
@@ -60,9 +66,10 @@ def _rough_moments(deck: Deck) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=1024)
-def _simulated_level(decks: tuple[Deck, ...]) -> float:
+def _simulated(decks: tuple[Deck, ...]) -> tuple[float, float]:
     random = np.random.default_rng(0)
-    return float(np.quantile(np.mean([_shuffled(deck, random) for deck in decks], axis=0), _LEVEL, method="higher"))
+    draws = np.mean([_shuffled(deck, random) for deck in decks], axis=0)
+    return float(draws.mean()), float(np.quantile(draws, _LEVEL, method="higher"))
 
 
 def _shuffled(deck: Deck, random: np.random.Generator) -> Array:

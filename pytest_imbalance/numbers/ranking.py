@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_imbalance.numbers.arrays import Array
+from pytest_imbalance.numbers.arrays import Array, chunks
 from pytest_imbalance.numbers.table import ScoreTable
 
 
@@ -18,9 +18,11 @@ class Influence(NamedTuple):
         return float((table.positives * self.of_positives**2).sum() + (table.negatives * self.of_negatives**2).sum())
 
     def of_rows(self, table: ScoreTable, truth: Array, scores: Array) -> Array:
-        slots = table.slots(scores)
-        slopes: Array = self.of_negatives[slots]
-        slopes[truth] = self.of_positives.take(slots[truth] // 2, mode="clip")
+        slopes = np.empty(len(truth))
+        for part in chunks(len(truth)):
+            slots = table.slots(scores[part])
+            slopes[part] = self.of_negatives[slots]
+            slopes[part][truth[part]] = self.of_positives.take(slots[truth[part]] // 2, mode="clip")
         return slopes
 
 

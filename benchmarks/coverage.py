@@ -1,0 +1,284 @@
+"""How often the confidence bounds hold, and how often the gates pass what they should not, by simulation.
+
+python -m benchmarks.coverage [--trials N] [ranking] [counts] [designs] [differences] [gates]
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from itertools import product
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from scipy.stats import norm
+
+from benchmarks.timing import print_table
+from pytest_imbalance import (
+    Evaluation,
+    assert_better,
+    assert_pr_auc_over_baseline,
+    cross_evaluate,
+    evaluate_predictions,
+)
+from pytest_imbalance.evidence.difference import paired_difference
+from pytest_imbalance.evidence.estimates import estimate
+from pytest_imbalance.numbers.bounds import two_sided
+from pytest_imbalance.numbers.catalogue import find_metric
+from pytest_imbalance.numbers.counts import Margins
+from pytest_imbalance.numbers.table import ScoreTable
+
+POSITIVES = (10, 30, 100, 1000)
+PREVALENCES = (0.001, 0.02, 0.2)
+COSTS = {"fn": 8, "fp": 1}
+NORMAL = [(1, 0, 1)]
+# The scores of the positives and of the negatives, as (share, mean, deviation), and the step that they are rounded to.
+MODELS = {
+    "weak": ([(1, 0.7, 1)], NORMAL, 0),
+    "fair": ([(1, 2, 1)], NORMAL, 0),
+    "good": ([(1, 3, 1)], NORMAL, 0),
+    "near perfect": ([(1, 5, 1)], NORMAL, 0),
+    "tied": ([(1, 2, 1)], NORMAL, 1),
+    "blind to a fifth": ([(0.8, 6, 1), (0.2, 0, 1)], NORMAL, 0),
+    "sees a fifth": ([(0.2, 6, 1), (0.8, 0, 1)], NORMAL, 0),
+    "wrong labels": ([(1, 5, 1)], [(0.998, 0, 1), (0.002, 5, 1)], 0),
+}
+
+
+class Tally:
+    """For each scenario, how often each one-sided 95% bound held, and the distance between the two."""
+
+    def __init__(self) -> None:
+        self.trials: dict[tuple[Any, ...], dict[Any, list[Any]]] = defaultdict(lambda: defaultdict(list))
+
+    def add(self, row: tuple[Any, ...], scenario: Any, bounds: Iterable[float], truth: float) -> None:
+        low, high = bounds
+        self.trials[row][scenario].append((low <= truth + 1e-9, high >= truth - 1e-9, high - low))
+
+    def print(self, title: str, headers: list[str]) -> None:
+        rows = []
+        for row, scenarios in sorted(self.trials.items()):
+            lower, upper, width = np.array([np.mean(trials, axis=0) for trials in scenarios.values()]).T
+            shares = (f"{share:.1%}" for share in (lower.min(), lower.mean(), upper.min(), upper.mean()))
+            rows.append([*row, *shares, width.mean()])
+        print_table(title, [*headers, "lower, worst", "lower, mean", "upper, worst", "upper, mean", "width"], rows)
+
+
+def curves(positives: list[Any], negatives: list[Any], step: float) -> tuple[Any, Any]:
+    """Recall and the false-alarm rate at falling thresholds."""
+    cuts = np.arange(14, -8, -(step or 0.0005))
+    found, alarms = (sum(share * norm.sf(cuts, *shape) for share, *shape in part) for part in (positives, negatives))
+    return np.r_[0, found, 1], np.r_[0, alarms, 1]
+
+
+def ranking_of(found: Any, alarms: Any) -> dict[str, Any]:
+    """Both ranking metrics from cumulative amounts along the last axis, starting at 0."""
+    gained = np.diff(found) / found[..., -1:]
+    return {
+        "pr_auc": (gained * found[..., 1:] / np.maximum(found + alarms, 1e-300)[..., 1:]).sum(axis=-1),
+        "roc_auc": (gained * (1 - (alarms[..., 1:] + alarms[..., :-1]) / 2 / alarms[..., -1:])).sum(axis=-1),
+    }
+
+
+def ranking(trials: int, random: Any) -> None:
+    """Tables are drawn directly, since a million rows for each trial would take hours."""
+    tally = Tally()
+    for (model, shape), expected, prevalence in product(MODELS.items(), POSITIVES, PREVALENCES):
+        found, alarms = curves(*shape)
+        truths, rows = ranking_of(prevalence * found, (1 - prevalence) * alarms), round(expected / prevalence)
+        for trial in range(trials):
+            count = max(random.binomial(rows, prevalence), 2)
+            levels, positives = np.unique(np.searchsorted(found, random.random(count)), return_counts=True)
+            slots = np.diff(np.r_[0, np.c_[alarms[levels - 1], alarms[levels]].ravel(), 1]).clip(0)
+            table = ScoreTable(-levels, positives, random.multinomial(rows - count, slots))
+            sums: Any = SimpleNamespace(is_plain=True, table=table, sizes=np.array([rows - count, count]))
+            sums.parts = [sums]
+            for name, truth in truths.items():
+                bounds = two_sided(estimate(sums, find_metric(name)), 0.9)
+                tally.add((name, expected, "ours"), (model, prevalence), bounds, truth)
+            if expected < 1000 and trial < trials // 4:
+                for name, draws in bootstrap(table, random).items():
+                    bounds = np.quantile(draws, [0.05, 0.95])
+                    tally.add((name, expected, "percentile"), (model, prevalence), bounds, truths[name])
+    tally.print("Ranking metrics", ["metric", "positives", "method"])
+
+
+def bootstrap(table: ScoreTable, random: Any, draws: int = 200) -> dict[str, Any]:
+    positives = np.zeros(len(table.negatives))
+    positives[1::2] = table.positives
+    counts = np.r_[positives, table.negatives]
+    drawn = random.multinomial(int(counts.sum()), counts / counts.sum(), draws).reshape(draws, 2, -1)
+    found, alarms = np.pad(drawn[drawn[:, 0].any(axis=1)], ((0, 0), (0, 0), (1, 0))).cumsum(axis=2).swapaxes(0, 1)
+    return ranking_of(found, alarms)
+
+
+def counts(trials: int, random: Any) -> None:
+    tally = Tally()
+    names = ["recall", "precision", "f1", "f2", "mcc", "balanced_accuracy", "g_mean", "expected_cost"]
+
+    @cache
+    def bounds(name: str, cells: tuple[int, ...]) -> tuple[float, float]:
+        sums: Any = SimpleNamespace(is_plain=True, matrix=np.reshape(cells, (2, 2)))
+        return two_sided(estimate(sums, find_metric(name, COSTS)), 0.9)
+
+    operating_points = [(0.25, 0.1), (0.25, 0.9), (0.5, 0.5), (0.75, 0.3), (0.75, 0.95), (0.97, 0.8)]
+    for scenario in product((10, 30, 100), (0.001, 0.2), operating_points):
+        expected, prevalence, (recall, precision) = scenario
+        tp = prevalence * recall
+        fp = tp / precision - tp
+        shares = np.array([1 - prevalence - fp, fp, prevalence - tp, tp])
+        drawn = [
+            cells for cells in random.multinomial(round(expected / prevalence), shares, 4 * trials) if cells[2:].any()
+        ]
+        for name in names:
+            truth = find_metric(name, COSTS).formula(Margins.of(shares.reshape(2, 2)))  # type: ignore[misc]
+            for cells in drawn:
+                tally.add((name,), scenario, bounds(name, tuple(cells)), truth)
+    tally.print("Metrics of predictions", ["metric"])
+
+
+class Given:
+    """A model that learns nothing: its probability is the first feature."""
+
+    classes_ = np.array([False, True])
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {}
+
+    def fit(self, X: Any, y: Any) -> "Given":
+        return self
+
+    def predict_proba(self, X: Any) -> Any:
+        return X[:, :1]
+
+
+class Learned(Given):
+    """The difference of the class means, as a linear model."""
+
+    def fit(self, X: Any, y: Any) -> "Learned":
+        self.direction = X[y].mean(axis=0) - X[~y].mean(axis=0)
+        return self
+
+    def predict_proba(self, X: Any) -> Any:
+        return norm.cdf(X @ self.direction / np.linalg.norm(self.direction) - 2)
+
+
+def draw(design: str, positives: int, strength: float, random: Any, models: int = 1) -> list[Evaluation]:
+    """Equally good models on the same rows: 10% positives, in `positives` groups of five where there are groups."""
+    size = 5 if "groups" in design else 1
+    units = 10 * positives
+    marked = np.arange(units) < (positives if "folds" in design else max(random.binomial(units, 0.1), 3))
+    y, options = np.repeat(marked, size), {"threshold": 0.35}
+    if size > 1:
+        options["groups"] = np.repeat(np.arange(units), size)
+    if design == "weights":
+        options["sample_weight"] = random.lognormal(0, 0.75, units)
+
+    def noise() -> Any:
+        return 0.8 * np.repeat(random.normal(size=units), size) + 0.6 * random.normal(size=len(y))
+
+    shared, results = noise(), []
+    for _ in range(models):
+        signal = strength * y + 0.6 * shared + 0.8 * noise()
+        scores = norm.cdf((signal.round() if design == "ties" else signal) - 2)
+        if "folds" not in design:
+            results.append(evaluate_predictions(y, y_score=scores, **options))
+            continue
+        model, X = Given(), scores[:, None]
+        if "learned" in design:
+            model, X = Learned(), np.c_[signal, random.normal(size=(len(y), 4))]
+        # The rows are in random order already, so dealing them out is a stratified, grouped split.
+        deals = [np.arange(units)]
+        if "repeated" in design:
+            deals += [np.r_[random.permutation(positives), positives + random.permutation(9 * positives)] for _ in "12"]
+        folds = [np.repeat(deal % 5 == fold, size) for deal in deals for fold in range(5)]
+        results.append(cross_evaluate(model, X, y, cv=[(~f, f) for f in folds], train_score=False, **options))
+    return results
+
+
+DESIGNS = ("rows", "ties", "weights", "groups", "folds", "repeated folds", "learned in folds")
+
+
+def designs(trials: int, random: Any) -> None:
+    tally = Tally()
+    names = ["recall", "precision", "f1", "mcc", "pr_auc", "roc_auc", "brier"]
+    for design, positives, strength in product(DESIGNS[2:], (10, 60), (1, 3)):
+        truths = population(design, positives, strength, random)
+        for _ in range(trials):
+            (result,) = draw(design, positives, strength, random)
+            for name in names:
+                tally.add((design, name), (positives, strength), result.interval(name, 0.9), truths[name])
+    tally.print("Weights, groups and folds", ["design", "metric"])
+
+
+def population(design: str, positives: int, strength: float, random: Any) -> dict[str, float]:
+    """The metrics on endless new rows; for a model that learns, their mean over training sets."""
+    strengths = [strength]
+    if "learned" in design:
+        directions = np.eye(5)[0] * strength + random.normal(size=(4000, 5)) / np.sqrt(0.72 * positives)
+        strengths = np.quantile(
+            strength * directions[:, 0] / np.linalg.norm(directions, axis=1), np.linspace(0.01, 0.99, 50)
+        )
+    y = np.arange(200_000) < 20_000
+    noise = norm.ppf(np.r_[(np.arange(20_000) + 0.5) / 20_000, (np.arange(180_000) + 0.5) / 180_000])
+    found = [evaluate_predictions(y, y_score=norm.cdf(d * y + noise - 2), threshold=0.35).metrics() for d in strengths]
+    return {name: float(np.mean([metrics[name] for metrics in found])) for name in found[0]}
+
+
+def differences(trials: int, random: Any) -> None:
+    """A worse candidate, from a near twin of the incumbent to a model with errors of its own."""
+    tally = Tally()
+    for positives, strength, blur in product((10, 30, 200), (1, 3, 4.5), (0.1, 0.4, 1)):
+        better, worse = (population("rows", positives, d, random) for d in (strength, strength / np.hypot(1, blur)))
+        for _ in range(trials):
+            y = np.arange(10 * positives) < max(random.binomial(10 * positives, 0.1), 3)
+            signal = strength * y + random.normal(size=len(y))
+            signals = (signal + blur * random.normal(size=len(y))) / np.hypot(1, blur), signal
+            pair = [evaluate_predictions(y, y_score=norm.cdf(one - 2), threshold=0.35) for one in signals]
+            for name in ("pr_auc", "roc_auc", "recall", "f1"):
+                bounds = paired_difference(*pair, name).interval(0.9)
+                tally.add((name, positives), (strength, blur), bounds, worse[name] - better[name])
+    tally.print("Paired differences", ["metric", "positives"])
+
+
+def passes(gate: Callable[[], object]) -> bool:
+    try:
+        gate()
+    except AssertionError:
+        return False
+    return True
+
+
+def gates(trials: int, random: Any) -> None:
+    rows = []
+    for design, positives in product(DESIGNS, (10, 60)):
+        lucky = [
+            passes(partial(assert_pr_auc_over_baseline, *draw(design, positives, 0, random)))
+            for _ in range(trials // 2)
+        ]
+        better = defaultdict(list)
+        for strength, _ in product((1, 3), range(trials // 2)):
+            pair = draw(design, positives, strength, random, models=2)
+            for name, ordered in product(("pr_auc", "recall", "f1"), (pair, pair[::-1])):
+                better[name, strength].append(passes(partial(assert_better, *ordered, metric=name)))
+        worst = [max(np.mean(better[name, strength]) for strength in (1, 3)) for name in ("pr_auc", "recall", "f1")]
+        rows.append([design, positives, *(f"{share:.1%}" for share in (np.mean(lucky), *worst))])
+    headers = ["random scores pass", "equal is better: pr_auc", "recall", "f1"]
+    print_table("Passes that should not be", ["design", "positives", *headers], rows)
+
+
+def main(arguments: Iterable[str] = ()) -> None:
+    parts = {part.__name__: part for part in (ranking, counts, designs, differences, gates)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--trials", type=int, default=1000)
+    options = parser.parse_args(list(arguments))
+    for name in options.parts:
+        parts[name](options.trials, np.random.default_rng(2027))
+
+
+if __name__ == "__main__":
+    import sys
+
+    main(sys.argv[1:])

@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix
+from sklearn.model_selection import (
+    KFold,
+    ShuffleSplit,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    cross_val_predict,
+    cross_validate,
+)
+from sklearn.neighbors import KNeighborsClassifier
+
+from pytest_imbalance import assert_minority_recall, choose_threshold, cross_evaluate, evaluate, evaluate_predictions
+from pytest_imbalance.evidence.folds import make_folds
+from tests.metrics.samples import FirstColumn, features, scored, three_classes
+
+X, Y = features()
+GROUPS = np.arange(len(Y)) % 150
+MODEL = LogisticRegression()
+
+
+def test_counts_are_pooled_and_ranking_is_the_mean_over_folds():
+    cv = StratifiedKFold(4, shuffle=True, random_state=3)
+    result = cross_evaluate(MODEL, X, np.array(["ok", "fraud"])[Y], cv=cv)
+    theirs = cross_validate(MODEL, X, Y, cv=cv, scoring="average_precision", return_train_score=True)
+    assert list(result.confusion) == confusion_matrix(Y, cross_val_predict(MODEL, X, Y, cv=cv)).ravel().tolist()
+    assert [fold.pr_auc for fold in result.folds] == pytest.approx(theirs["test_score"])
+    assert result.pr_auc == pytest.approx(theirs["test_score"].mean())
+    assert result.spread("pr_auc") == pytest.approx(theirs["test_score"].std())
+    assert result.train_gap("pr_auc") == pytest.approx(theirs["train_score"].mean() - result.pr_auc)
+    assert result.fit_seconds > 0 and "train gap" in str(result) and not hasattr(MODEL, "coef_")
+
+
+@pytest.mark.parametrize("groups", [None, GROUPS])
+def test_repeats_are_not_more_data(groups):
+    y, score = scored(600, 60)
+    once, often = (cross_evaluate(FirstColumn(), score[:, None], y, cv=3, repeats=n, groups=groups) for n in (1, 4))
+    assert (len(often.folds), often.n_rows, often.n_positives) == (12, 600, 60)
+    assert often.confusion == pytest.approx(once.confusion)
+    assert often.interval("recall") == pytest.approx(once.interval("recall"))
+    assert np.ptp(often.interval("pr_auc")) == pytest.approx(np.ptp(once.interval("pr_auc")), rel=0.1)
+    assert often.row_identity == once.row_identity == evaluate_predictions(y, y_score=score).row_identity
+    assert len({fold.pr_auc for fold in often.folds}) > 3
+
+
+def test_rows_that_overlapping_test_sets_share_count_once():
+    cv = ShuffleSplit(6, test_size=0.3, random_state=0)
+    seen = np.unique([test for _, test in cv.split(X)])
+    result = cross_evaluate(MODEL, X, Y, cv=cv)
+    assert result.n_rows == len(seen) == pytest.approx(sum(result.confusion))
+
+
+def test_equal_input_gives_equal_output_with_nothing_seeded():
+    runs = (cross_evaluate(RandomForestClassifier(3), X, Y, cv=KFold(2, shuffle=True), n_jobs=n) for n in (None, 1))
+    assert next(runs).metrics() == next(runs).metrics()
+
+
+@pytest.mark.parametrize("n_groups", [150, 2500])
+def test_an_integer_cv_keeps_groups_whole_and_classes_even(n_groups):
+    y, _ = scored(2 * n_groups, 60)
+    groups = np.arange(len(y)) % n_groups
+    folds = make_folds(3, y, y, groups=groups, repeats=2)
+    assert sorted(np.concatenate([test for _, test in folds[:3]])) == list(range(len(y)))
+    assert not np.array_equal(folds[0].test, folds[3].test)
+    for train, test in folds:
+        assert not set(groups[train]) & set(groups[test])
+        assert y[test].sum() == pytest.approx(20, abs=2) and len(test) == pytest.approx(len(y) / 3, rel=0.1)
+
+
+def test_groups_may_recur_only_in_folds_ordered_in_time():
+    with pytest.raises(ValueError, match="groups on both sides"):
+        cross_evaluate(MODEL, X, Y, cv=KFold(3), groups=GROUPS)
+    assert cross_evaluate(MODEL, X, Y, cv=TimeSeriesSplit(3), groups=GROUPS).n_rows == 450
+
+
+ROWS = np.arange(len(Y))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"cv": [(ROWS[:400], ROWS[399:])]}, "fold 1 trains on 1 of the rows"),
+        ({"cv": [(ROWS[:300], np.r_[ROWS[300:], 599])]}, "more than once"),
+        ({"cv": [(ROWS[:300], -ROWS[300:])]}, "row positions"),
+        ({"cv": [(ROWS[Y == 0][:300], np.r_[ROWS[Y == 0][300:], ROWS[Y == 1]])]}, "training rows have no positives"),
+        ({"cv": [(ROWS[:300], ROWS[300:][Y[300:] == 1])]}, "held-out rows have no negatives"),
+        ({"cv": iter([])}, "no folds"),
+        ({"cv": 1}, "at least 2"),
+        ({"cv": "5"}, "cv must be"),
+        ({"repeats": 0}, "repeats"),
+        ({"cv": KFold(3), "repeats": 2}, "does not shuffle"),
+        ({"threshold": {"recall": 0.8}}, "min_recall"),
+        ({"threshold": {"min_recall": 0.99, "confidence": 0.95}}, "fold 1.*best reachable"),
+    ],
+)
+def test_folds_that_cannot_be_judged(options, cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
+        cross_evaluate(MODEL, X, Y, **options)
+
+
+def test_three_positives_across_five_folds():
+    with pytest.raises(ValueError, match=r"fold \d of 5 cannot be evaluated.*no positives"):
+        cross_evaluate(MODEL, *features(100, 3), cv=5)
+
+
+def test_a_threshold_is_chosen_on_unseen_rows_inside_each_training_fold():
+    # This model scores its own training rows perfectly, so a threshold chosen on those would find almost nothing.
+    model, cv = KNeighborsClassifier(30, weights="distance"), list(StratifiedKFold(3).split(X, Y))
+    result = cross_evaluate(model, X, Y, cv=cv, threshold={"min_recall": 0.8}, train_score=False)
+    assert 0.7 < result.recall < 0.92
+    changed = X.copy()
+    changed[cv[0][1]] += 1
+    other = cross_evaluate(model, changed, Y, cv=cv, threshold={"min_recall": 0.8}, train_score=False)
+    assert other.folds[0].threshold == result.folds[0].threshold
+    assert other.folds[1].threshold != result.folds[1].threshold
+
+
+def test_a_threshold_from_these_rows_is_refused():
+    threshold = choose_threshold(evaluate(LogisticRegression(C=0.1).fit(X, Y), X, Y), min_recall=0.8)
+    with pytest.raises(ValueError, match="chosen on these same rows"):
+        cross_evaluate(MODEL, X, Y, threshold=threshold)
+
+
+def test_everything_at_once():
+    X, y = three_classes()
+    rows, weights = np.arange(len(y)), np.random.default_rng(0).random(len(y))
+    folds = make_folds(3, X, y, groups=rows // 3, repeats=2)
+    result = cross_evaluate(MODEL, X, y, cv=folds, groups=rows // 3, segments=rows % 2, sample_weight=weights, ids=rows)
+    predicted = [cross_val_predict(MODEL, X, y, cv=list(part)) for part in (folds[:3], folds[3:])]
+    chosen = (y == "b") & (rows % 2 == 1)
+    expected = np.mean([np.average(labels[chosen] == "b", weights=weights[chosen]) for labels in predicted])
+    assert result.per_class["b"].segments[1].recall == pytest.approx(expected)
+    scopes = {check.scope for check in assert_minority_recall(result, 0.1, confidence=0.9).checks}
+    assert scopes == {f"class {label}{part}" for label in "bc" for part in ("", ", segment 0", ", segment 1")}
+    assert "segment" in str(result)

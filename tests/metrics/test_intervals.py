@@ -1,0 +1,123 @@
+"""Quick checks against exact answers and short simulations. The long ones are in benchmarks/coverage.py."""
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from benchmarks.coverage import draw, passes, population
+from pytest_imbalance import assert_better, assert_pr_auc_over_baseline, cross_evaluate, evaluate_predictions
+from pytest_imbalance.evidence.chance import luck
+from pytest_imbalance.evidence.estimates import contributions
+from pytest_imbalance.numbers.catalogue import find_metric
+from tests.metrics.samples import FirstColumn, counted, scored
+
+
+@pytest.mark.parametrize("options", [{}, {"groups": range(500)}, {"sample_weight": [7] * 500}])
+@pytest.mark.parametrize(("tp", "fn", "fp"), [(10, 0, 0), (10, 2, 30), (0, 12, 3), (1, 0, 1)])
+def test_proportions_get_clopper_and_pearsons_bounds(tp, fn, fp, options):
+    result, tn = counted(tp, fn, fp, 500 - tp - fn - fp, **options), 500 - tp - fn - fp
+    shares = {
+        "recall": (tp, tp + fn),
+        "precision": (tp, tp + fp),
+        "specificity": (tn, tn + fp),
+        "accuracy": (tp + tn, 500),
+    }
+    for name, counts in shares.items():
+        assert result.interval(name, 0.9) == pytest.approx(tuple(binomtest(*counts).proportion_ci(0.9)), abs=1e-8), name
+
+
+def test_no_alerts_say_nothing_about_precision():
+    assert counted(0, 10, 0, 90).interval("precision") == (0, 1)
+
+
+def test_a_perfect_score_on_ten_positives_is_not_certain():
+    y = np.arange(1000) < 10
+    result = evaluate_predictions(y, y_score=-np.arange(1000), threshold=-9)
+    for name in ("recall", "f1", "mcc", "g_mean", "balanced_accuracy", "pr_auc", "roc_auc"):
+        low, high = result.interval(name)
+        assert 0.6 < low < 0.9 and high == pytest.approx(1), name
+
+
+@pytest.mark.parametrize("name", ["recall", "precision", "mcc", "pr_auc", "roc_auc", "brier"])
+def test_copies_within_a_group_are_not_more_data(name):
+    y, score = scored(400, 40)
+    single = evaluate_predictions(y, y_score=score, threshold=0.4)
+    copies = evaluate_predictions(
+        np.tile(y, 8), y_score=np.tile(score, 8), threshold=0.4, groups=np.tile(range(400), 8)
+    )
+    assert 1 <= np.ptp(copies.interval(name)) / np.ptp(single.interval(name)) < 1.1
+
+
+def test_one_group_of_positives_shows_nothing():
+    y, score = scored(400, 40, 5)
+    result = evaluate_predictions(y, y_score=score, threshold=0.4, groups=np.where(y, -1, range(400)))
+    assert result.interval("recall") == result.interval("pr_auc") == (0, 1)
+
+
+@pytest.mark.parametrize("name", ["pr_auc", "roc_auc", "mcc", "f2", "brier"])
+def test_a_rows_contribution_is_the_slope_in_its_weight(name):
+    y, score = scored(30, 9)
+    score, weights = score.round(1), np.linspace(0.5, 2, 30)
+
+    def judged(weights):
+        return evaluate_predictions(y, y_score=score, threshold=0.35, sample_weight=weights)
+
+    slopes = [
+        (judged(weights * (1 + 1e-6 * row)).metric(name) - judged(weights).metric(name)) / 1e-6 for row in np.eye(30)
+    ]
+    assert contributions(judged(weights)._rows, find_metric(name)) == pytest.approx(slopes, abs=1e-6)
+
+
+@pytest.mark.parametrize(("design", "positives", "strength"), [("rows", 30, 1), ("groups", 15, 2), ("folds", 10, 1)])
+def test_bounds_hold(design, positives, strength):
+    random = np.random.default_rng(0)
+    truths = population(design, positives, strength, random)
+    results = [draw(design, positives, strength, random)[0] for _ in range(250)]
+    for name in ("pr_auc", "roc_auc", "f1"):
+        lows, highs = np.transpose([result.interval(name, 0.9) for result in results])
+        held = min(np.mean(lows <= truths[name]), np.mean(highs >= truths[name]))
+        assert held >= 0.925, name  # two standard errors below 95%
+        assert np.mean(highs - lows) < 8 * np.std([result.metric(name) for result in results]), name
+
+
+def test_an_equal_model_is_seldom_better():
+    random = np.random.default_rng(0)
+    assert np.mean([passes(lambda: assert_better(*draw("rows", 40, 2, random, models=2))) for _ in range(200)]) <= 0.05
+
+
+def average_precisions(y, weights, orders):
+    found, flagged = np.cumsum((y * weights)[orders], axis=1), np.cumsum(weights[orders], axis=1)
+    return ((y * weights)[orders] * found / flagged).sum(axis=1) / found[:, -1]
+
+
+@pytest.mark.parametrize(("rows", "positives", "spread"), [(100, 5, 0), (1000, 100, 0), (300, 30, 1), (2000, 700, 0)])
+def test_luck_is_what_shuffles_reach(rows, positives, spread):
+    random = np.random.default_rng(0)
+    y, score = scored(rows, positives, 0)
+    weights = random.lognormal(0, spread, rows)
+    level = luck(evaluate_predictions(y, y_score=score, sample_weight=weights if spread else None)._rows, 0)
+    shuffled = average_precisions(y, weights, random.permuted(np.tile(np.arange(rows), (3000, 1)), axis=1))
+    assert 0.01 < np.mean(shuffled > level) <= 0.05
+    shortcut = luck(evaluate_predictions(y, y_score=score, sample_weight=weights)._rows, 1)
+    assert np.mean(shuffled > shortcut) <= 0.05
+
+
+def test_luck_runs_higher_in_small_folds_and_repeats_do_not_lower_it():
+    y, score = scored(400, 20)
+    pooled = luck(evaluate_predictions(y, y_score=score)._rows, 0)
+    once, often = (luck(cross_evaluate(FirstColumn(), score[:, None], y, repeats=n)._rows, 0) for n in (1, 3))
+    assert once == often > 1.5 * pooled
+
+
+def test_a_groups_shared_luck_is_still_luck():
+    random = np.random.default_rng(0)
+    groups = np.repeat(np.arange(60), 10)
+    lucky = [
+        passes(
+            lambda: assert_pr_auc_over_baseline(
+                evaluate_predictions(groups < 6, y_score=random.random(60)[groups], groups=groups)
+            )
+        )
+        for _ in range(200)
+    ]
+    assert np.mean(lucky) <= 0.07
