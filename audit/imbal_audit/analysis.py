@@ -19,7 +19,7 @@ _SEVERITY = {"note": 0, "warning": 1, "error": 2}
 
 class Analysis(NamedTuple):
     faults: list[Fault]
-    written: set[str]  # base names of the data files that are saved
+    written: set[str]  # where data files may be saved; groups whose locations meet must be analysed together
     read: set[str]
 
 

@@ -1,8 +1,10 @@
-"""What a gate decided, as plain data. Imports nothing heavy, so that the plugin can listen from the start."""
+"""What a gate decided, as plain data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from pytest_imbalance import _listeners
 
 if TYPE_CHECKING:
     from pytest_imbalance.evidence.evaluation import Evaluation
@@ -36,7 +38,7 @@ class Verdict:
         return "\n  ".join([self.summary, *lines])
 
 
-listeners: list[Callable[[Verdict], None]] = []
+listeners: list[Callable[[Verdict], None]] = _listeners
 
 
 def conclude(verdict: Verdict) -> Verdict:

@@ -29,7 +29,8 @@ FIXED = [
     ),
     (
         f"from sklearn.pipeline import Pipeline\nPipeline({STEPS}).fit(X, y)\nPipeline({NESTED}).fit(X, y)",
-        f"{ALIASED}\nfrom sklearn.pipeline import Pipeline\nImbalancedPipeline({STEPS}).fit(X, y)\nPipeline({NESTED}).fit(X, y)",
+        f"{ALIASED}\nfrom sklearn.pipeline import Pipeline\nImbalancedPipeline({STEPS}).fit(X, y)\n"
+        f"Pipeline({NESTED}).fit(X, y)",
     ),
     (
         "a, b, c, d = train_test_split(X, y,)\nSVC().fit(a, c)",
@@ -57,7 +58,8 @@ LEFT = [
     "m = LogisticRegression().fit(X, y)\np = m.predict(X)\nm.fit(X[:50], y[:50])\nroc_auc_score(y, p)",
     "for m in (LogisticRegression(), SVC()):\n    roc_auc_score(y, m.fit(X, y).predict(X))",
     "a, b, c, d = train_test_split(X, y.copy())\nSVC().fit(a, c)",
-    'from sklearn.pipeline import Pipeline\nPipeline([("p", Pipeline([("a", StandardScaler())])), ("s", SMOTE()), ("m", SVC())])',
+    "from sklearn.pipeline import Pipeline\n"
+    'Pipeline([("p", Pipeline([("a", StandardScaler())])), ("s", SMOTE()), ("m", SVC())])',
 ]
 
 

@@ -50,14 +50,14 @@ class SavedFiles:
 
     def save(self, slots: Sequence[Slot], saved: Saved) -> None:
         name = posixpath.basename(slots[0][0])
-        self.written.add(name)
+        self.written.update(location for location, _ in slots)
         # Raw and prepared data often share a name, and then only the full path tells them apart.
         for slot in [each for each in slots if name not in self._names_read or not paths.is_likely_name(each[0])]:
             self._own[slot] = self._by_writer[slot][self._unit] = saved
 
     def load(self, slots: Sequence[Slot]) -> list[Saved]:
-        self._names_read.add(name := posixpath.basename(slots[0][0]))
-        self.read.add(name)
+        self._names_read.add(posixpath.basename(slots[0][0]))
+        self.read.update(location for location, _ in slots)
         if own := [self._own[slot] for slot in slots if slot in self._own]:
             return own[:1]
         found = list(self._from_others(slots, self._unit).values())
