@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from imblearn.combine import SMOTEENN
 from imblearn.over_sampling import ADASYN, SMOTE, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
+from joblib.parallel import get_active_backend
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.utils.parallel import Parallel, delayed
@@ -62,11 +63,11 @@ def compare_strategies(
 
     `strategies` replaces the default ones and `extra` adds to them. Each maps a name to a sampler, a whole estimator,
     a dict of class weights, None for the plain model, or the name of a default strategy. The winner is the best by
-    `metric`: expected cost when there are `costs`, otherwise PR-AUC. It alone is scored on `test=(X, y)`.
+    `metric`: expected cost when there are `costs`, otherwise PR-AUC, or MCC for a model without scores. It alone is
+    scored on `test=(X, y)`.
     """
     __tracebackhide__ = True
-    metric = metric or ("expected_cost" if costs else "pr_auc")
-    if find_metric(metric, costs).higher_is_better is None:
+    if metric and find_metric(metric, costs).higher_is_better is None:
         raise ValueError(f"{metric} is neither better high nor low, so it cannot pick a winner")
     if costs is not None:
         find_metric("expected_cost", costs)
@@ -94,6 +95,8 @@ def compare_strategies(
     if not results:
         raise ValueError("no strategy could run:" + "".join(f"\n  {name}: {why}" for name, why in skipped.items()))
 
+    metric = metric or ("expected_cost" if costs else "pr_auc" if plain_result.has_scores else "mcc")
+    plain_result.metric(metric, costs=costs)  # raises if there is nothing to compare with
     comparison = StrategyComparison(results, skipped, plain_result, metric, costs and dict(costs))
     if test is None:
         return comparison
@@ -158,7 +161,8 @@ def _run(plan: Plan, candidates: list[Candidate], n_jobs: int | None, progress: 
     ]
     if progress is None:
         progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    finished = Parallel(n_jobs=n_jobs, return_as="generator")(tasks)
+    streams = get_active_backend()[0].supports_return_generator
+    finished = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")(tasks)
     outcomes = list(tqdm(finished, "strategies", len(tasks), leave=False, unit="fold", disable=not progress))
     by_candidate = [outcomes[start : start + folds] for start in range(0, len(outcomes), folds)]
     return [next((one for one in group if isinstance(one, str)), None) or plan.gather(group) for group in by_candidate]

@@ -9,11 +9,13 @@ from typing import Any, Literal
 from tabulate import tabulate
 
 from pytest_imbalance.evidence.difference import paired_difference
+from pytest_imbalance.evidence.display import number
 from pytest_imbalance.evidence.evaluation import Evaluation, UndefinedMetric
 from pytest_imbalance.numbers.catalogue import find_metric
 
 PLAIN = "plain"
 CONFIDENCE = 0.95
+MANY_CLASSES = "mcc is over all classes, the rest over that one. For another, read result[name].per_class."
 MARKS = {"better": " +", "worse": " -", "noise": ""}
 
 
@@ -47,7 +49,7 @@ class StrategyComparison(Mapping[str, Evaluation]):
         ranks = {}
         for name, result in self.items():
             with suppress(UndefinedMetric):
-                ranks[name] = round(sign * result.metric(self.metric, costs=self.costs), 12), result is self.plain
+                ranks[name] = round(sign * self._value(result, self.metric), 12), result is self.plain
         if not ranks:
             raise ValueError(f"no strategy has a value for {self.metric}: choose another with metric=")
         return max(ranks, key=ranks.__getitem__)
@@ -57,6 +59,7 @@ class StrategyComparison(Mapping[str, Evaluation]):
         metric = metric or self.metric
         if self[name] is self.plain:
             return "noise"
+        self._value(self[name], metric)
         rivals = sum(result is not self.plain for result in self.values())
         difference = paired_difference(self[name], self.plain, metric, costs=self.costs)
         low, high = difference.interval(1 - (1 - CONFIDENCE) / rivals)
@@ -69,6 +72,12 @@ class StrategyComparison(Mapping[str, Evaluation]):
 
     def _repr_html_(self) -> str:
         return self._table("html") + "".join(f"<p>{escape(note)}</p>" for note in self._notes())
+
+    def _value(self, result: Evaluation, metric: str) -> float:
+        flags_one_of_many = len(result.classes) > 2 and not result._spans_classes
+        if flags_one_of_many and find_metric(metric, self.costs).spans_classes:
+            raise UndefinedMetric(f"{metric} is over all classes here, and a threshold flags only one")
+        return result.metric(metric, costs=self.costs)
 
     def _table(self, style: str) -> str:
         metrics = ["recall", "precision", "pr_auc", "mcc", *(["expected_cost"] if self.costs else [])]
@@ -90,7 +99,7 @@ class StrategyComparison(Mapping[str, Evaluation]):
         text = "n/a"
         with suppress(UndefinedMetric):
             low, high = result.interval(metric, CONFIDENCE, costs=self.costs)
-            text = f"{result.metric(metric, costs=self.costs):.3f} [{low:.2f}, {high:.2f}]"
+            text = f"{number(self._value(result, metric))} [{number(low)}, {number(high)}]"
             text += "" if name is None else MARKS[self.versus_plain(name, metric)]
         return text
 
@@ -99,6 +108,7 @@ class StrategyComparison(Mapping[str, Evaluation]):
         notes = [
             f"Class {plain.positive!r}: {plain.n_positives:,} of {plain.n_rows:,} rows, {len(plain.folds)} folds. "
             "[95% interval]; + and - mark better and worse than the plain model by more than noise.",
+            *([MANY_CLASSES] if len(plain.classes) > 2 else []),
             *(f"{name} could not run: {reason}" for name, reason in self.skipped.items()),
             f"Best by {self.metric}: {self.winner}, {self._standing()}.",
         ]
@@ -109,10 +119,7 @@ class StrategyComparison(Mapping[str, Evaluation]):
     def _standing(self) -> str:
         if self[self.winner] is self.plain:
             return "so no strategy improves on it"
-        try:
-            standing = self.versus_plain(self.winner)
-        except UndefinedMetric:
-            return "which the plain model has no value for"
+        standing = self.versus_plain(self.winner)
         if standing == "noise":
             return "but its difference from the plain model is within noise"
         return f"{standing} than the plain model by more than noise"

@@ -14,7 +14,7 @@ from pytest_imbalance.numbers.catalogue import find_metric
 GATE = "assert_no_regression"
 ALL_ROWS = "all rows"
 DEFAULT_TOLERANCE = 0.001  # a share of the stored value, because a PR-AUC of 0.002 can be a good one
-ROUNDING = 1e-9  # numbers are stored to ten digits, so that noise stays out of diffs
+LAST_DIGIT = 1e-9  # numbers are stored to ten digits, so that noise stays out of diffs
 ACCEPT = "If that is intended, run pytest --imbalance-update and commit {file}."
 MISSES_SHOWN = 20
 
@@ -151,7 +151,7 @@ def _check(now: Snapshot, scope: str, name: str, before: float) -> Check:
     higher_is_better = find_metric(name, now.entry["costs"]).higher_is_better
     worse_by = before - value if higher_is_better else value - before
     relation, limit = (">=", before - allowed) if higher_is_better else ("<=", before + allowed)
-    passed = worse_by <= allowed + ROUNDING * max(1, abs(before))
+    passed = worse_by <= allowed + LAST_DIGIT * max(1, abs(before))
     return Check(name, value, relation, limit, passed, "" if scope == ALL_ROWS else scope)
 
 

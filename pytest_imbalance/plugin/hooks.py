@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from pytest_imbalance.gates.verdict import listeners
+from pytest_imbalance import _listeners
 
 # With any of these, gates are recorded from the start. `tx` means xdist.
 EAGER = ("imbalance_report", "imbalance_update", "imbalance_guard", "imbal_audit", "xmlpath", "tx")
@@ -22,8 +22,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "leaks_on_purpose: exempt this test from leak_guard and --imbalance-guard")
-    listeners.append(listener := lambda verdict: _start(config).recorder.hear(verdict))
-    config.add_cleanup(lambda: listeners.remove(listener))
+    _listeners.append(listener := lambda verdict: _start(config).recorder.hear(verdict))
+    config.add_cleanup(lambda: _listeners.remove(listener))
     if hasattr(config, "workerinput") or any(map(vars(config.option).get, EAGER)):
         _start(config)
 

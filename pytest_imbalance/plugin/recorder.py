@@ -86,7 +86,8 @@ class Recorder:
             used = [fixture for fixture in self._alive.values() if fixture.name in getattr(item, "fixturenames", ())]
             self._inherited = [record for one in sorted(used, key=lambda one: one.name) for record in one.records]
         elif self._junit and report.when == "teardown":
-            report.user_properties.extend(junit_properties(self._inherited + self._by_owner.get(_stable_id(item), [])))
+            records = self._inherited + self._by_owner.get(_stable_id(item), [])
+            report.user_properties.extend(junit_properties(records) if records else ())
         return report
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:

@@ -8,7 +8,6 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from pytest_imbalance.gates.verdict import Check, Verdict
-from pytest_imbalance.plugin.summary import printable
 
 if TYPE_CHECKING:
     from pytest_imbalance.evidence.evaluation import Evaluation
@@ -87,6 +86,8 @@ def _number(value: float | None) -> float | None:
 
 def junit_properties(records: list[Record]) -> Iterator[tuple[str, str]]:
     """Such as ("imbalance.assert_minority_recall.recall", "0.83"). A repeated name gains "_2"."""
+    from pytest_imbalance.evidence.display import printable
+
     seen: Counter[str] = Counter()
 
     def unique(name: str) -> str:

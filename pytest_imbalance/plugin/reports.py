@@ -11,9 +11,10 @@ from typing import Any
 import pytest
 
 from imbal_audit.atomic import write_atomically
+from pytest_imbalance.evidence.display import number, printable
 from pytest_imbalance.plugin.baselines import FILE_NAME
 from pytest_imbalance.plugin.records import Record
-from pytest_imbalance.plugin.summary import count_statuses, headline, printable, worst_first
+from pytest_imbalance.plugin.summary import count_statuses, headline, worst_first
 
 FORMAT = "pytest-imbalance-report"
 VERSION = 1
@@ -111,9 +112,7 @@ def _markdown_text(value: object) -> str:
 def _number(value: float | None) -> str:
     if value is None:
         return "n/a"
-    if abs(value) >= 1000:
-        return f"{value:,.0f}"
-    return f"{value:.3g}" if abs(value) < 0.1 else f"{round(value, 3):g}"
+    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 1000 else number(value)
 
 
 def _measure(measure: Record | None) -> str:

@@ -16,11 +16,6 @@ STATUSES = ("failed", "expected", "passed")
 COLOURS = {"failed": "red", "expected": "yellow", "passed": "green"}
 
 
-def printable(text: str) -> str:
-    """One line, with control characters and lone surrogates spelled out."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def count_statuses(gates: "list[Record]") -> dict[str, int]:
     counts = Counter(gate["status"] for gate in gates)
     return {status: counts[status] for status in STATUSES}
@@ -68,6 +63,8 @@ class Summary:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if gates := worst_first(self._recorder.gates):
+            from pytest_imbalance.evidence.display import printable
+
             terminalreporter.section("imbalance")
             verbosity = terminalreporter.verbosity
             shown = gates if verbosity > 0 else gates[:GATES_SHOWN]

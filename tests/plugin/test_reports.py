@@ -108,8 +108,8 @@ def test_json_holds_the_numbers(project):
     assert (report["version"], gate["test"], gate["passed"]) == (1, "test_model.py::test_good", True)
     assert gate["evaluation"]["confusion"] == {"tn": 86, "fp": 4, "fn": 2, "tp": 8}
     assert gate["checks"][0]["interval"] == pytest.approx(binomtest(8, 10).proportion_ci())
-    assert "recall 0.8 (0.444 to 0.975)" in read(project, "md")
-    assert "0.8 (0.444 to 0.975)" in read(project, "html")
+    assert "recall 0.800 (0.444 to 0.975)" in read(project, "md")
+    assert "0.800 (0.444 to 0.975)" in read(project, "html")
 
 
 def test_json_keeps_the_fields_of_version_1(project):

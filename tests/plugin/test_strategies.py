@@ -13,7 +13,7 @@ from sklearn import pipeline as sklearn_pipeline
 from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, recall_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_val_score
@@ -183,6 +183,24 @@ def test_a_strategy_that_cannot_run_is_listed_with_its_reason(imbalanced_data):
         found["smote"]
     with pytest.raises(ValueError, match="no strategy could run"):
         compare_strategies(LogisticRegression(), tiny.X, tiny.y, strategies=["smote"])
+
+
+def test_a_model_without_scores_is_judged_by_mcc(data):
+    voter = VotingClassifier([("bayes", GaussianNB())])
+    found = compare_strategies(voter, *data.train, strategies=["majority", "plain"])
+    assert (found.metric, found.winner) == ("mcc", "plain")
+    assert "n/a" in str(found)
+    with pytest.raises(ValueError, match="no scores"):
+        compare_strategies(voter, *data.train, strategies=["majority", "plain"], metric="pr_auc")
+
+
+def test_a_threshold_on_one_of_many_classes_does_not_compete_on_all_of_them(data):
+    y = np.where(data.y_train, 2, np.arange(len(data.y_train)) % 2)
+    names = ["plain", "tuned_threshold"]
+    found = compare_strategies(GaussianNB(), data.X_train, y, strategies=names, positive=2, metric="mcc")
+    assert found["tuned_threshold"].mcc > found["plain"].mcc
+    assert found.winner == "plain"
+    assert "mcc is over all classes" in str(found)
 
 
 def test_the_plain_models_own_error_is_raised(data):

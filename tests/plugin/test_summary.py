@@ -3,17 +3,20 @@ import pytest
 from pytest_imbalance.gates.verdict import listeners
 
 
-def test_an_unused_plugin_is_silent_and_imports_nothing_heavy(pytester):
+@pytest.mark.parametrize("flags", [[], ["--junitxml=junit.xml"]])
+def test_an_unused_plugin_is_silent_and_imports_nothing_heavy(pytester, flags):
     pytester.makepyfile("""
         import sys
 
         def test_light(request):
             assert request.config.pluginmanager.has_plugin("imbalance")
             assert not {"numpy", "scipy", "sklearn", "libcst", "jinja2", "filelock", "imbal_audit"} & set(sys.modules)
+            if not request.config.option.xmlpath:
+                assert len([name for name in sys.modules if name.startswith("pytest_imbalance")]) == 3
     """)
-    run = pytester.runpytest_subprocess("-q")
+    run = pytester.runpytest_subprocess("-q", *flags)
     run.assert_outcomes(passed=1)
-    assert "imbalance" not in run.stdout.str()
+    assert "= imbalance =" not in run.stdout.str()
 
 
 def test_failures_come_first_and_point_at_the_users_line(project):

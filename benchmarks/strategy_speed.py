@@ -1,0 +1,71 @@
+"""`compare_strategies` against the same loop over `cross_validate`, and how often it calls noise better."""
+
+from functools import partial
+
+from imblearn.pipeline import make_pipeline
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import make_scorer, precision_score
+from sklearn.model_selection import StratifiedKFold, TunedThresholdClassifierCV, cross_validate
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.timing import best_seconds, print_table
+from pytest_imbalance import compare_strategies
+from pytest_imbalance.evidence.strategies import BUILT_IN
+from pytest_imbalance.evidence.strategy_models import is_sampler
+from pytest_imbalance.plugin.sample_data import make_imbalanced_data
+
+FOREST = partial(RandomForestClassifier, 10, max_depth=6, random_state=0)
+CASES = [("logistic regression", LogisticRegression, 1000), ("logistic regression", LogisticRegression, 10_000)]
+CASES += [("forest of 10 trees", FOREST, 3000)]
+NOISE_TRIALS = 60
+
+
+def by_hand(model, X, y, n_jobs):
+    scoring = {name: name for name in ("recall", "average_precision", "matthews_corrcoef")}
+    scoring["precision"] = make_scorer(precision_score, zero_division=0)
+    estimators = [
+        DummyClassifier(strategy="most_frequent"),
+        make_pipeline(StandardScaler(), model()),
+        make_pipeline(StandardScaler(), model(class_weight="balanced")),
+        *(make_pipeline(StandardScaler(), step, model()) for step in BUILT_IN.values() if is_sampler(step)),
+        TunedThresholdClassifierCV(make_pipeline(StandardScaler(), model()), scoring="f1"),
+    ]
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    return [cross_validate(estimator, X, y, cv=folds, scoring=scoring, n_jobs=n_jobs) for estimator in estimators]
+
+
+def ours(model, X, y, n_jobs):
+    return str(compare_strategies(make_pipeline(StandardScaler(), model()), X, y, n_jobs=n_jobs, progress=False))
+
+
+def speed():
+    rows = []
+    for name, model, size in CASES:
+        data = make_imbalanced_data(size, n_features=20, class_sep=1)
+        for n_jobs in (1, 2):
+            loop, us = (best_seconds(partial(work, model, data.X, data.y, n_jobs), 2) for work in (by_hand, ours))
+            rows.append([name, size, n_jobs, loop, us, loop / us])
+    headers = ["Model", "Rows", "n_jobs", "Loop", "compare_strategies, printed", "Speed-up"]
+    print_table("Seconds for nine strategies on five folds", headers, rows)
+
+
+def false_calls():
+    called = 0
+    for seed in range(NOISE_TRIALS):
+        noise = make_imbalanced_data(600, 0.1, class_sep=0, random_state=seed)
+        names = ["plain", "class_weight", "random_over", "random_under", "smote", "adasyn", "smote_enn"]
+        found = compare_strategies(LogisticRegression(), noise.X, noise.y, strategies=names, progress=False)
+        called += any(found.versus_plain(name) == "better" for name in found)
+    headers = ["Comparisons", "With any strategy called better by PR-AUC"]
+    print_table("Pure noise: 600 rows, 60 positives", headers, [[NOISE_TRIALS, called]])
+
+
+def main():
+    speed()
+    false_calls()
+
+
+if __name__ == "__main__":
+    main()
