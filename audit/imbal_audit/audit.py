@@ -3,14 +3,15 @@
 import functools
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from imbal_audit.cache import Cache, digest
+from imbal_audit.cache import Cache
 from imbal_audit.configuration import LEVELS, Configuration, Options, configure
 from imbal_audit.errors import UsageError
-from imbal_audit.findings.baseline import read_baseline
-from imbal_audit.findings.finding import Finding
+from imbal_audit.findings.baseline import Baseline
+from imbal_audit.findings.finding import Finding, relative_path
+from imbal_audit.findings.fingerprints import fingerprinted, merged
 from imbal_audit.project.checking import Checker
 from imbal_audit.project.discovery import Listing, find_repository, find_root
 from imbal_audit.project.grouping import ImportGraph
@@ -20,7 +21,9 @@ from imbal_audit.project.survey import survey_files
 class Report:
     def __init__(self) -> None:
         self.findings: list[Finding] = []  # with paths relative to the working directory
-        self.baselined: list[Finding] = []
+        self.stories: list[Finding] = []  # the same, before those that are one are merged
+        self.baselined: set[str] = set()  # fingerprints
+        self.has_baseline = False
         self.files: list[str] = []  # absolute
         self.errors: list[str] = []  # faults of the auditor itself; the files that they name were not checked
 
@@ -43,15 +46,15 @@ def audit(paths: Sequence[Path], options: Options | None = None, progress: bool 
             projects[inner].append(inner)
         if listing.passed:
             _audit_project(listing, configuration, options, progress, report)
-    report.findings = sorted(_distinct(report.findings), key=Finding.order)
+    report.findings = merged(report.stories)
     return report
 
 
 def _audit_project(
     listing: Listing, configuration: Configuration, options: Options, progress: bool, report: Report
 ) -> None:
-    root, baseline = listing.root, configuration.baseline
-    accepted = {entry["fingerprint"] for entry in read_baseline(baseline)} if baseline else set()
+    root, baseline = listing.root, configuration.baseline if options.use_baseline else None
+    accepted = Baseline.read(baseline) if baseline else Baseline()
     cache = Cache(root, options.cache)
     own_words = [name.rpartition(".")[2] for names in configuration.vocabulary for name in names]
     surveys = survey_files(root, listing.code, own_words, cache)
@@ -69,37 +72,20 @@ def _audit_project(
         unchecked = {path for group in checker.errors for path in group} | (listing.code - listing.own)
         findings = [each for each in findings if each.code != "IMB002" or each.place.path not in unchecked]
 
-    shown_path = functools.cache(lambda path: _shown_path(root / path))
-    for finding in _fingerprinted(findings, root.relative_to(find_repository(root)).as_posix()):
+    shown_path = functools.cache(lambda path: relative_path(root / path, Path.cwd()))
+    for finding in fingerprinted(findings, root.relative_to(find_repository(root)).as_posix()):
         touches = any(place.path in listing.passed for place in finding.places)
         # A file is not wholly checked while one that it imports cannot be read.
         touches = touches or (finding.code == "IMB001" and bool(imports.importers(finding.place.path) & listing.passed))
         if touches and configuration.is_enabled(finding.code, root / finding.place.path):
             level = configuration.levels.get(finding.code, finding.level)
             finding = finding._replace(level=level, fails=LEVELS.index(level) <= LEVELS.index(configuration.fail_on))
-            (report.baselined if finding.fingerprint in accepted else report.findings).append(
-                finding.with_paths(shown_path)
-            )
+            if accepted.covers(finding):
+                report.baselined.add(finding.fingerprint)
+            else:
+                report.stories.append(finding.with_paths(shown_path))
+    report.has_baseline |= configuration.baseline is not None
     report.files += [f"{root}{os.sep}{path}" for path in sorted(listing.passed)]
     for group, reason in checker.errors.items():
         others = f" and {len(group) - 1} more" if len(group) > 1 else ""
         report.errors.append(f"internal error; {shown_path(group[0])}{others} could not be checked:\n{reason.rstrip()}")
-
-
-def _shown_path(file: Path) -> str:
-    return Path(os.path.relpath(file) if file.drive == Path.cwd().drive else file).as_posix()
-
-
-def _fingerprinted(findings: Iterable[Finding], project: str) -> Iterator[Finding]:
-    """Findings on equal code in one file are told apart by their order."""
-    twins: dict[tuple[str, str], dict[object, int]] = defaultdict(dict)
-    for finding in sorted(findings, key=Finding.order):
-        path = finding.place.path if project == "." else f"{project}/{finding.place.path}"
-        seen = twins[path, finding.fingerprint]
-        number = seen.setdefault(finding.order(), len(seen))
-        yield finding._replace(fingerprint=digest(path, finding.fingerprint, str(number)))
-
-
-def _distinct(findings: Iterable[Finding]) -> Iterable[Finding]:
-    """A file that several groups or projects import may get the same finding from each."""
-    return {(finding.order(), finding.fingerprint): finding for finding in findings}.values()

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from imbal_audit.audit import Report, audit
 from imbal_audit.configuration import Options
 from imbal_audit.errors import UsageError
+from imbal_audit.findings.baseline import write_baseline
 from imbal_audit.output import machine, terminal
 
+_MANY_FINDINGS = 10
 _MOST_FIX_ROUNDS = 10  # fixes that overlap wait for the next round
 
 
@@ -29,15 +31,7 @@ def run(call: Namespace) -> Response:
         raise UsageError("--write-baseline cannot be combined with --fix or --diff")
     report = _audit(call)
     if call.write_baseline and not report.errors:
-        from imbal_audit.findings.baseline import write_baseline
-
-        write_baseline(call.write_baseline, report.findings, report.files)
-        note = f"Wrote {terminal.counted(len(report.findings), 'finding')} to {call.write_baseline}."
-        hint = (
-            f"Pass --baseline {call.write_baseline}, or set `baseline` in [tool.imbal-audit], to report only new ones."
-        )
-        report.findings = []
-        return Response(_formatted(report, call.output_format, ""), [] if call.quiet else [note, hint], 0)
+        return _accept(call, report)
     if call.diff:
         return _preview(call, report)
     fixed, notes = 0, []
@@ -52,6 +46,10 @@ def run(call: Namespace) -> Response:
                 break
             report = _audit(call)
     summary = "" if call.quiet else terminal.summary(report.findings, len(report.files), len(report.baselined), fixed)
+    if summary and not report.has_baseline and sum(finding.fails for finding in report.findings) >= _MANY_FINDINGS:
+        summary += (
+            "\nTo accept these for now and fail only on new ones: imbal-audit --write-baseline imbal-baseline.json"
+        )
     return _respond(call, report, _formatted(report, call.output_format, summary), notes)
 
 
@@ -69,6 +67,17 @@ def _audit(call: Namespace) -> Report:
         jobs=call.jobs,
     )
     return audit(call.paths or [Path()], options, progress=sys.stderr.isatty() and not call.quiet)
+
+
+def _accept(call: Namespace, report: Report) -> Response:
+    write_baseline(call.write_baseline, report.stories, report.files)
+    name = call.write_baseline.as_posix()
+    notes = [f"Wrote {terminal.counted(len(report.findings), 'finding')} to {name}."]
+    if not report.has_baseline:
+        notes.append(
+            f'To use it, pass --baseline, or add this to pyproject.toml:\n\n[tool.imbal-audit]\nbaseline = "{name}"'
+        )
+    return Response(_formatted(Report(), call.output_format, ""), [] if call.quiet else notes, 0)
 
 
 def _preview(call: Namespace, report: Report) -> Response:

@@ -201,6 +201,6 @@ def configure(root: Path, options: Options) -> Configuration:
         per_file_ignores=table.get("per-file-ignores", {}),
         levels=table.get("levels", {}),
         fail_on=options.fail_on or table.get("fail-on", "warning"),
-        baseline=baseline if options.use_baseline else None,
+        baseline=baseline,
         vocabulary=tuple(table.get(kind, ()) for kind in ("samplers", "splitters", "metrics")),
     )

@@ -149,3 +149,27 @@ def test_a_file_that_is_no_usable_baseline_is_refused_and_kept(project, content,
 def test_a_baseline_of_format_1_still_applies(project):
     project.write("train.py", project.leak)
     assert project.found("--baseline", str(Path(__file__).parent / "data/baseline-1.json")) == []
+
+
+def test_a_new_leak_through_an_old_shared_helper_is_stopped(project):
+    project.write("helper.py", f"{project.code.head}def balance(X, y):\n    return SMOTE().fit_resample(X, y)\n")
+    script = f"{project.code.head}from helper import balance\nX, y = balance(X, y)\n{project.code.split}"
+    project.write("old.py", script)
+    project.run("--write-baseline", "baseline.json")
+    project.write("recent.py", script)
+    assert project.found() == [("IMB101", "helper.py")]
+    for arguments in (["recent.py"], ["--baseline", "baseline.json"]):
+        [finding] = project.findings(*arguments)
+        assert {step["path"] for step in finding["related"]} == {"recent.py"}
+    project.run("--write-baseline", "baseline.json")
+    assert project.found("--baseline", "baseline.json") == []
+
+
+def test_the_way_to_a_baseline_is_shown_until_there_is_one(project):
+    for number in range(10):
+        project.write(f"a{number}.py", project.leak)
+    assert "--write-baseline" in project.run().out
+    advice = project.run("--write-baseline", "baseline.json").err
+    project.write("pyproject.toml", advice.partition("\n\n")[2])
+    assert project.run().status == 0
+    assert project.run("--write-baseline", "baseline.json").err == "Wrote 10 findings to baseline.json.\n"

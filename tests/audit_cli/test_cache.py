@@ -95,3 +95,14 @@ def test_runs_at_once_agree(project):
     runs = [project.start("--output-format", "json") for _ in range(3)]
     outputs = [json.loads(run.communicate()[0]) for run in runs]
     assert outputs == [project.findings("--no-cache")] * 3 == [project.findings()] * 3
+
+
+ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+
+
+@pytest.mark.parametrize("more", ["shape: !!python/tuple [1, 2]", "own: !house {a: 1}", "loop: &a [*a]", ALIASES])
+def test_the_rest_of_a_yaml_file_does_not_hide_a_path(project, more):
+    project.write("prepare.py", project.code.head + project.code.resample + SAVE)
+    project.write("train.py", TRAIN)
+    project.write("params.yaml", f"data: balanced.csv\r\n{more}".encode("utf-8-sig"))
+    assert project.found() == [("IMB102", "prepare.py")]

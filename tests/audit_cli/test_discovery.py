@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -119,3 +120,18 @@ def test_a_named_file_needs_no_suffix_but_prose_is_not_code(project):
     project.write("bin/train", project.leak)
     project.write("README.md", "We use sklearn.\n")
     assert project.found("bin/train", "README.md") == [("IMB101", "bin/train")]
+
+
+def test_workers_that_are_not_forked_give_the_same(project):
+    project.write("a.py", project.leak)
+    with ThreadPoolExecutor(1) as thread:  # with a second thread, workers start afresh, as on Windows and macOS
+        assert thread.submit(project.findings, "--no-cache").result() == project.findings() != []
+
+
+def test_saving_matters_only_where_rows_can_be(project):
+    project.write("train.py", project.honest)
+    project.write("state.py", "import pickle\npickle.dump(state, file\n")
+    project.write("export.py", "import pandas\nrows.to_csv(name\n")
+    assert project.found() == [("IMB001", "export.py")]
+    project.write("train.py", "")
+    assert project.found() == []

@@ -1,9 +1,18 @@
 """A fault with all that is needed to print or fix it, as plain data."""
 
+import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from imbal_audit.faults import Level
+
+
+def relative_path(file: Path | str, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # on another drive
+        return Path(file).absolute().as_posix()
 
 
 class Place(NamedTuple):
@@ -41,6 +50,7 @@ class Finding(NamedTuple):
     advice: str = ""
     fix: Repair | None = None
     fingerprint: str = ""  # at first only of the code; the path and the count of twins are added for the report
+    through: Sequence[str] = ()  # the other files of its story, from the top of the repository
     fails: bool = False  # its level is at or above `fail-on`
 
     @property
@@ -59,7 +69,7 @@ class Finding(NamedTuple):
 
     @classmethod
     def from_data(cls, data: Sequence[Any]) -> "Finding":
-        code, name, level, message, place, related, advice, fix, fingerprint, _ = data
+        code, name, level, message, place, related, advice, fix, fingerprint, *_ = data
         repair = fix and Repair(fix[0], fix[1], [Change(Place(*where), text) for where, text in fix[2]])
         return cls(
             code, name, level, message, Place(*place), [Place(*each) for each in related], advice, repair, fingerprint

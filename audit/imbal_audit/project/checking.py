@@ -8,7 +8,8 @@ from imbal_audit.findings.finding import Finding
 from imbal_audit.project.discovery import Listing
 from imbal_audit.project.grouping import Group, file_groups
 from imbal_audit.project.outcome import Outcome
-from imbal_audit.project.survey import Survey, file_digest
+from imbal_audit.project.survey import Survey
+from imbal_audit.sources.settings import settings_bytes
 
 if TYPE_CHECKING:
     from imbal_audit.project.dispatch import Dispatcher
@@ -55,7 +56,9 @@ class Checker:
         return [part for part in file_groups(written, read) if len(part) > 1]
 
     def _digest(self, path: str) -> str:
-        return self._surveys[path].digest if path in self._surveys else file_digest(self._listing.root / path)
+        return (
+            self._surveys[path].digest if path in self._surveys else digest(settings_bytes(self._listing.root / path))
+        )
 
     def _outcomes(self, groups: Sequence[Group]) -> dict[Group, Outcome]:
         outcomes = {}

@@ -65,7 +65,7 @@ class ImportGraph:
     def groups(self, own: Collection[str]) -> list[Group]:
         """The files that learn or may save rows, or import one that does. Others are read on demand."""
         chosen = self._leading_to(lambda survey: survey.learns)
-        if saving := self._leading_to(lambda survey: survey.saves) - chosen:
+        if chosen and (saving := self._leading_to(lambda survey: survey.saves) - chosen):
             chosen |= saving & self._leading_to(lambda survey: survey.holds_rows)
         parts = connected(chosen, ((importer, path) for path in chosen for importer in self.importers(path)))
         return sorted(filter(None, (tuple(sorted(path for path in part if path in own)) for part in parts)))

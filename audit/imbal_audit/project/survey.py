@@ -34,13 +34,6 @@ class Survey(NamedTuple):
         return self.links.split("\n") if self.links else []
 
 
-def file_digest(file: Path) -> str:
-    try:
-        return digest(file.read_bytes())
-    except OSError:
-        return ""
-
-
 def survey_files(root: Path, paths: Collection[str], own_words: Sequence[str], cache: Cache) -> dict[str, Survey]:
     key = repr(own_words)
     known = {path: Survey(*row) for path, row in cache.get_table("survey", key).items() if path in paths}
@@ -102,8 +95,8 @@ def _survey(root: Path, path: str, own_words: Sequence[str], known: Survey | Non
         return survey
     links = "\n".join(dict.fromkeys(filter(None, _links(text))))
     return survey._replace(
-        saves=mentions(getattr(triggers, "SAVERS", ())),
-        holds_rows=mentions(getattr(triggers, "ROW_WORDS", ())),
+        saves=mentions(triggers.SAVERS),
+        holds_rows=mentions(triggers.ROW_WORDS),
         links=links,
     )
 

@@ -10,10 +10,11 @@ from imbal_audit.analysis import Project, Vocabulary, analyse
 from imbal_audit.cache import Cache, digest, encode
 from imbal_audit.findings.finding import Finding
 from imbal_audit.findings.placing import place_fault, unparsed_code, unread_file
-from imbal_audit.parsing.limits import MAX_CHARACTERS, PARSE_SECONDS
+from imbal_audit.parsing.limits import PARSE_SECONDS
 from imbal_audit.parsing.parse import Lowered, parse_and_lower
 from imbal_audit.project.outcome import Outcome
 from imbal_audit.sources.reading import read_source
+from imbal_audit.sources.settings import parse_settings, settings_bytes
 from imbal_audit.sources.source import Source, Unreadable
 from imbal_audit.syntax.ir import Program
 from imbal_audit.workers import risking
@@ -90,22 +91,9 @@ class _Files:
         return lowered
 
     def settings(self, path: str) -> object:
-        """None for what is not plain, valid data: a template, say."""
-        try:
-            data = self._read(path)
-            if len(data) > MAX_CHARACTERS:
-                return None
-            if path.endswith(".json"):
-                return json.loads(data)
-            if path.endswith(".toml"):
-                import tomllib
-
-                return tomllib.loads(data.decode("utf-8-sig"))
-            import yaml
-
-            return yaml.safe_load(data)
-        except Exception:
-            return None
+        data = settings_bytes(self._workspace.root / path)
+        self.inputs[path] = digest(data)
+        return parse_settings(path, data)
 
 
 def lower_entries(workspace: Workspace, job: Job) -> dict[str, tuple[str, bytes]]:
