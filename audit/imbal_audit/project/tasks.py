@@ -19,6 +19,8 @@ from imbal_audit.sources.source import Source, Unreadable
 from imbal_audit.syntax.ir import Program
 from imbal_audit.workers import risking
 
+_TOO_DEEP = "it is nested too deeply for this version of Python"
+
 
 class Workspace(NamedTuple):
     root: Path
@@ -65,7 +67,7 @@ class _Files:
             except OSError as error:
                 self.problems.append(unread_file(path, error.strerror or "the system refused"))
             except RecursionError:
-                self.problems.append(unread_file(path, "it is nested too deeply", content=self.inputs[path]))
+                self.problems.append(unread_file(path, _TOO_DEEP, content=self.inputs[path]))
             except Unreadable as error:
                 self.problems.append(unread_file(path, str(error), error.line, self.inputs[path]))
             else:
@@ -103,6 +105,14 @@ def lower_entries(workspace: Workspace, job: Job) -> dict[str, tuple[str, bytes]
     return files.lowered
 
 
+def _overflows(project: Project, path: str) -> bool:
+    try:
+        analyse(project, [path])
+    except RecursionError:
+        return True
+    return False
+
+
 def analyse_entries(workspace: Workspace, job: Job) -> tuple[Outcome, dict[str, tuple[str, bytes]]]:
     files = _Files(workspace, job)
     for path in job.entries:
@@ -110,6 +120,11 @@ def analyse_entries(workspace: Workspace, job: Job) -> tuple[Outcome, dict[str, 
     project = Project(
         workspace.code, files.program, workspace.settings, files.settings, Vocabulary(*workspace.vocabulary)
     )
-    analysis = analyse(project, job.entries)
+    try:
+        analysis = analyse(project, job.entries)
+    except RecursionError:  # Python 3.12 has a low limit of its own, which cannot be raised
+        too_deep = [path for path in job.entries if _overflows(project, path)]
+        files.problems += [unread_file(path, _TOO_DEEP, content=files.inputs[path]) for path in too_deep]
+        analysis = analyse(project, [path for path in job.entries if path not in too_deep])
     findings = [*files.problems, *(place_fault(fault, files.source) for fault in analysis.faults)]
     return Outcome(findings, sorted(analysis.written), sorted(analysis.read), files.inputs), files.lowered
