@@ -6,8 +6,9 @@ from typing import Any
 
 from tqdm import tqdm
 
+from benchmarks.leak_data import data_sets
 from benchmarks.leak_peers import REQUIREMENTS, ask_peer
-from benchmarks.leak_trials import Trial, data_sets, make_trials
+from benchmarks.leak_trials import Trial, make_trials
 from benchmarks.timing import print_table
 from pytest_imbalance import assert_no_split_leakage
 

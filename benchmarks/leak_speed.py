@@ -18,9 +18,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.leak_data import load
 from benchmarks.leak_detection import flags
 from benchmarks.leak_peers import Split, ask_peer, time_check
-from benchmarks.leak_trials import load
 from benchmarks.timing import print_table
 from pytest_imbalance import assert_no_resampling_leakage, watch_leaks
 

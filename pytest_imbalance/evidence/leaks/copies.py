@@ -155,4 +155,10 @@ def _is_copied(suspect: Repeats, control: Repeats, enrichment: float, growth: fl
     # Classes differ by nature, and under-sampling the training part takes equals away from the control.
     natural = 1 - (1 - (control.repeated + 1) / (control.distinct + 2)) ** (1.25 * enrichment)
     marked = 1 - suspect.share <= 0.85 * (1 - natural)
-    return (even or piled) and marked and chance_of_at_least(suspect.repeated, suspect.distinct, natural) < 1e-3
+    return (
+        (even or piled)
+        and marked
+        and chance_of_at_least(suspect.repeated, suspect.distinct, natural) < 1e-3
+        # A small control gives only a rough idea of what is natural.
+        and chance_of_excess(suspect.repeated, suspect.distinct, control.repeated, control.distinct) < 0.01
+    )

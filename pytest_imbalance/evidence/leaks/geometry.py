@@ -16,7 +16,7 @@ class Columns(NamedTuple):
     noise: Floats  # floating-point error
     weight: Floats  # for distances: columns that can pin a fraction down count for more
     few_levels: NDArray[np.bool_]  # perhaps coded categories, which SMOTENC votes on
-    counting: NDArray[np.bool_]  # a coarse grid, or many values that each recur: counts and rates
+    pace: Floats  # the grid of the real values, even if interpolated ones lie between them; infinite if there is none
 
 
 class Fit(NamedTuple):
@@ -39,6 +39,12 @@ def find_steps(sample: Floats, noise: Floats) -> Floats:
     regular = ((np.abs(multiples - np.rint(multiples)) < 0.02) | ~short).all(axis=0)
     regular &= (2 * short.sum(axis=0) > real.sum(axis=0)) & (real.sum(axis=0) < 0.9 * len(gaps))
     return np.where(regular, np.maximum(smallest, step), step)
+
+
+def find_pace(ordered: Floats, rises: NDArray[np.bool_]) -> Floats:
+    """The least gap between values that recur, given sorted columns and where they rise."""
+    recurring = np.sort(np.where(rises[:-1] & ~rises[1:], ordered[:-1], np.nan), axis=0)
+    return np.asarray(np.fmin.reduce(np.diff(recurring, axis=0), axis=0, initial=np.inf))
 
 
 def straightest_pairs(offsets: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -138,7 +144,7 @@ def _moves_freely(length: Floats, columns: Columns) -> NDArray[np.bool_]:
     repeats = np.diff(ordered, axis=-1, prepend=-1) <= 1e-4 * ordered
     free = np.empty(distance.shape, dtype=bool)
     np.put_along_axis(free, order, ~repeats, axis=-1)
-    return np.asarray(free | ~columns.counting | ((columns.step > 0) & (distance < 3.5)))  # short moves tie by chance
+    return np.asarray(free | (np.abs(length) < 3.5 * columns.pace))  # short moves tie by chance
 
 
 def _column_choices(columns: Columns) -> list[Any]:

@@ -94,6 +94,8 @@ def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[St
     new_share = 1 - 1 / pool.growth(code)
     for standard in standards:
         least = max(0.25 * grid_like, new_share * (0.6 if standard.lines == "rounded" else 0.4))
+        if standard.bits < 9 and new_share > 0.4:
+            continue  # the largest class is the densest, and its rows are the likeliest to fit by chance
         hits = _hits(survey, standard) & held_out
         found, examined = int(hits.sum()), int(held_out.sum())
         if found < max(standard.rows, max(standard.share, least) * examined):

@@ -11,6 +11,7 @@ from pytest_imbalance.evidence.leaks.geometry import (
     Columns,
     Fit,
     Floats,
+    find_pace,
     find_steps,
     fit_exactly,
     fit_rounded,
@@ -67,11 +68,12 @@ class Space:
         sample = np.where(np.isfinite(sample), sample, centre)
         noise = (np.abs(centre) + 4 * spread) * np.where(is_single_precision(sample), 2.0**-22, 2.0**-42)
         step = find_steps(sample, noise)
-        rises = np.diff(np.sort(sample, axis=0), axis=0, prepend=-np.inf) > noise
-        levels, recurring = rises.sum(axis=0), (rises[:-1] & ~rises[1:]).sum(axis=0)
-        counting = (recurring > _FEW_LEVELS) | (step > spread / 300)
+        ordered = np.sort(sample, axis=0)
+        rises = np.diff(ordered, axis=0, prepend=-np.inf) > noise
+        levels = rises.sum(axis=0)
+        pace = np.where(step > spread / 300, step, find_pace(ordered, rises))
         finest = np.sort(np.argsort(-levels, kind="stable")[:_MOST_COLUMNS])
-        columns = Columns(step, noise, 1 / (step + spread / 16), levels <= min(_FEW_LEVELS, len(sample) / 2), counting)
+        columns = Columns(step, noise, 1 / (step + spread / 16), levels <= min(_FEW_LEVELS, len(sample) / 2), pace)
         self.columns = Columns(*(field[finest] for field in columns))  # type: ignore[arg-type]
         self.centre = centre[finest]
         self.kept = np.flatnonzero(usable)[finest]
