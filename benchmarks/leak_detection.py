@@ -23,11 +23,11 @@ def flags(X_train: Any, y_train: Any, X_test: Any, y_test: Any, prevalence: floa
 
 def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102])
-    parser.add_argument("--tuning", action="store_true", help="use the data sets that the thresholds were set on")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[301])
+    parser.add_argument("--suite", choices=["unseen", "two-class", "other"], default="unseen")
     parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args(arguments)
-    names = data_sets(options.tuning)
+    names = data_sets(options.suite)
     trials = [
         trial for name in tqdm(names, disable=None) for seed in options.seeds for trial in make_trials(name, seed)
     ]

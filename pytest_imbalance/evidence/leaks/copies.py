@@ -145,7 +145,9 @@ def _find_oversampling(twins: Twins, coarse: bool) -> list[list[str]]:
 
 
 def _is_copied(suspect: Repeats, control: Repeats, enrichment: float, growth: float, coarse: bool) -> bool:
-    if suspect.surplus < FEWEST_COPIES or suspect.share < max(0.15, -0.9 * math.expm1(1 - growth)):
+    # Where real rows recur at all, those of a rare class can do so several times as often.
+    least = max(min(0.15 + 10 * control.share, 0.45), -0.9 * math.expm1(1 - growth))
+    if suspect.surplus < FEWEST_COPIES or suspect.share < least:
         return False
     if enrichment > 1.5 and suspect.share < 0.9:
         return False  # interpolating and rounding the training part alone can land on a held-out row

@@ -105,6 +105,12 @@ def fit_rounded(start: Floats, middle: Floats, end: Floats, columns: Columns) ->
         (-inside, inside, 2),  # rounded, or lying between two rows that were cut or rounded themselves
     ]
     free = _moves_freely(length, columns)
+    # Rows of a grid that line up exactly are its own: cutting and rounding leave a remainder.
+    longest = np.abs(length * columns.weight).argmax(axis=-1)[..., None]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        exact = np.take_along_axis(before, longest, axis=-1) / np.take_along_axis(length, longest, axis=-1)
+    remainder = np.abs(before - exact * length) > step / 50 + columns.noise
+    free &= (remainder | ((step == 0) & (length != 0))).any(axis=-1, keepdims=True)
     best = Fit(np.zeros(before.shape[:-1]), np.zeros(before.shape[:-1]))
     for below, above, width in windows:
         with np.errstate(divide="ignore", invalid="ignore"):

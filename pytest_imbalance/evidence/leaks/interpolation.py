@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 
 from pytest_imbalance.evidence.leaks.chance import chance_of_excess
 from pytest_imbalance.evidence.leaks.findings import Findings
+from pytest_imbalance.evidence.leaks.off_grid import find_off_grid
 from pytest_imbalance.evidence.leaks.pool import Pool, Rows, spread_evenly
 from pytest_imbalance.evidence.leaks.segments import Lines, Space, Survey
 
 _MOST_QUERIES = 160
-_FEWEST_QUERIES = 48
-_DISTANCES_PER_CLASS = 8_000_000
+_FEWEST_QUERIES = 32
+_FEWEST_CANDIDATES = 10_000
+_DISTANCES_PER_CLASS = 4_000_000
+_FIRM_BITS = 9  # less than this, and the structure of real data can pass for rounding
+_ENRICHED = 1.3
 _EXAMPLES = 3
 
 
@@ -30,9 +34,10 @@ class Standard(NamedTuple):
 
 
 _STANDARDS = (
-    Standard("between", 32, rows=3, share=0.02, chance=0.2),
+    Standard("between", 32, rows=3, share=0.02, chance=1),
+    Standard("between", 32, rows=2, share=0.2, chance=1e-2),
     Standard("between", 16, rows=3, share=0.05, chance=1e-3),
-    Standard("parent", 24, rows=3, share=0.3, chance=1e-3),
+    Standard("parent", 24, rows=5, share=0.3, chance=1e-3),
     Standard("rounded", 9, rows=3, share=0.05, chance=5e-3),
     Standard("rounded", 6, rows=3, share=0.15, chance=1e-3),
     Standard("rounded", 2, rows=4, share=0.2, chance=3e-4),
@@ -43,6 +48,9 @@ _STANDARDS = (
 def find_interpolation(pool: Pool, space: Space, rows_are_real: bool) -> Findings:
     """Rows that are known to be real cannot have been interpolated, but may still be the parents of training rows."""
     standards = [standard for standard in _STANDARDS if standard.lines == "parent" or not rows_are_real]
+    too_coarse = (~space.columns.few_levels).sum() < 2
+    if too_coarse:
+        standards = [standard for standard in standards if standard.bits >= _FIRM_BITS]
     if len(space.kept) < 2:
         return Findings(unchecked=["interpolated rows, which show only where two numeric columns vary"])
     findings = Findings()
@@ -52,9 +60,11 @@ def find_interpolation(pool: Pool, space: Space, rows_are_real: bool) -> Finding
             findings.unchecked.append(f"interpolated rows of {pool.name_class(code)}: too few distinct rows to compare")
         elif leak := _judge(pool, code, surveys, standards):
             findings.add(Findings.leak(*leak))
+        elif not rows_are_real:
+            findings.add(find_off_grid(space, code))
     if rows_are_real:
         return findings
-    if space.columns.few_levels.sum() > len(space.kept) - 2:
+    if too_coarse:
         findings.unchecked.append("rows that were interpolated and then rounded: the columns have too few values")
     if any(pool.held_counts[code] > 2 * len(survey.rows) >= 2 * _FEWEST_QUERIES for code, survey in surveys.items()):
         findings.unchecked.append("a small share of interpolated rows: a sample of each class was examined")
@@ -75,7 +85,11 @@ def survey_classes(pool: Pool, space: Space) -> dict[int, Survey]:
             queries = np.append(
                 queries, spread_evenly(distinct[distinct < pool.n_train], _FEWEST_QUERIES - len(queries))
             )
-        surveys[code] = space.survey(queries, distinct)
+        # Had so large a class been over-sampled, each segment would hold many rows, and a part of them will do.
+        needed = max(_FEWEST_CANDIDATES, int(len(distinct) * 30 / pool.growth(code)))
+        surveys[code] = space.survey(
+            queries, distinct if needed >= len(distinct) else np.union1d(spread_evenly(distinct, needed), queries)
+        )
     return surveys
 
 
@@ -91,10 +105,11 @@ def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[St
     survey = surveys[code]
     held_out = survey.rows >= pool.n_train
     grid_like = survey.natural.sum() >= 2 + 0.03 * len(survey.rows)  # then some natural lines escape notice
+    enriched = any(pool.enrichment(code, other) > _ENRICHED for other in surveys)
     new_share = 1 - 1 / pool.growth(code)
     for standard in standards:
-        least = max(0.25 * grid_like, new_share * (0.6 if standard.lines == "rounded" else 0.4))
-        if standard.bits < 9 and new_share > 0.4:
+        least = max(grid_like * (0.25 if enriched else 0.15), new_share * (0.6 if standard.lines == "rounded" else 0.4))
+        if standard.bits < _FIRM_BITS and new_share > 0.6:
             continue  # the largest class is the densest, and its rows are the likeliest to fit by chance
         hits = _hits(survey, standard) & held_out
         found, examined = int(hits.sum()), int(held_out.sum())
@@ -102,7 +117,7 @@ def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[St
             continue
         controls = {
             # A resampled training part can hide that a line is natural, so then the control's natural lines count.
-            other: _hits(control, standard, natural=pool.enrichment(code, other) > 1.3)
+            other: _hits(control, standard, natural=pool.enrichment(code, other) > _ENRICHED)
             for other, control in surveys.items()
             if other != code
         }
@@ -110,9 +125,8 @@ def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[St
         control = controls[other]
         if found / examined < 3 * control.mean():
             continue
-        if chance_of_excess(found, examined, control.sum(), len(control)) > standard.chance and (
-            control.any() or standard.chance < 0.1
-        ):
+        chance = chance_of_excess(found, examined, control.sum(), len(control))
+        if chance > (min(standard.chance, 2e-3) if control.any() else standard.chance):
             continue
         verb = "are parents of interpolated rows" if standard.lines == "parent" else "are interpolated"
         return [

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 
 from pytest_imbalance.evidence.leaks.geometry import (
@@ -27,6 +28,7 @@ from pytest_imbalance.evidence.leaks.pool import (
 )
 
 _NEIGHBOURS = 40
+_ROWS_IN_CACHE = 1024
 _FEW_LEVELS = 8
 _MOST_COLUMNS = 64
 _FOLDED_COLUMNS = 16
@@ -82,7 +84,10 @@ class Space:
         block = self.values[rows]
         if len(self.kept) < block.shape[-1]:
             block = block[..., self.kept]
-        return np.where(np.isfinite(block), block, self.centre)
+        block = block.astype(np.float64, copy=False)
+        if not np.isfinite(block.sum()):
+            np.copyto(block, self.centre, where=~np.isfinite(block))
+        return np.asarray(block)
 
     def survey(self, queries: Rows, candidates: Rows) -> Survey:
         """`candidates` are distinct rows of one class, the queries among them."""
@@ -114,13 +119,15 @@ class Space:
 
     def _nearest(self, queries: Rows, candidates: Rows) -> Rows:
         def place(rows: Rows) -> Floats:
-            points = self.read(rows)
-            points -= self.centre
-            points *= self.columns.weight
-            return np.clip(points, -1e100, 1e100, out=points)
+            points = np.empty((len(rows), len(self.kept)))
+            for start in range(0, len(rows), _ROWS_IN_CACHE):
+                part = np.s_[start : start + _ROWS_IN_CACHE]
+                np.clip((self.read(rows[part]) - self.centre) * self.columns.weight, -1e100, 1e100, out=points[part])
+            return points
 
         search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS + 1, len(candidates)), algorithm="brute")
-        found = search.fit(place(candidates)).kneighbors(place(queries), return_distance=False)
+        with config_context(assume_finite=True):
+            found = search.fit(place(candidates)).kneighbors(place(queries), return_distance=False)
         rows = candidates[found]
         itself_last = np.argsort(rows == queries[:, None], axis=1, kind="stable")
         return np.take_along_axis(rows, itself_last[:, :-1], axis=1)

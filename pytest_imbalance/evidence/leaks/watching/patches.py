@@ -1,7 +1,7 @@
 """Puts the hooks in and takes them out. Classes are patched, since that reaches every imported name and clone."""
 
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import lru_cache, wraps
 from types import FunctionType
 from typing import Any
 
@@ -16,6 +16,7 @@ from pytest_imbalance.evidence.leaks.watching import events, state
 from pytest_imbalance.evidence.leaks.watching.events import Arguments, Keywords, Original
 
 Handler = Callable[[Original, Arguments, Keywords], Any]
+Method = tuple[type, str, Handler]
 
 _MODEL_METHODS: dict[str, Handler] = {
     "fit": events.on_fit,
@@ -28,7 +29,6 @@ _MODEL_METHODS: dict[str, Handler] = {
 }
 _ABSENT = object()
 _replaced: list[tuple[Any, str, Any]] = []
-_visited: set[type] = set()
 
 
 def install() -> None:
@@ -36,12 +36,10 @@ def install() -> None:
     hook(_set_output, "_wrap_data_with_container", events.on_transformed)
     hook(_param_validation, "validate_parameter_constraints", events.on_validate)
     hook(MemorizedFunc, "__call__", events.on_cached_step)
-    for root in (_split.BaseCrossValidator, _split.BaseShuffleSplit):
-        for splitter in _family(root):
-            hook(splitter, "split", events.on_split)
-    for estimator in _family(BaseEstimator):
-        _hook_estimator(estimator)
     _replace(BaseEstimator, "__init_subclass__", classmethod(_hook_new_estimator))
+    splitters = _family(_split.BaseCrossValidator) | _family(_split.BaseShuffleSplit)
+    for method in _methods_to_hook(splitters, _family(BaseEstimator)):
+        hook(*method)
 
 
 def remove() -> None:
@@ -51,7 +49,6 @@ def remove() -> None:
             delattr(owner, name)
         else:
             setattr(owner, name, original)
-    _visited.clear()
 
 
 def hook(owner: Any, name: str, handler: Handler, always: bool = False) -> None:
@@ -59,15 +56,18 @@ def hook(owner: Any, name: str, handler: Handler, always: bool = False) -> None:
     original = vars(owner).get(name)
     if isinstance(original, _AvailableIfDescriptor):
         owner, name, original = original, "fn", original.fn
-    if not isinstance(original, FunctionType) or original.__code__.co_qualname == "hook.<locals>.hooked":
-        return
+    if isinstance(original, FunctionType) and original.__code__.co_qualname != "_wrap.<locals>.hooked":
+        _replace(owner, name, _wrap(original, handler, always))
 
+
+@lru_cache(maxsize=4096)  # a joblib worker puts the hooks in for each task
+def _wrap(original: Original, handler: Handler, always: bool) -> Original:
     @wraps(original)  # scikit-learn reads the signatures of fit methods
     def hooked(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         return _dispatch(handler, always, original, args, kwargs)
 
-    _replace(owner, name, hooked)
+    return hooked
 
 
 def _dispatch(handler: Handler, always: bool, original: Original, args: Arguments, kwargs: Keywords) -> Any:
@@ -83,28 +83,28 @@ def _replace(owner: Any, name: str, replacement: Any) -> None:
     setattr(owner, name, replacement)
 
 
-def _hook_estimator(estimator: type) -> None:
-    if hasattr(estimator, "fit_resample") and not issubclass(estimator, Pipeline):
-        _hook_sampler(estimator)
+@lru_cache(maxsize=1)
+def _methods_to_hook(splitters: frozenset[type], estimators: frozenset[type]) -> set[Method]:
+    methods: set[Method] = {(splitter, "split", events.on_split) for splitter in splitters if "split" in vars(splitter)}
+    return methods.union(*map(_methods_of, estimators))
+
+
+def _methods_of(estimator: type) -> Iterator[Method]:
+    wanted: dict[str, Handler] = {}
+    if issubclass(estimator, Pipeline):
+        wanted = {**_MODEL_METHODS, "_validate_steps": _on_pipeline_steps}
+    elif hasattr(estimator, "fit_resample"):
+        wanted = {"fit_resample": events.on_resample}
     elif hasattr(estimator, "predict"):
-        for owner in estimator.__mro__:
-            if owner not in _visited:
-                _visited.add(owner)
-                for name in _MODEL_METHODS.keys() & vars(owner).keys():
-                    hook(owner, name, _MODEL_METHODS[name])
-                if issubclass(owner, Pipeline):
-                    hook(owner, "_validate_steps", _on_pipeline_steps)
-
-
-def _hook_sampler(sampler: type) -> None:
-    for owner in sampler.__mro__:
-        hook(owner, "fit_resample", events.on_resample)
+        wanted = _MODEL_METHODS
+    return ((owner, name, wanted[name]) for owner in estimator.__mro__ for name in wanted if name in vars(owner))
 
 
 def _hook_new_estimator(estimator: type, /, **options: Any) -> None:
     """For a class that is defined or imported while watching."""
     super(BaseEstimator, estimator).__init_subclass__(**options)
-    _hook_estimator(estimator)
+    for method in _methods_of(estimator):
+        hook(*method)
 
 
 def _on_pipeline_steps(original: Original, args: Arguments, kwargs: Keywords) -> Any:
@@ -113,15 +113,13 @@ def _on_pipeline_steps(original: Original, args: Arguments, kwargs: Keywords) ->
     result = original(*args, **kwargs)
     for _, step in args[0].steps:
         if not isinstance(step, BaseEstimator) and hasattr(step, "fit_resample"):
-            _hook_sampler(type(step))
+            for method in _methods_of(type(step)):
+                hook(*method)
     return result
 
 
-def _family(root: type) -> Iterator[type]:
-    seen, waiting = {root}, [root]
-    while waiting:
-        member = waiting.pop()
-        yield member
-        children: set[type] = set(type.__subclasses__(member)) - seen
-        seen.update(children)
-        waiting += children
+def _family(root: type) -> frozenset[type]:
+    members = [root]
+    for member in members:
+        members += type.__subclasses__(member)
+    return frozenset(members)
