@@ -1,20 +1,22 @@
 """From lowered files to faults: interpret the project, then ask each rule."""
 
 import sys
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from imbal_audit.faults import Fault, Span
+from imbal_audit.faults import Fault, Level, Span
 from imbal_audit.flow.functions import DEEPEST_CALL
 from imbal_audit.flow.project import Project as Project
 from imbal_audit.flow.project import Vocabulary as Vocabulary
 from imbal_audit.flow.runs import interpret
 from imbal_audit.flow.trace import TooDeep
 from imbal_audit.rules import RULES
+from imbal_audit.rules.rule import Rule
 
 _FRAMES_PER_CALL = 100
-_SEVERITY = {"note": 0, "warning": 1, "error": 2}
+_LEVELS = get_args(Level)
 
 
 class Analysis(NamedTuple):
@@ -31,13 +33,29 @@ def analyse(project: Project, entries: Sequence[str]) -> Analysis:
         trace, files = interpret(project._replace(paths=frozenset(project.paths)), entries)
     finally:
         sys.setrecursionlimit(limit)
-    faults: dict[tuple[Span, str], Fault] = {}
-    for (place,) in islice(trace.all(TooDeep), 1):
-        faults[place.span, "IMB001"] = Fault("IMB001", place.span, f"Calls nest more than {DEEPEST_CALL:,} deep here")
+    faults = [
+        Fault("IMB001", place.span, f"Calls nest more than {DEEPEST_CALL:,} deep here")
+        for (place,) in islice(trace.all(TooDeep), 1)
+    ]
     for rule in RULES.values():
-        for fault in rule.check(trace) if rule.check else ():
-            # A line that is reached many times gets one finding, and a fix only if every visit asks for the same.
-            first = faults.setdefault((fault.span, fault.code), fault)
-            worst = max(first, fault, key=lambda each: _SEVERITY[each.level or rule.level])
-            faults[fault.span, fault.code] = worst._replace(fix=fault.fix if fault.fix == first.fix else None)
-    return Analysis([faults[key] for key in sorted(faults) if key[0].start >= 0], files.written, files.read)
+        faults += _distinct(rule, rule.check(trace) if rule.check else ())
+    return Analysis(sorted(faults, key=lambda fault: (fault.span, fault.code)), files.written, files.read)
+
+
+def _distinct(rule: Rule, faults: Iterable[Fault]) -> Iterator[Fault]:
+    """For a line that is reached many times: its worst level, once for each set of files that the story runs through.
+
+    A new caller of a helper that already leaks is thus a new fault. A fix stays only if every visit asks for the same.
+    """
+    visits: dict[Span, list[Fault]] = defaultdict(list)
+    for fault in faults:
+        if fault.span.start >= 0:
+            visits[fault.span].append(fault)
+    for same in visits.values():
+        worst = min(_LEVELS.index(fault.level or rule.level) for fault in same)
+        fix = same[0].fix if all(fault.fix == same[0].fix for fault in same) else None
+        stories: dict[frozenset[str], Fault] = {}
+        for fault in same:
+            if _LEVELS.index(fault.level or rule.level) == worst:
+                stories.setdefault(frozenset(step.span.path for step in fault.steps), fault._replace(fix=fix))
+        yield from stories.values()

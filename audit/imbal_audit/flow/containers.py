@@ -4,15 +4,13 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from imbal_audit.flow.call import Call
-from imbal_audit.flow.join import join
+from imbal_audit.flow.join import bounded, join
 from imbal_audit.flow.paths import has_hole
 from imbal_audit.flow.thresholds import picked, under_control
 from imbal_audit.flow.values import NONE, Const, Data, Dict, Either, Instance, Seq, Store, Value, data_in, number
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
-
-_LONGEST = 400  # items kept of a list; the rest are joined
 
 
 def key_of(value: Value) -> Hashable:
@@ -21,10 +19,6 @@ def key_of(value: Value) -> Hashable:
 
 def key_as_value(key: Hashable) -> Value:
     return key if isinstance(key, Value) else Const(key)
-
-
-def bounded(items: tuple[Value, ...]) -> tuple[Value, ...]:
-    return items if len(items) <= _LONGEST else (*items[: _LONGEST // 2], join(items[_LONGEST // 2 :]))
 
 
 def member_of(owner: Data, key: Hashable) -> Value:

@@ -1,6 +1,6 @@
 """Evaluates lowered expressions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from imbal_audit.flow import branches, functions, loops, operators, paths
@@ -8,6 +8,7 @@ from imbal_audit.flow.attributes import get_attribute
 from imbal_audit.flow.binding import bind_name, look_up
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.containers import items_of, key_of
+from imbal_audit.flow.join import bounded
 from imbal_audit.flow.subscripts import get_item
 from imbal_audit.flow.thresholds import report
 from imbal_audit.flow.values import Const, Data, Dict, Seq, Slice, Value
@@ -39,7 +40,7 @@ def _slice(machine: "Machine", node: Node) -> Value:
     return Slice(*(bound and machine.evaluate(bound) for bound in node[1:]))
 
 
-def _spread(machine: "Machine", nodes: Iterable[Node]) -> list[Value]:
+def _spread(machine: "Machine", nodes: Sequence[Node]) -> list[Value]:
     values: list[Value] = []
     for node in nodes:
         if node[0] != "star":
@@ -48,7 +49,7 @@ def _spread(machine: "Machine", nodes: Iterable[Node]) -> list[Value]:
             values += map(_read, many.items)
         else:
             values += items_of(machine, many)
-    return values
+    return values if len(values) <= len(nodes) else list(bounded(tuple(values)))
 
 
 def _call(machine: "Machine", node: Node) -> Value:

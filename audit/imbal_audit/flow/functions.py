@@ -1,12 +1,10 @@
 """Runs the project's own functions, once for each call."""
 
-from collections import Counter
-from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from imbal_audit.flow.call import Call
-from imbal_audit.flow.join import join
-from imbal_audit.flow.rows import Resampling
+from imbal_audit.flow.call_log import identity
+from imbal_audit.flow.join import bounded, join
 from imbal_audit.flow.state import Frame
 from imbal_audit.flow.trace import TooDeep
 from imbal_audit.flow.values import (
@@ -15,15 +13,12 @@ from imbal_audit.flow.values import (
     Const,
     Data,
     Dict,
-    Estimator,
     External,
     Function,
-    Instance,
     Scope,
     Seq,
     Store,
     Value,
-    leaves,
 )
 from imbal_audit.syntax.ir import Node
 
@@ -31,58 +26,6 @@ if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
 
 DEEPEST_CALL = 2000
-_FREE_CALLS = 8  # of one function in one run; later calls run only if their arguments are of a new kind
-_MOST_KINDS = 200
-
-
-def identity(function: Function) -> tuple[str, int]:
-    return function.path, function.node[6]
-
-
-class CallLog:
-    """Knows which functions were never called, and keeps a tree of calls from growing exponentially."""
-
-    def __init__(self) -> None:
-        self.uncalled: dict[tuple[str, int], Function] = {}
-        self.called: set[tuple[str, int]] = set()
-        self.active: Counter[Function] = Counter()
-        self.depth = 0
-        self.counts: Counter[tuple[str, int]] = Counter()
-        self.results: dict[tuple[str, int], dict[Hashable, Value]] = {}
-
-    def mark_called(self, function: Value | None) -> None:
-        if isinstance(function, Function):
-            self.called.add(identity(function))
-            self.uncalled.pop(identity(function), None)
-
-    def begin(self) -> None:
-        self.counts.clear()
-        self.results.clear()
-
-
-def _kind(value: Value) -> Hashable:
-    """What about an argument can change the findings."""
-    if isinstance(value, Data):
-        resampled = frozenset(mark.place.span for mark in value.rows.marks if isinstance(mark, Resampling))
-        learned = frozenset(training.place.span for training in value.rows.trainings)
-        parts = frozenset((p.split.place.span, p.side) for p in value.rows.parts if p.split.kind != "manual")
-        return value.role, resampled, learned, parts
-    if isinstance(value, Const):
-        return value.value if isinstance(value.value, str | bool) else None
-    if isinstance(value, Estimator):
-        return value.place.span
-    if isinstance(value, Function):
-        return identity(value)
-    if isinstance(value, Instance):
-        held = leaves(*value.attributes.values())
-        return value.cls, frozenset(_kind(each) for each in held if not isinstance(each, Instance))
-    return value.dotted if isinstance(value, External) else type(value)
-
-
-def _kinds_captured(function: Function) -> Hashable:
-    """One wrapper may close over many functions."""
-    captured = function.scope.names.values() if function.scope.parent else ()
-    return tuple(_kind(each) for each in captured if isinstance(each, Function | Data))
 
 
 def define(machine: "Machine", node: Node) -> Function:
@@ -129,23 +72,13 @@ def _guess(machine: "Machine", function: Function, default: Value | None, annota
 
 
 def call_function(machine: "Machine", function: Function, call: Call) -> Value:
-    log, key = machine.log, identity(function)
+    log = machine.log
     if log.depth >= DEEPEST_CALL:
         machine.record(TooDeep(call.place))
     if log.active[function] >= 2 or log.depth >= DEEPEST_CALL:
         return Data()
     log.mark_called(function)
-    log.counts[key] += 1
-    if log.counts[key] <= _FREE_CALLS:
-        return _run(machine, function, call)
-    kind = call.place.span, _kinds_captured(function), tuple(map(_kind, leaves(*call.values)))
-    known = log.results.setdefault(key, {})
-    if kind not in known:
-        if len(known) >= _MOST_KINDS and call.place.callers:
-            return Data()
-        known[kind] = Data()  # for a closure that makes and calls its like without end
-        known[kind] = _run(machine, function, call)
-    return known[kind]
+    return log.result(function, call, lambda: _run(machine, function, call))
 
 
 def _run(machine: "Machine", function: Function, call: Call) -> Value:
@@ -165,4 +98,4 @@ def _run(machine: "Machine", function: Function, call: Call) -> Value:
     machine.frame, machine.conditions, machine.control = outer
     log.active[function] -= 1
     log.depth -= 1
-    return Seq(frame.yielded) if frame.yielded else join(frame.results)
+    return Seq(bounded(tuple(frame.yielded))) if frame.yielded else join(frame.results)

@@ -7,6 +7,7 @@ from imbal_audit.flow.rows import Part, Rows, Split
 from imbal_audit.flow.values import Const, Data, Dict, Either, Seq, Store, Value, data_in, newest, number, options
 
 _MOST_OPTIONS = 24
+_LONGEST = 64
 _DEEPEST = 4  # containers may hold themselves
 
 
@@ -50,11 +51,17 @@ def _join_constants(constants: list[Const], soft: bool) -> list[Value]:
 def join_items(lists: Sequence[tuple[Value, ...]], depth: int = 0) -> tuple[Value, ...]:
     lists = [items for items in lists if items] or [()]
     if len({len(items) for items in lists}) == 1:
-        return tuple(join(column, depth) for column in zip(*lists, strict=True))
+        return tuple(each[0] if len(set(each)) == 1 else join(each, depth) for each in zip(*lists, strict=True))
     longest = max(lists, key=len)
+    shared = set(longest)
     # `return None, None` beside a longer tuple of results is an error path.
     extras = (item for items in lists if items is not longest for item in items if not isinstance(item, Const))
-    return (*longest, *(item for item in dict.fromkeys(extras) if item not in longest))
+    return bounded((*longest, *dict.fromkeys(item for item in extras if item not in shared)), depth)
+
+
+def bounded(items: tuple[Value, ...], depth: int = 0) -> tuple[Value, ...]:
+    """The tail of a long list becomes one item."""
+    return items if len(items) <= _LONGEST else (*items[: _LONGEST // 2], join(items[_LONGEST // 2 :], depth))
 
 
 def _join_dicts(dicts: list[Dict], depth: int) -> Dict:

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable
 
 from imbal_audit.flow import calls, expressions, statements
 from imbal_audit.flow.call import Call
-from imbal_audit.flow.functions import CallLog
 from imbal_audit.flow.imports import Importer
 from imbal_audit.flow.project import Project
 from imbal_audit.flow.rows import Split
@@ -22,7 +21,6 @@ class Machine(State):
         self.files = files
         self.libraries = Libraries(*project.vocabulary)
         self.importer = Importer(self)
-        self.log = CallLog()
         self.manual_splits: dict[Hashable, Split] = {}
         self.repeats = 1  # how often the code at hand is run by the unrolled loops around it
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from imbal_audit.flow import paths
 from imbal_audit.flow.branches import condition, truth
-from imbal_audit.flow.containers import bounded
-from imbal_audit.flow.join import as_data, join, weight
+from imbal_audit.flow.join import as_data, bounded, join, weight
 from imbal_audit.flow.measures import by_hand
 from imbal_audit.flow.rows import Condition, Place, Resampling
 from imbal_audit.flow.selection import resampled_by_hand, stack, thin

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from imbal_audit.flow.call import Call
+from imbal_audit.flow.call_log import identity
 from imbal_audit.flow.effects.settings import option_of
 from imbal_audit.flow.effects.unknown import let_go
-from imbal_audit.flow.functions import identity
 from imbal_audit.flow.machine import Machine
 from imbal_audit.flow.project import Project
 from imbal_audit.flow.saved_files import SavedFiles

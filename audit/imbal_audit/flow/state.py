@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from imbal_audit.faults import Span
+from imbal_audit.flow.call_log import CallLog
 from imbal_audit.flow.join import join, join_items
 from imbal_audit.flow.rows import Callers, Conditions, Place
 from imbal_audit.flow.trace import Run, Trace
@@ -39,6 +40,7 @@ def _merge(values: list[Any]) -> Any:
 class State:
     def __init__(self) -> None:
         self.trace = Trace()
+        self.log = CallLog()
         self.run = Run("")
         self.frame = Frame("", Scope())
         self.conditions: Conditions = None
@@ -50,6 +52,7 @@ class State:
         return Place(Span(self.frame.path, start, end), self.run, self.frame.callers, self.conditions)
 
     def record(self, event: Event) -> Event:
+        self.log.events += 1
         self.run.events[type(event)].append(event)
         return event
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from imbal_audit.flow import paths
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.containers import entry, key_of, member_of
-from imbal_audit.flow.join import as_data, join
+from imbal_audit.flow.join import as_data, bounded, join
 from imbal_audit.flow.rows import Learned, Place
 from imbal_audit.flow.selection import select
 from imbal_audit.flow.thresholds import picked, picks_by, take_first
@@ -164,7 +164,7 @@ def set_item(machine: "Machine", owner: Value, key: Value, value: Value, target:
             items[position] = value
         else:
             items.append(value)
-        machine.put(owner.store, "items", tuple(items[-64:]))
+        machine.put(owner.store, "items", bounded(tuple(items)))
     elif isinstance(owner, Data):
         if owner.by_position and target[1][0] == "attr":
             owner = as_data(machine.evaluate(target[1][1]))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from imbal_audit.flow.rows import Part, Place, Resampling, Rows
-from imbal_audit.flow.trace import Cut, Measure, Trace
+from imbal_audit.flow.trace import Cut, Measure, Run, Trace
 
 Kind = Literal["split", "all rows", "folds", "scored"]
 
@@ -68,23 +68,25 @@ def _at_scores(trace: Trace) -> Iterator[tuple[Resampling, Leak]]:
 
 
 @lru_cache(maxsize=1)
-def leaks(trace: Trace) -> dict[Resampling, Leak]:
-    """The first way in which each resampling leaks: a hold-out split before folds, and either before a score."""
-    found: dict[Resampling, Leak] = {}
+def leaks(trace: Trace) -> list[tuple[Resampling, Leak]]:
+    """The first way in which each resampling leaks in each run: a hold-out before folds, and either before a score."""
+    found: dict[tuple[Resampling, Run], Leak] = {}
     order = ("split", "all rows", "folds", "scored")
-    for resampling, leak in sorted(
-        [*_at_splits(trace), *_at_scores(trace)], key=lambda each: order.index(each[1].kind)
-    ):
-        if (
-            resampling not in found
-            and _changes_class_ratio(resampling, trace)
-            and not resampling.place.excludes(leak.place)
-        ):
-            found[resampling] = leak
-    return found
+    candidates = sorted([*_at_splits(trace), *_at_scores(trace)], key=lambda each: order.index(each[1].kind))
+    split_already = set()
+    for resampling, leak in candidates:
+        # Rows that were split after resampling stay one fault, wherever their parts go next.
+        is_echo = (
+            resampling in split_already and leak.kind != "split" and len(leak.rows.parts) > len(resampling.input.parts)
+        )
+        if not is_echo and _changes_class_ratio(resampling, trace) and not resampling.place.excludes(leak.place):
+            found.setdefault((resampling, leak.place.run), leak)
+            if leak.kind == "split":
+                split_already.add(resampling)
+    return [(resampling, leak) for (resampling, _), leak in found.items()]
 
 
 def harmless(trace: Trace) -> list[Resampling]:
     """Those on a line that leaks on no visit."""
-    leaking = {resampling.place.span for resampling in leaks(trace)}
+    leaking = {resampling.place.span for resampling, _ in leaks(trace)}
     return [each for each in trace.all(Resampling) if each.place.span not in leaking]

@@ -11,7 +11,7 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for resampling, leak in leaks(trace).items():
+    for resampling, leak in leaks(trace):
         if leak.kind == "split":
             message = (
                 f"Rows resampled by {resampling.name} reach {leak.name}, so the held-out part is not real, unseen data"

@@ -11,7 +11,7 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for resampling, leak in leaks(trace).items():
+    for resampling, leak in leaks(trace):
         if leak.kind == "scored":
             message = f"Held-out rows are resampled by {resampling.name} and then scored"
             steps = story(resampling, leak.rows, (leak.place, "then scored here"))

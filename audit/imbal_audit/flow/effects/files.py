@@ -32,6 +32,7 @@ _PATH = (
 
 
 def _slots(machine: "Machine", target: Value, call: Call, writing: bool) -> list[Slot]:
+    machine.log.events += 1
     piece: Hashable = constant(call.get(None, "sheet_name", "key"))
     if isinstance(target, File) and "streams" in call.traits:
         piece, target.objects = target.objects or None, target.objects + 1
