@@ -2,10 +2,12 @@
 
     python -m benchmarks.audit_speed CORPUS
 
-CORPUS holds one folder for each project of the labelled corpus, named after its commit.
+CORPUS holds one folder for each project of the labelled corpus, named after its commit, as `audit_accuracy`
+exports them.
 """
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
@@ -18,6 +20,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.audit_accuracy import LABELS
 from benchmarks.timing import best_seconds, peer_python, print_table
 from imbal_audit.sources.reading import read_source
 from imbal_audit.sources.source import Unreadable
@@ -30,7 +33,8 @@ LARGE_LINES = 500_000
 def copy_sample(corpus: Path, target: Path) -> list[Path]:
     """Whole small projects up to SAMPLE_LINES, with notebooks as scripts, since not every peer reads notebooks."""
     files, total = [], 0
-    for project in sorted(corpus.iterdir()):
+    labels = (LABELS / "corpus.jsonl").read_text(encoding="utf-8").splitlines()
+    for project in sorted({corpus / json.loads(label)["commit"] for label in labels}):
         texts = {}
         for file in sorted(project.rglob("*")):
             if file.suffix in (".py", ".ipynb") and file.is_file() and ".ipynb_checkpoints" not in file.parts:
@@ -105,16 +109,24 @@ def compare_with_peers(watch: Stopwatch, folder: Path, files: Sequence[Path]) ->
 def everyday_runs(watch: Stopwatch, scratch: Path, files: Sequence[Path]) -> None:
     training = [file for file in files if b"fit_resample" in file.read_bytes()]
     script = min(training, key=lambda file: abs(file.read_bytes().count(b"\n") - 100))
-    single, plain, large = scratch / "single", scratch / "plain", scratch / "large"
+    single, plain, large, tangled = (scratch / name for name in ("single", "plain", "large", "tangled"))
     write(single / "train.py", script.read_text(encoding="utf-8"))
     copy_plain_code(plain, LARGE_LINES)
     shutil.copytree(scratch / "sample", large)
     copy_plain_code(large, LARGE_LINES - SAMPLE_LINES)
+    for copy in range(LARGE_LINES // SAMPLE_LINES):
+        for file in files:  # one shared import makes them one group, which is the worst case for the cache
+            text = f"import shared\n{file.read_text(encoding='utf-8')}"
+            write(tangled / f"team{copy}" / file.relative_to(scratch / "sample"), text)
+    write(tangled / "shared.py", "import sklearn\n")
     time.sleep(2)  # the cache does not trust the times of newer files
     changed, edits = script.relative_to(scratch / "sample"), count()
 
-    def edit() -> None:
-        write(large / changed, f"{script.read_text(encoding='utf-8')}edit = {next(edits)}\n")
+    def after_an_edit(folder: Path, path: Path, repeat: int) -> tuple[float, float]:
+        text = (folder / path).read_text(encoding="utf-8")
+        return watch.time(
+            [*AUDITOR, path], folder, lambda: write(folder / path, f"{text}edit = {next(edits)}\n"), repeat
+        )
 
     runs = [
         ("Python alone", None, watch.time([sys.executable, "-c", "print()"], single)),
@@ -123,7 +135,8 @@ def everyday_runs(watch: Stopwatch, scratch: Path, files: Sequence[Path]) -> Non
         ("no ML code, cached", plain, watch.time(AUDITOR, plain)),
         ("a tenth ML code, no cache", large, watch.time([*AUDITOR, "--no-cache"], large, repeat=2)),
         ("a tenth ML code, cached", large, watch.time(AUDITOR, large)),
-        ("a tenth ML code, one changed file", large, watch.time([*AUDITOR, changed], large, before=edit)),
+        ("a tenth ML code, one changed file", large, after_an_edit(large, changed, 5)),
+        ("all ML code and linked, one changed file", tangled, after_an_edit(tangled, "team0" / changed, 1)),
     ]
     rows = [(name, f"{line_count(folder):,}" if folder else "", *times) for name, folder, times in runs]
     print_table("Everyday runs of imbal-audit", ["Run", "Lines", "Seconds", "CPU seconds"], rows)
@@ -136,6 +149,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         watch, files = Stopwatch(scratch), copy_sample(corpus, scratch / "sample")
+        if not files:
+            parser.error(f"{corpus} holds no project of the corpus")
         compare_with_peers(watch, scratch / "sample", files)
         everyday_runs(watch, scratch, files)
 

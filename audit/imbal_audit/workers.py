@@ -10,7 +10,7 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple, TypeVar
 
@@ -38,10 +38,9 @@ def risking(subject: str, seconds: float) -> Iterator[None]:
         _to_parent.send(("risk", ("", 0)))
 
 
-def _serve(connection: Any, parent_end: Any, shared: object) -> None:
+def _serve(connection: Any, shared: object) -> None:
     global _to_parent
     _to_parent = connection
-    parent_end.close()  # or this process would not notice that its parent has gone
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if "faulthandler" in sys.modules:
         sys.modules["faulthandler"].disable()
@@ -52,7 +51,7 @@ def _serve(connection: Any, parent_end: Any, shared: object) -> None:
     threading.stack_size(_STACK_BYTES)
 
     def loop() -> None:
-        with suppress(EOFError, OSError):
+        try:
             while True:
                 task, item = connection.recv()
                 try:
@@ -60,10 +59,14 @@ def _serve(connection: Any, parent_end: Any, shared: object) -> None:
                 except Exception:
                     result = Crash(traceback.format_exc(limit=-8))
                 connection.send(("done", result))
+        finally:
+            os._exit(1)
 
-    thread = threading.Thread(target=loop)
-    thread.start()
-    thread.join()
+    # This thread only waits, so that a busy worker goes with its parent, however that ends.
+    threading.Thread(target=loop, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        parent.join()
+    os._exit(1)
 
 
 class _Worker:
@@ -71,7 +74,7 @@ class _Worker:
         can_fork = sys.platform == "linux" and threading.active_count() == 1
         context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
         self.connection, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(far_end, self.connection, shared), daemon=True)
+        self.process = context.Process(target=_serve, args=(far_end, shared), daemon=True)
         self.process.start()
         far_end.close()
         self.item: Any = None

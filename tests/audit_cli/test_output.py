@@ -1,6 +1,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -155,3 +157,15 @@ def test_ctrl_c_is_quiet_and_leaves_no_worker(project):
     os.killpg(run.pid, signal.SIGINT)
     # The pipes close only when every worker has gone.
     assert (run.communicate(timeout=60), run.returncode) == ((b"", b""), 130)
+
+
+@posix_only
+def test_a_busy_worker_goes_when_the_command_is_killed(project):
+    program = """
+from imbal_audit.workers import Pool
+list(Pool("import time; print(flush=True); time.sleep(600)").map(exec, [{}, {}], jobs=2))
+"""
+    run = subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE)
+    assert run.stdout.read(2) == b"\n\n"
+    run.kill()
+    assert run.communicate(timeout=60)[0] == b""

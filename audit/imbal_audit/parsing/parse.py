@@ -37,7 +37,7 @@ def lower_with(parse: Callable[[str], Any], source: Source) -> Lowered:
         if not refusal:
             try:
                 statements += parse(code).body
-            except Exception as error:
+            except BaseException as error:  # a panic of the native parser is no Exception
                 refusal = _syntax_error(error, code) if hasattr(error, "raw_line") else (str(error), 0)
         if refusal:
             refusals.append((refusal[0], start + min(refusal[1], len(code.rstrip()))))
