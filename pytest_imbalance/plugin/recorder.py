@@ -91,7 +91,8 @@ class Recorder:
         return report
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        self._outside_tests += self._claim(report.nodeid, -1, report.failed)
+        file = report.nodeid.partition("::")[0]  # a module's classes report before it does
+        self._outside_tests += self._claim(file, -1, report.failed)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self._worker_output is None and hasattr(report, PARCEL):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from pytest_imbalance.gates.verdict import Check, Verdict
 
@@ -16,6 +17,8 @@ Record = dict[str, Any]
 
 HEADLINE = ("recall", "precision", "pr_auc")
 CURVE_POINTS = 100
+
+_described: "WeakKeyDictionary[Evaluation, Record]" = WeakKeyDictionary()  # several gates often judge one result
 
 
 def describe(verdict: Verdict, *, in_depth: bool) -> Record:
@@ -33,7 +36,9 @@ def describe(verdict: Verdict, *, in_depth: bool) -> Record:
     }
     if result is not None and in_depth:
         parts = {scope: part for scope, part in result.scopes()[0] if scope}
-        record["evaluation"] = _evaluation(result, parts)
+        if result not in _described:
+            _described[result] = _evaluation(result, parts)
+        record["evaluation"] = _described[result]
         for check in record["checks"]:
             part = parts.get(check["scope"], result)
             with suppress(ValueError):
@@ -74,8 +79,10 @@ def _measures(result: "Evaluation", names: list[str]) -> Record:
 
 
 def _interval(result: "Evaluation", name: str) -> list[float | None] | None:
+    from pytest_imbalance.evidence.display import has_cheap_intervals
+
     try:
-        return [_number(end) for end in result.interval(name)]
+        return [_number(end) for end in result.interval(name)] if has_cheap_intervals(result) else None
     except ValueError:
         return None
 

@@ -127,6 +127,7 @@ DAMAGE = {
     "text": lambda text: text.replace('"recall": 0.8', '"recall": "0.8"'),
     "boolean": lambda text: text.replace('"recall": 0.8', '"recall": false'),
     "twice": lambda text: text.replace('"recall": 0.8', '"recall": 0.8, "recall": 0.1'),
+    "one bad segment": lambda text: text.replace('"all rows"', '"segment a": [], "all rows"'),
     "no labels": lambda text: text.replace('"labels"', '"other"'),
     "unknown identity": lambda text: text.replace('"labels"', '"other": 1, "labels"'),
 }

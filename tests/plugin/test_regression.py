@@ -173,3 +173,28 @@ def test_options_that_cannot_be_judged(options, message):
 def test_a_number_is_not_an_evaluation():
     with pytest.raises(TypeError, match="takes an Evaluation"):
         snapshot(0.8)
+
+
+def test_the_verdict_says_where_and_how_much():
+    assert judge(flagging(), flagging()).summary == "no regression: recall 0.8, precision 0.8"
+    assert {check.scope for check in judge(flagging(), flagging()).checks} == {""}
+    halves = flagging(segments=["a", "b"] * 500)
+    assert judge(halves, halves).summary.endswith("precision 0.8 (and 2 more segments or classes)")
+    assert judge(flagging(), flagging(70)).summary.startswith("regression: recall went")
+    with pytest.raises(ValueError, match=r"scores(?!.*min_positives)"):
+        snapshot(flagging(), ["pr_auc"])
+
+
+@pytest.mark.parametrize(("segments", "last"), [(19, "recall in segment"), (24, "and 5 more")])
+def test_a_long_list_of_misses_is_cut(segments, last):
+    before, now = (flagging(found, segments=np.arange(1000) % segments) for found in (100, 0))
+    details = judge(before, now, metrics=["recall"]).details
+    assert details[-2].startswith(last)
+    assert len(details) <= 21
+
+
+@pytest.mark.parametrize(("price", "shift", "passes"), [(1e6, 1e-5, True), (1e6, 1e-3, False), (1e-3, 5e-10, True)])
+def test_the_last_stored_digit_never_counts_at_any_scale(price, shift, passes):
+    now = snapshot(flagging(), ["expected_cost"], tolerance=0, costs={"fn": price, "fp": price})
+    stored = now.entry | {"metrics": {"all rows": {"expected_cost": 0.04 * price - shift}}}
+    assert judge_regression(now, stored, "file").passed is passes

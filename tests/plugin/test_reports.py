@@ -8,7 +8,10 @@ from xml.etree import ElementTree
 import pytest
 from scipy.stats import binomtest
 
+from pytest_imbalance import assert_minority_recall, evaluate_predictions
+from pytest_imbalance.gates.regression import take_snapshot
 from pytest_imbalance.plugin import reports
+from pytest_imbalance.plugin.records import describe
 
 FORMATS = [f"--imbalance-report=out/report.{suffix}" for suffix in ("html", "md", "json")]
 
@@ -234,3 +237,14 @@ def test_a_test_that_changes_directory_does_not_move_the_report(project):
     project.makepyfile("import os\ndef test_move(tmp_path): os.chdir(tmp_path)")
     project.runpytest(*FORMATS)
     assert "No gates ran" in read(project, "html")
+
+
+def test_a_report_and_a_baseline_leave_dask_rows_where_they_are(monkeypatch):
+    array = pytest.importorskip("dask.array")
+    y = array.arange(1000, chunks=250) % 10 == 0
+    weights = array.ones(1000, chunks=250) + y
+    result = evaluate_predictions(y, y_score=y + array.linspace(0, 2, 1000), threshold=1.5, sample_weight=weights)
+    monkeypatch.setattr(type(result._source), "collect", lambda self: pytest.fail("collected"))
+    described = describe(assert_minority_recall(result, 0.5), in_depth=True)["evaluation"]
+    assert described["metrics"]["recall"] == {"value": 0.75, "interval": None}
+    assert take_snapshot(result, None, None, None, 0).entry["identity"]["rows"] == 1000

@@ -1,4 +1,5 @@
 import pickle
+import sys
 from dataclasses import replace
 from typing import ClassVar
 
@@ -178,7 +179,7 @@ def test_a_strategy_that_cannot_run_is_listed_with_its_reason(imbalanced_data):
     found = compare_strategies(LogisticRegression(), tiny.X, tiny.y, strategies=["plain", "smote"])
     assert list(found) == ["plain"]
     assert "smote" not in found
-    assert "smote could not run: ValueError in fold" in str(found)
+    assert "smote could not run: ValueError in fold 1" in str(found)
     with pytest.raises(KeyError, match="n_neighbors"):
         found["smote"]
     with pytest.raises(ValueError, match="no strategy could run"):
@@ -279,7 +280,7 @@ def test_weights_reach_a_model_without_class_weight(data):
     [
         ({"strategies": {}}, "empty"),
         ({"strategies": ["smoet"]}, "no strategy 'smoet'"),
-        ({"strategies": [SMOTE()]}, "must map names"),
+        ({"strategies": ["plain", SMOTE()]}, "must map names"),
         ({"strategies": {"a": SMOTE}}, r"pass SMOTE\(\)"),
         ({"strategies": {"a": 0.5}}, "not a sampler"),
         ({"metric": "alert_rate"}, "cannot pick a winner"),
@@ -296,6 +297,41 @@ def test_wrong_calls_name_the_cause(data, options, message):
 def test_progress_shows_on_request_and_stays_out_of_logs(data, capsys, progress):
     compare_strategies(GaussianNB(), *data.train, strategies=["plain", "smote"], progress=progress)
     assert ("/10" in capsys.readouterr().err) is bool(progress)
+
+
+def test_progress_shows_in_a_terminal_as_folds_finish(data, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    shown = []
+    monkeypatch.setattr(Spy, "fit_resample", lambda self, X, y: shown.append(capsys.readouterr().err) or (X, y))
+    compare_strategies(GaussianNB(), *data.train, strategies={"spy": Spy()})
+    assert "/10" in shown[0]
+
+
+def test_a_lead_within_noise_is_called_so(comparison):
+    lucky = replace(comparison, results={"smote": comparison["smote"]}, metric="pr_auc")
+    assert "its difference from the plain model is within noise" in str(lucky)
+    assert f"on the test rows: pr_auc {lucky.test.pr_auc:.3f}" in str(lucky)
+    assert "expected_cost" in str(lucky)
+    assert "over all classes" not in str(lucky)
+
+
+def test_equal_models_never_differ(data):
+    model = GaussianNB()
+    found = compare_strategies(model, *data.train, strategies={"mine": model, "twin": GaussianNB()})
+    assert found["mine"] is found.plain
+    assert {found.versus_plain("twin", metric) for metric in ("recall", "pr_auc", "mcc")} == {"noise"}
+
+
+def test_no_winner_without_a_value(data):
+    found = compare_strategies(GaussianNB(), *data.train, strategies={"hard": VotingClassifier([("a", GaussianNB())])})
+    with pytest.raises(ValueError, match="no strategy has a value for pr_auc"):
+        _ = found.winner
+
+
+def test_the_positive_class_is_not_chosen_again_on_the_test_rows(data):
+    rows = np.flatnonzero(data.y_test | (np.arange(len(data.y_test)) < 5))
+    test = data.X_test[rows], data.y_test[rows]
+    assert compare_strategies(GaussianNB(), *data.train, strategies=["plain"], test=test).test.positive == 1
 
 
 def test_a_dask_cluster_gives_the_numbers_of_one_machine(data, comparison):
