@@ -17,12 +17,18 @@ from pytest_imbalance.evidence.strategy_models import is_sampler
 from pytest_imbalance.plugin.sample_data import make_imbalanced_data
 
 FOREST = partial(RandomForestClassifier, 10, max_depth=6, random_state=0)
-CASES = [("logistic regression", LogisticRegression, 1000), ("logistic regression", LogisticRegression, 10_000)]
-CASES += [("forest of 10 trees", FOREST, 3000)]
+# Without the tuned threshold, which is the last strategy and slow in scikit-learn, both sides do little but fit.
+CASES = [
+    ("logistic regression", LogisticRegression, 1000, 9),
+    ("logistic regression", LogisticRegression, 10_000, 9),
+    ("logistic regression", LogisticRegression, 10_000, 8),
+    ("forest of 10 trees", FOREST, 2000, 9),
+    ("forest of 10 trees", FOREST, 2000, 8),
+]
 NOISE_TRIALS = 60
 
 
-def by_hand(model, X, y, n_jobs):
+def by_hand(model, X, y, count, n_jobs):
     scoring = {name: name for name in ("recall", "average_precision", "matthews_corrcoef")}
     scoring["precision"] = make_scorer(precision_score, zero_division=0)
     estimators = [
@@ -33,22 +39,25 @@ def by_hand(model, X, y, n_jobs):
         TunedThresholdClassifierCV(make_pipeline(StandardScaler(), model()), scoring="f1"),
     ]
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    return [cross_validate(estimator, X, y, cv=folds, scoring=scoring, n_jobs=n_jobs) for estimator in estimators]
+    return [cross_validate(one, X, y, cv=folds, scoring=scoring, n_jobs=n_jobs) for one in estimators[:count]]
 
 
-def ours(model, X, y, n_jobs):
-    return str(compare_strategies(make_pipeline(StandardScaler(), model()), X, y, n_jobs=n_jobs, progress=False))
+def ours(model, X, y, count, n_jobs):
+    estimator, names = make_pipeline(StandardScaler(), model()), list(BUILT_IN)[:count]
+    return str(compare_strategies(estimator, X, y, strategies=names, n_jobs=n_jobs, progress=False))
 
 
 def speed():
     rows = []
-    for name, model, size in CASES:
+    for name, model, size, count in CASES:
         data = make_imbalanced_data(size, n_features=20, class_sep=1)
         for n_jobs in (1, 2):
-            loop, us = (best_seconds(partial(work, model, data.X, data.y, n_jobs), 2) for work in (by_hand, ours))
-            rows.append([name, size, n_jobs, loop, us, loop / us])
-    headers = ["Model", "Rows", "n_jobs", "Loop", "compare_strategies, printed", "Speed-up"]
-    print_table("Seconds for nine strategies on five folds", headers, rows)
+            loop, us = (
+                best_seconds(partial(work, model, data.X, data.y, count, n_jobs), 2) for work in (by_hand, ours)
+            )
+            rows.append([name, size, count, n_jobs, loop, us, loop / us])
+    headers = ["Model", "Rows", "Strategies", "n_jobs", "Loop", "compare_strategies, printed", "Speed-up"]
+    print_table("Seconds on five folds", headers, rows)
 
 
 def false_calls():

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pickle import PicklingError
 from typing import Any, NamedTuple
 
+import joblib
 from imblearn.combine import SMOTEENN
 from imblearn.over_sampling import ADASYN, SMOTE, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
-from joblib.parallel import get_active_backend
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.utils.parallel import Parallel, delayed
@@ -147,7 +148,15 @@ def _candidate(recipe: Any, plain: Candidate, costs: Mapping[str, float] | None)
         return Candidate(with_weights(plain.estimator, recipe))
     if is_sampler(recipe):
         return Candidate(with_sampler(plain.estimator, recipe))
-    return plain if recipe is plain.estimator else Candidate(recipe)
+    return plain if _alike(recipe, plain.estimator) else Candidate(recipe)
+
+
+def _alike(estimator: Any, other: Any) -> bool:
+    """So that the plain model runs once, under whatever name the user lists it."""
+    try:
+        return estimator is other or bool(joblib.hash(clone(estimator)) == joblib.hash(clone(other)))
+    except PicklingError:  # a lambda among the parameters
+        return False
 
 
 def _run(plan: Plan, candidates: list[Candidate], n_jobs: int | None, progress: bool | None) -> list[Evaluation | str]:
@@ -161,7 +170,7 @@ def _run(plan: Plan, candidates: list[Candidate], n_jobs: int | None, progress: 
     ]
     if progress is None:
         progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    streams = get_active_backend()[0].supports_return_generator
+    streams = joblib.parallel.get_active_backend()[0].supports_return_generator
     finished = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")(tasks)
     outcomes = list(tqdm(finished, "strategies", len(tasks), leave=False, unit="fold", disable=not progress))
     by_candidate = [outcomes[start : start + folds] for start in range(0, len(outcomes), folds)]

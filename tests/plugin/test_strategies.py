@@ -22,7 +22,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
-from pytest_imbalance import compare_strategies, cross_evaluate, evaluate_predictions
+from pytest_imbalance import compare_strategies, cross_evaluate, evaluate_predictions, watch_leaks
 from pytest_imbalance.evidence.strategy_comparison import StrategyComparison
 from pytest_imbalance.evidence.strategy_models import with_sampler, with_weights, without_samplers
 
@@ -316,8 +316,8 @@ def test_a_lead_within_noise_is_called_so(comparison):
 
 
 def test_equal_models_never_differ(data):
-    model = GaussianNB()
-    found = compare_strategies(model, *data.train, strategies={"mine": model, "twin": GaussianNB()})
+    twin = make_pipeline(FunctionTransformer(lambda X: X), GaussianNB())
+    found = compare_strategies(GaussianNB(), *data.train, strategies={"mine": GaussianNB(), "twin": twin})
     assert found["mine"] is found.plain
     assert {found.versus_plain("twin", metric) for metric in ("recall", "pr_auc", "mcc")} == {"noise"}
 
@@ -350,3 +350,11 @@ def test_a_dask_cluster_gives_the_numbers_of_one_machine(data, comparison):
         assert found[name].metrics() == pytest.approx(result.metrics())
     assert alone.metrics() == pytest.approx(comparison["plain"].metrics())
     assert found.test.metrics() == pytest.approx(comparison.test.metrics())
+
+
+def test_the_leak_watcher_finds_nothing_in_a_comparison(data):
+    search = GridSearchCV(GaussianNB(), {"var_smoothing": [1e-9]}, cv=2)
+    with watch_leaks() as watch:
+        found = compare_strategies(search, *data.train, strategies=["smote", "tuned_threshold"], cv=2, test=data.test)
+    assert list(found) == ["smote", "tuned_threshold"]
+    assert watch.resamplings >= 6
