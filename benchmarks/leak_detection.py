@@ -23,8 +23,8 @@ def flags(X_train: Any, y_train: Any, X_test: Any, y_test: Any, prevalence: floa
 
 def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[301])
-    parser.add_argument("--suite", choices=["unseen", "two-class", "other"], default="unseen")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[401])
+    parser.add_argument("--suite", choices=["unseen", "two-class", "other", "R"], default="unseen")
     parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args(arguments)
     names = data_sets(options.suite)

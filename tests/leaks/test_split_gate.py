@@ -460,3 +460,30 @@ def test_any_small_table_gets_a_verdict_without_a_warning(data, columns, n_train
         except AssertionError as leak:
             outcome = str(leak)
     assert outcome.startswith(("no sign of a leak", "leak: "))
+
+
+def test_values_off_the_grid_show_where_neighbours_differ_in_one_column():
+    X = np.array(list(np.ndindex(6, 6, 6, 4)), dtype=float)
+    y = (X[:, 0] + X[:, 1] < 3).astype(int)
+    sampler = SMOTE(k_neighbors=2, **HALF)
+    message = failure(**split(*sampler.fit_resample(X, y)))
+    value, low, high = map(float, re.search(r"has (\S+) in a column .* from (\S+) straight to (\S+)", message).groups())
+    assert low < value < high == low + 1
+    assert assert_no_split_leakage(**honest(sampler, X, y)).passed
+
+
+def test_imputed_means_and_one_odd_column_are_not_off_the_grid(noise):
+    rng, y = np.random.default_rng(0), noise[1]
+    X = rng.integers(20, size=(600, 6)).astype(float)
+    X[np.flatnonzero(y)[::2], :2] = np.pi
+    X[y == 1, 2] = rng.uniform(1, 18, 60)
+    assert assert_no_split_leakage(**split(X, y)).passed
+
+
+def test_lines_along_one_hidden_column_are_natural():
+    rng = np.random.default_rng(0)
+    X, y = np.column_stack([rng.normal(size=900) * 50, rng.integers(2, size=(900, 4))]), rng.random(900) < 0.15
+    rotation = rng.normal(size=(5, 5))
+    leaky = split(*SMOTE(**HALF).fit_resample(X, y))
+    failure(**{side: (X @ rotation, y) for side, (X, y) in leaky.items()})
+    assert assert_no_split_leakage(**{side: (X @ rotation, y) for side, (X, y) in honest(SMOTE(**HALF), X, y).items()})

@@ -90,7 +90,19 @@ def survey_classes(pool: Pool, space: Space) -> dict[int, Survey]:
         surveys[code] = space.survey(
             queries, distinct if needed >= len(distinct) else np.union1d(spread_evenly(distinct, needed), queries)
         )
+    _mark_shared_directions(space, list(surveys.values()))
     return surveys
+
+
+def _mark_shared_directions(space: Space, surveys: list[Survey]) -> None:
+    """Rows that differ in one column line up in every class and in one direction, even after PCA."""
+    lined = [np.flatnonzero(survey.between.bits >= 16) for survey in surveys]
+    ends = [space.read(survey.between.rows[rows][:, ::2]) for survey, rows in zip(surveys, lined, strict=True)]
+    directions = [(pair[:, 1] - pair[:, 0]) * space.columns.weight for pair in ends]
+    directions = [part / np.linalg.norm(part, axis=1, keepdims=True) for part in directions]
+    for own, (survey, rows) in enumerate(zip(surveys, lined, strict=True)):
+        for other in directions[:own] + directions[own + 1 :]:
+            survey.natural[rows] |= (np.abs(directions[own] @ other.T) > 1 - 1e-7).sum(axis=1) >= 2
 
 
 def _first_of_each_kind(pool: Pool, rows: Rows) -> Rows:
@@ -123,7 +135,8 @@ def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[St
         }
         other = min(controls, key=lambda other: (controls[other].sum() + 1) / len(controls[other]))
         control = controls[other]
-        if found / examined < 3 * control.mean():
+        expected = 3 * control.sum() if standard.bits >= _FIRM_BITS else 10 * (control.sum() + 0.5)
+        if found / examined < expected / len(control):
             continue
         chance = chance_of_excess(found, examined, control.sum(), len(control))
         if chance > (min(standard.chance, 2e-3) if control.any() else standard.chance):
