@@ -42,6 +42,10 @@ _MODEL_METHODS = {"fit", "fit_resample", "fit_transform", "predict", "predict_pr
 def get_attribute(machine: "Machine", owner: Value, name: str, span: Node) -> Value:
     if isinstance(owner, Data):
         return _of_data(owner, name)
+    if isinstance(owner, External) and name in ("sep", "curdir", "pardir") and owner.dotted in ("os", "os.path"):
+        return Const(getattr(posixpath, name))
+    if isinstance(owner, External) and name == "session_state":  # Streamlit's
+        return machine.session_state
     if isinstance(owner, External | Module):
         return machine.importer.member(owner, name)
     if isinstance(owner, Instance | Super | Class):
@@ -86,7 +90,8 @@ def _of_constant(owner: Const, name: str) -> Value:
             folders.append(paths.parent(folders[-1]))
         return Seq(paths.text(folder, owner, is_path=True) for folder in folders)
     base = posixpath.basename(owner.value)
-    pieces = {"parent": paths.parent(owner.value), "name": base, "stem": posixpath.splitext(base)[0]}
+    stem, suffix = posixpath.splitext(base)
+    pieces = {"parent": paths.parent(owner.value), "name": base, "stem": stem, "suffix": suffix}
     return paths.text(pieces[name], owner, is_path=name == "parent") if name in pieces else Data(key=name)
 
 

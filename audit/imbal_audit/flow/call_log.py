@@ -5,7 +5,21 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
 from imbal_audit.flow.call import Call
-from imbal_audit.flow.values import Const, Data, Estimator, External, Function, Instance, Store, Value, leaves, mapped
+from imbal_audit.flow.values import (
+    Const,
+    Data,
+    Dict,
+    Estimator,
+    External,
+    Function,
+    Instance,
+    Seq,
+    Store,
+    Value,
+    clock,
+    leaves,
+    mapped,
+)
 
 _FREE_CALLS = 8  # of one function in one run; later calls run only if their arguments are of a new kind
 _MOST_KINDS = 200  # of arguments that hold rows with a history, or models
@@ -34,7 +48,7 @@ def _history(value: Value) -> Hashable:
     if not isinstance(value, Data) or not (value.rows.marks or value.rows.parts or value.prediction):
         return None
     rows = value.rows
-    marks = frozenset(each.place.span for each in (*rows.resamplings, *rows.trainings))
+    marks = frozenset([each.place.span for each in rows.resamplings] + [each.place.span for each in rows.trainings])
     parts = frozenset((part.split.place.span, part.side) for part in rows.parts if part.split.kind != "manual")
     return (value.role, marks, parts) if marks or parts or value.prediction else None
 
@@ -53,6 +67,7 @@ class CallLog:
         self.active: Counter[Function] = Counter()
         self.depth = 0
         self.events = 0  # recorded or saved so far
+        self.began = 0
         self._runs = 0
         self._counts: Counter[Identity] = Counter()
         self._results: dict[tuple[Identity, bool], dict[Hashable, Value]] = {}
@@ -68,6 +83,7 @@ class CallLog:
     def begin(self) -> None:
         self._counts.clear()
         self._results.clear()
+        self.began = next(clock)
         self._runs = 0
 
     def result(self, function: Function, call: Call, run: Callable[[], Value]) -> Value:
@@ -79,6 +95,9 @@ class CallLog:
         if self._counts[key] <= _FREE_CALLS and not (is_quiet or is_crowded):
             return self._watched(function, run)
         given = list(_given(function, call))
+        for each in call.values:  # the call may not be run, and might have filled it
+            if isinstance(each, Seq | Dict) and not getattr(each, "is_tuple", False):
+                each.is_exact = False
         history, chosen = tuple(filter(None, map(_history, given))), tuple(map(_option, given))
         if is_quiet and not history:
             known = self._quiet_results.setdefault(key, {})

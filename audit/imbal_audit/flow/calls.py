@@ -8,7 +8,7 @@ from imbal_audit.flow import estimators
 from imbal_audit.flow.attributes import get_attribute, of_object
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.containers import DICT_METHODS, list_method
-from imbal_audit.flow.effects import EFFECTS, arrays, files, metrics, python, reductions, training  # noqa: F401 (they register)
+from imbal_audit.flow.effects import EFFECTS, arrays, files, frames, metrics, python, reductions, sampling, training  # noqa: F401 (they register)
 from imbal_audit.flow.effects.settings import parser_method
 from imbal_audit.flow.effects.texts import text_method
 from imbal_audit.flow.effects.unknown import unknown_call
@@ -79,7 +79,7 @@ def call_value(machine: "Machine", callee: Value, call: Call) -> Value:
     if isinstance(callee, Either):
         call.has_rivals = True
         return machine.any_of(partial(call_value, machine, option, replace(call)) for option in callee.options)
-    if isinstance(callee, Instance | Estimator):
+    if isinstance(callee, Estimator) or (isinstance(callee, Instance) and not _calls_an_object(callee)):
         return call_method(machine, callee, "__call__", call)
     return unknown_call(machine, call).but(may_be_scores=True)
 
@@ -122,6 +122,8 @@ def call_method(machine: "Machine", owner: Value, name: str, call: Call) -> Valu
         if name in DICT_METHODS and name not in owner.entries:
             return DICT_METHODS[name](machine, owner, call)
         return call_value(machine, get_attribute(machine, owner, name, span), call) if name in owner.entries else owner
+    if isinstance(owner, File | Const) and name == "write_bytes":
+        return files.save(machine, call.first, owner, call)
     if isinstance(owner, File) or (isinstance(owner, Const) and isinstance(owner.value, str)):
         return text_method(machine, owner, name, call)
     if isinstance(owner, Function | Partial):  # a task's `.submit(...)`, a step's `.with_options(...)`
@@ -136,6 +138,8 @@ def _of_object(machine: "Machine", owner: Instance | Super | Class, name: str, c
     if found:
         return call_value(machine, found, call)
     if isinstance(owner, Class):
+        if name in ("model_validate", "parse_obj") and isinstance(call.first, Dict):  # pydantic
+            return call.first
         return unknown_call(machine, call)
     instance = owner.instance if isinstance(owner, Super) else owner
     if name == "fit_transform" and instance.cls.find("transform"):
@@ -159,6 +163,13 @@ def _of_data(machine: "Machine", data: Data, name: str, call: Call) -> Value:
             result = model_method(machine, model, name, call)
             return data if result is model else result
     entry = machine.libraries.method(name)
-    if entry.effect == "unknown":
+    if entry.effect == "unknown" or (not data.is_known and entry.effect == "keep" and len(data_in(*call.values)) > 1):
         return unknown_call(machine, call.on(data, name, entry.traits) if data.is_known else call)
     return _apply(machine, entry, call.on(data, name, entry.traits))
+
+
+def _calls_an_object(instance: Instance) -> bool:
+    """Its `__call__` is no function, and may be itself."""
+    return not isinstance(
+        instance.attributes.get("__call__") or instance.cls.find("__call__"), Function | Partial | None
+    )

@@ -1,16 +1,34 @@
 """Lists, dicts and iteration."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from imbal_audit.flow.call import Call
-from imbal_audit.flow.join import bounded, join
+from imbal_audit.flow.join import join
 from imbal_audit.flow.paths import has_hole
 from imbal_audit.flow.thresholds import picked, under_control
-from imbal_audit.flow.values import NONE, Const, Data, Dict, Either, Instance, Seq, Store, Value, data_in, number
+from imbal_audit.flow.values import (
+    NONE,
+    Const,
+    Data,
+    Dict,
+    Either,
+    Instance,
+    Seq,
+    Store,
+    Value,
+    constant,
+    data_in,
+    mapped,
+    number,
+)
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
+
+
+_VAGUE_KEYS = {"body", "dir", "file", "filename", "location", "name", "path", "stream", "uri", "url", "value"}
 
 
 def key_of(value: Value) -> Hashable:
@@ -21,11 +39,16 @@ def key_as_value(key: Hashable) -> Value:
     return key if isinstance(key, Value) else Const(key)
 
 
+def setting_name(owner: Data, key: Hashable) -> str:
+    """By which two scripts may mean the same setting. A word such as `path` needs its section to tell."""
+    name = key if isinstance(key, str) and not has_hole(key) else ""
+    return (owner.key and f"{owner.key}.{name}") if name.lower() in _VAGUE_KEYS else name
+
+
 def member_of(owner: Data, key: Hashable) -> Value:
     """A part of an unknown object. It has rows of its own: `data.train` is not `data.test`."""
     if key not in owner.members:
-        name = key if isinstance(key, str) and not has_hole(key) else ""
-        owner.members[key] = Data(key=name, picks=owner.picks)
+        owner.members[key] = Data(key=setting_name(owner, key), picks=owner.picks)
     member: Value = owner.members[key]
     return member
 
@@ -70,7 +93,17 @@ def entry(mapping: Dict, key: Value) -> Value | None:
         return found
     is_sure = isinstance(key, Const) and not key.soft and not has_hole(name)
     candidates = [value for each, value in entries.items() if not is_sure or isinstance(each, Value) or has_hole(each)]
-    return picked(join(candidates), key.picks if isinstance(key, Data) else ()) if candidates else None
+    if not candidates:
+        return None
+    if is_sure:  # one of the values that a loop stored, and another for each key
+        return mapped(join(candidates), partial(_one_of_many, name))
+    return picked(join(candidates), key.picks if isinstance(key, Data) else ())
+
+
+def _one_of_many(name: Hashable, value: Value) -> Value:
+    if not isinstance(value, Data) or any(part.split.kind != "manual" for part in value.rows.parts):
+        return value
+    return value.but(rows=value.rows._replace(sources=frozenset([(value.rows.sources, name)])))
 
 
 def _holds_data(mapping: Dict) -> bool:
@@ -90,12 +123,18 @@ def list_method(machine: "Machine", owner: Seq, name: str, call: Call) -> Value 
     elif name == "copy":
         return Seq(items)
     elif name == "pop":
-        return join(items_of(machine, owner))
+        position = constant(call.get(0) or Const(-1))
+        if not (owner.is_exact and isinstance(position, int) and -len(items) <= position < len(items)):
+            return join(items_of(machine, owner))
+        machine.set_items(owner, (*items[:position], *items[position:][1:]))
+        return items[position]
+    elif name == "remove":
+        items = tuple(item for item in items if item is not call.first)
     elif name in ("index", "count"):
         return number(*call.arguments)
-    elif name not in ("remove", "clear", "reverse"):
+    elif name not in ("clear", "reverse"):
         return None
-    machine.put(owner.store, "items", bounded(items))
+    machine.set_items(owner, items)
     return NONE
 
 
@@ -107,14 +146,16 @@ def _set_default(machine: "Machine", owner: Dict, call: Call) -> Value:
 
 def _update(machine: "Machine", owner: Dict, call: Call) -> Value:
     other = call.get(0)
+    owner.is_exact = owner.is_exact and (other is None or machine.is_exact(other))
     for key, value in {**(other.entries if isinstance(other, Dict) else {}), **call.keywords}.items():
         machine.put(owner.entries, key, under_control(machine, value))
     return NONE
 
 
 def _get(machine: "Machine", owner: Dict, call: Call) -> Value:
-    # The key may have been set by code that we could not follow, so a default is never certain.
-    return entry(owner, call.first) or join([call.get(1, "default") or NONE, Data()])
+    default = call.get(1, "default") or NONE
+    # Elsewhere, the key may have been set by code that we could not follow.
+    return entry(owner, call.first) or (default if machine.is_exact(owner) else join([default, Data()]))
 
 
 DICT_METHODS: dict[str, Callable[["Machine", Dict, Call], Value]] = {

@@ -31,16 +31,8 @@ if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
 
 Task = Literal["classification", "regression"]
-_FIT_METHODS = {
-    "fit",
-    "_fit",
-    "partial_fit",
-    "fit_resample",
-    "_fit_resample",
-    "fit_sample",
-    "fit_transform",
-    "fit_predict",
-}
+_FIT_METHODS = {"fit", "_fit", "partial_fit", "fit_transform", "fit_predict"}
+_FIT_METHODS |= {"fit_resample", "_fit_resample", "fit_sample"}
 _METHODS = _FIT_METHODS | {"predict", "predict_proba", "decision_function", "transform", "score", "split"}
 
 
@@ -52,10 +44,30 @@ def construct(machine: "Machine", kind: str, call: Call) -> Estimator:
     made = Estimator(kind, call.name, call.place, call.traits, dict(call.keywords), Seq(contents))
     if call.has_hidden_keywords or any(each[0] == "star" for each in (call.node[2] if call.node else ())):
         made.traits |= {"hidden-settings"}
+    if call.given(None, "vocabulary") or constant(call.get(None, "strategy")) == "constant":
+        made.traits -= {"learns"}
+    if kind == "scorer" and data_in(*call.arguments[1:]):  # a function of that name, called on the spot
+        machine.record(Measure(call.place, measures.family_of(call.traits), call.name))
+    if kind == "loss" and "regression" in call.traits:
+        machine.record(Measure(call.place, "regression", call.name))
+    if kind == "sampler" and (function := call.given(None, "func")):
+        outer, machine.inside_estimator = machine.inside_estimator, True
+        machine.call(function, call.with_arguments(Data(), Data()))
+        machine.inside_estimator = outer
+    if kind == "search":
+        _offer_steps(made, call.get(1, "param_grid", "param_distributions"))
     if kind == "pipeline":
-        function = Span(call.place.span.path, *call.node[6][0]) if call.node else None
-        machine.record(Built(made, None if call.has_rivals else call.callee, function))
+        callee = Span(call.place.span.path, *call.node[6][0]) if call.node else None
+        machine.record(Built(made, None if call.has_rivals else call.callee, callee))
     return made
+
+
+def _offer_steps(search: Estimator, grid: Value | None) -> None:
+    """A grid may put a sampler in the place of a step."""
+    samplers = [leaf for leaf in leaves(grid or Seq()) if isinstance(leaf, Estimator) and leaf.kind == "sampler"]
+    for pipeline in inner_models(search) if samplers else ():
+        if pipeline.kind == "pipeline":
+            pipeline.contents = Seq([join(samplers), *pipeline.contents.items])
 
 
 def unknown_model(data: Data, place: Place) -> Estimator:
@@ -73,6 +85,8 @@ def as_models(value: Value | None, place: Place) -> list[Estimator]:
             if option.cls.find("fit_resample") or option.cls.find("_fit_resample"):
                 models.append(Estimator("sampler", option.cls.name, place))
                 continue
+            if option.cls.find("score") and isinstance(option.inherited, Estimator):
+                option.inherited.traits |= {"own-score"}
             option = option.inherited
         if isinstance(option, Estimator | Data):
             models.append(option if isinstance(option, Estimator) else unknown_model(option, place))
@@ -133,39 +147,40 @@ def note_labels(machine: "Machine", labels: Value | None) -> None:
 
 def resample(machine: "Machine", sampler: Estimator, rows: Rows, place: Place, bare: bool = False) -> Resampling:
     function = machine.frame.function
-    in_fit = function and function.owner and function.node[1] in _FIT_METHODS
+    in_fit = machine.inside_estimator or (function and function.owner and function.node[1] in _FIT_METHODS)
     name = "fit_resample" if sampler.kind == "unknown" else sampler.name
     rows.use("classification")
-    return machine.record(Resampling(place, name, rows, "interpolates" in sampler.traits, bare and not in_fit))
-
-
-def resampled_pair(mark: Resampling, features: Data, labels: Data) -> Seq:
-    return Seq(
-        [
-            each.but(rows=features.rows.marked([mark]), of_class=None, thinned=None, role="rows")
-            for each in (features, labels)
-        ],
-        is_tuple=True,
+    return machine.record(
+        Resampling(place, name, rows, "interpolates" in sampler.traits, bare and not in_fit, machine.loops > 0)
     )
 
 
+def resampled_pair(mark: Resampling, features: Data, labels: Data) -> Seq:
+    fresh = {"rows": features.rows.marked([mark]), "role": "rows", "of_class": None, "thinned": None}
+    return Seq([features.but(**fresh), labels.but(**fresh, is_target=True)], is_tuple=True)
+
+
 def cross_validate(
-    machine: "Machine", name: str, rows: Rows, cv: Value | None, task: Task | None, place: Place
+    machine: "Machine", name: str, rows: Rows, cv: Value | None, model: Estimator | None, place: Place
 ) -> Rows:
     """Returns the held-out rows. Folds that the user lists or predefines may well keep resampled rows apart."""
     splitters = [each for each in options(cv) if isinstance(each, Estimator)] if cv else []
+    task = task_of(model) if model else None
     rows.use("fitted", *([task] if task else []))
-    split = Split("folds", name, place)
-    for splitter in splitters:
-        if "unstratified" in splitter.traits and task == "classification" and "balanced" not in rows.traits:
-            unstratified = machine.record(Split("folds", splitter.name, splitter.place, unstratified=True))
-            unstratified.side(TRAINING).uses.add(task)
-    held_out = split.side(HELD_OUT)
-    held_out.uses.update({"read", "scored", *([task] if task else [])})
+    classifiers = [each for each in final_models(model) if task_of(each) == "classification"] if model else []
+    for splitter in splitters if "balanced" not in rows.traits else ():
+        if "unstratified" in splitter.traits and any(not each.place.excludes(splitter.place) for each in classifiers):
+            note_unstratified(machine, splitter.name, splitter.place)
+    held_out = Split("folds", name, place).side(HELD_OUT)
+    held_out.uses.update({"read", *([task] if task else [])})
     listed = isinstance(cv, Seq) and not any(each.rows.parts for each in data_in(cv))
     if listed or constant(cv) == "prefit" or any("predefined" in each.traits for each in splitters):
         return rows._replace(marks=()).within(held_out)
     return cut(machine, rows, held_out, place)
+
+
+def note_unstratified(machine: "Machine", name: str, place: Place) -> None:
+    machine.record(Split("folds", name, place, unstratified=True)).side(TRAINING).uses.add("classification")
 
 
 def families_of(
@@ -175,6 +190,7 @@ def families_of(
     if scoring:
         return measures.scoring_families(machine, scoring, call)
     task = task_of(model) if model else None
+    hidden = hidden or any("own-score" in each.traits for each in (final_models(model) if model else ()))
     return ["other" if hidden else "accuracy" if task == "classification" else "regression" if task else "silent"]
 
 
@@ -196,7 +212,7 @@ def estimator_attribute(machine: "Machine", model: Estimator, name: str, place: 
         return number(*(measures.record(machine, each) for each in model.state.get("scores", ())))
     if name == "oob_score_":
         for training in model.trainings:
-            held_out = cross_validate(machine, "the out-of-bag score", training.rows, None, task_of(model), place)
+            held_out = cross_validate(machine, "the out-of-bag score", training.rows, None, model, place)
             family: Family = "accuracy" if task_of(model) == "classification" else "silent"
             measures.record(machine, Measure(place, family, name, predicted=Data(held_out)))
     if name == "sample_indices_":

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from imbal_audit.flow import branches, functions, loops, operators, paths
+from imbal_audit.flow import branches, comparisons, functions, loops, operators, paths
 from imbal_audit.flow.attributes import get_attribute
 from imbal_audit.flow.binding import bind_name, look_up
 from imbal_audit.flow.call import Call
@@ -52,6 +52,10 @@ def _spread(machine: "Machine", nodes: Sequence[Node]) -> list[Value]:
     return values if len(values) <= len(nodes) else list(bounded(tuple(values)))
 
 
+def _sequence(machine: "Machine", node: Node) -> Value:
+    return Seq(_spread(machine, node[1]), node[0] == "tuple", all(each[0] != "star" for each in node[1]))
+
+
 def _call(machine: "Machine", node: Node) -> Value:
     _, function, argument_nodes, keyword_nodes, start, end, _ = node
     callee = machine.evaluate(function[1] if function[0] == "attr" else function)
@@ -72,7 +76,7 @@ def _call(machine: "Machine", node: Node) -> Value:
 
 
 def _dict(machine: "Machine", node: Node) -> Value:
-    made = Dict()
+    made = Dict(is_exact=all(key for key, _ in node[1]))
     for key, value_node in node[1]:
         name = key and key_of(machine.evaluate(key))
         value = machine.evaluate(value_node)
@@ -108,8 +112,8 @@ EVALUATE: dict[str, Callable[["Machine", Node], Value]] = {
     "index": _index,
     "slice": _slice,
     "call": _call,
-    "tuple": lambda machine, node: Seq(_spread(machine, node[1]), is_tuple=True),
-    "list": lambda machine, node: Seq(_spread(machine, node[1])),
+    "tuple": _sequence,
+    "list": _sequence,
     "star": lambda machine, node: machine.evaluate(node[1]),
     "dict": _dict,
     "text": _text,
@@ -120,7 +124,7 @@ EVALUATE: dict[str, Callable[["Machine", Node], Value]] = {
     ),
     "logic": operators.logic,
     "unary": operators.unary,
-    "compare": operators.compare,
+    "compare": comparisons.compare,
     "choice": branches.choice,
     "lambda": lambda machine, node: functions.define(machine, node[1]),
     "comprehension": loops.comprehension,

@@ -19,6 +19,7 @@ from imbal_audit.flow.values import (
     Seq,
     Store,
     Value,
+    mapped,
 )
 from imbal_audit.syntax.ir import Node
 
@@ -40,12 +41,16 @@ def define(machine: "Machine", node: Node) -> Function:
 
 def _bind(machine: "Machine", function: Function, call: Call) -> Store:
     names = Store()
-    arguments, keywords = list(call.arguments[::-1]), dict(call.keywords)
+    arguments, keywords = list(call.arguments[::-1]), {**function.declared, **call.keywords}
     for name, star, _, annotation in function.node[2]:
         if star == "*":
-            names[name], arguments = Seq(arguments[::-1]), []
+            names[name], arguments = Seq(arguments[::-1], is_tuple=True), []
         elif star == "**":
-            names[name] = Data() if call.has_hidden_keywords and not keywords else Dict(Store(keywords))
+            names[name] = (
+                Data()
+                if call.has_hidden_keywords and not keywords
+                else Dict(Store(keywords), is_exact=not call.has_hidden_keywords)
+            )
         elif arguments and not star:
             names[name] = arguments.pop()
         elif name in keywords:
@@ -62,7 +67,7 @@ def _guess(machine: "Machine", function: Function, default: Value | None, annota
     if isinstance(default, Const) and default.value is not None:
         return Const(default.value, soft=True, is_path=default.is_path)
     if default is not None and not isinstance(default, Const):
-        return default
+        return mapped(default, lambda leaf: leaf)  # no longer exact
     declared = function.scope.names.get(annotation[1]) if annotation and annotation[0] == "name" else None
     if isinstance(declared, Class) and declared.fields:
         return machine.call(declared, Call(call.place, has_hidden_keywords=True))

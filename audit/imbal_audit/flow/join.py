@@ -85,7 +85,7 @@ def join_data(data: Sequence[Data]) -> Data:
     peers = [each for each in data if each.is_known and (each.role == "number") == (leader.role == "number")] or [
         leader
     ]
-    roles = {each.role for each in data if each.role != "number"} or {leader.role}
+    roles = {str(each.role) for each in data} - {"number"} or {leader.role}
     return leader.but(
         rows=_join_rows(leader.rows, [each.rows for each in peers]),
         role=leader.role if len(roles) == 1 else "scores" if "scores" in roles else "rows",

@@ -21,6 +21,8 @@ _MOST_NAMES = 6
 
 
 def _turns(machine: "Machine", source: Value) -> Sequence[Value]:
+    if isinstance(source, Seq) and not source.items and machine.is_exact(source):
+        return []
     items = items_of(machine, source)
     if all(isinstance(item, Const) and type(item.value) in (int, float) for item in items):
         return [Data(role="number", varying=True)]
@@ -31,7 +33,8 @@ def _turns(machine: "Machine", source: Value) -> Sequence[Value]:
 
 def _repeat(machine: "Machine", turns: Sequence[Value], turn: Callable[[Value], Exit]) -> Exit:
     outer = machine.repeats, machine.conditions
-    machine.repeats *= len(turns)
+    machine.repeats *= max(len(turns), 1)
+    machine.loops += 1
     ending: Exit = None
     for item in turns:
         ending = turn(item)
@@ -39,6 +42,7 @@ def _repeat(machine: "Machine", turns: Sequence[Value], turn: Callable[[Value], 
         if ending not in (None, "continue"):
             break
     machine.repeats = outer[0]
+    machine.loops -= 1
     return ending
 
 

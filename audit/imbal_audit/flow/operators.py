@@ -1,38 +1,27 @@
-"""Arithmetic, comparisons and logic."""
+"""Arithmetic and logic."""
 
-import operator
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from imbal_audit.flow import paths
 from imbal_audit.flow.branches import condition, truth
 from imbal_audit.flow.join import as_data, bounded, join, weight
 from imbal_audit.flow.measures import by_hand
-from imbal_audit.flow.rows import Condition, Place, Resampling
+from imbal_audit.flow.rows import Resampling
 from imbal_audit.flow.selection import resampled_by_hand, stack, thin
 from imbal_audit.flow.thresholds import report
-from imbal_audit.flow.values import NONE, Const, Data, Dict, Either, Seq, Store, Value, constant, newest, number
+from imbal_audit.flow.trace import Measure
+from imbal_audit.flow.values import NONE, Const, Data, Dict, Either, Role, Seq, Store, Value, newest, number
 from imbal_audit.syntax.ir import Node
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
 
-_EQUALITY = {"Equal": True, "Is": True, "NotEqual": False, "IsNot": False}
-_ORDER: dict[str, Any] = {
-    "LessThan": operator.lt,
-    "LessThanEqual": operator.le,
-    "GreaterThan": operator.gt,
-    "GreaterThanEqual": operator.ge,
-}
 _PERCENT_FIELD = re.compile(r"%[-+ #0-9.]*[a-z]")
 
 
 def _is_text(value: Value) -> bool:
     return isinstance(value, Const) and isinstance(value.value, str)
-
-
-def _is_sure(value: Value) -> bool:
-    return isinstance(value, Const) and truth(value) is not None
 
 
 def _text_operation(machine: "Machine", name: str, left: Value, right: Value) -> Value:
@@ -76,47 +65,67 @@ def _repeated(item: Value) -> Value:
 def _with_constant(data: Data, name: str, other: Const) -> Data:
     if data.counted:
         return data.but(share=(data.share, name, other.value))
-    return data.but(role="number" if data.role in ("recall", "reached") else data.role, condition=None)
+    is_scaled = name in ("Multiply", "Divide") and other.value != 1
+    if is_scaled and data.role in ("scores", "output"):
+        return data.but(share="scaled")  # rounding no longer gives labels
+    role = "number" if data.role in ("recall", "reached") else data.role
+    return data.but(role="scores" if role == "labels" and name == "Divide" else role, condition=None)
+
+
+def _of_masks(machine: "Machine", name: str, leader: Data, follower: Data) -> Data | None:
+    """Counts of outcomes, and undersampling by chance, which are both written with `&` or `|`."""
+    is_both = name in ("BitAnd", "And", "Multiply")
+    is_truth = follower.of_class is not None if follower.role == "mask" else name == "Multiply" and follower.column
+    if is_both and is_truth and leader.role in ("labels", "hits"):
+        counted = by_hand(machine, follower.place or machine.place(-1, -1), "rare", leader)
+        return leader.but(role="mask", prediction=None, measures=counted.measures, condition=None)
+    by_class, chance = sorted((leader, follower), key=lambda each: each.is_random)
+    if (
+        name == "BitOr"
+        and by_class.role == "mask"
+        and by_class.of_class is not None
+        and chance.is_random
+        and chance.place
+    ):
+        pending = Resampling(chance.place, "a random mask", by_class.rows, column=by_class.of_class)
+        return resampled_by_hand(machine, by_class, pending)
+    return None
+
+
+def _combined_role(name: str, leader: Data, follower: Data) -> Role:
+    if leader.role in ("recall", "precision", "reached", "reached-at"):
+        return "number"
+    if name.startswith("Bit") or name in ("And", "Or"):
+        return leader.role
+    if not leader.is_predicted:
+        return "rows" if leader.role == "mask" and name == "Add" else leader.role
+    # A sum of predictions is a score. A residual is neither score nor label.
+    return "scores" if follower.is_predicted or follower.role == "number" else "rows"
 
 
 def _combine(machine: "Machine", name: str, left: Data, other: Value) -> Data:
     right = as_data(other)
-    pair = left, right
-    if name == "Add" and left.role == right.role == "rows" and (left.thinned or right.thinned):
-        return stack(machine, pair, (left.thinned or right.thinned).place)  # type: ignore[union-attr]
-    leader = max(pair, key=weight)
-    follower = right if leader is left else left
-    if name in ("BitAnd", "BitOr", "And", "Or", "Multiply") and follower.role == "mask":
-        if leader.role in ("labels", "hits") and follower.of_class is not None and name not in ("BitOr", "Or"):
-            counted = by_hand(machine, follower.place or machine.place(-1, -1), "rare", leader)
-            return leader.but(role="mask", prediction=None, measures=counted.measures, condition=None)
-        if name == "BitOr" and leader.role == "mask" and leader.is_random != follower.is_random:
-            by_class, chance = sorted(pair, key=lambda each: each.is_random)
-            if by_class.of_class is not None and chance.place:
-                pending = Resampling(chance.place, "a random mask", by_class.rows, column=by_class.of_class)
-                return resampled_by_hand(machine, by_class, pending)
-    role = leader.role
-    if leader.is_predicted and follower.role != "number":
-        # A blend of predictions is a score; a residual is neither score nor label.
-        role = (
-            "scores"
-            if follower.is_predicted and not name.startswith("Bit")
-            else role
-            if follower.is_predicted
-            else "rows"
-        )
-    elif role in ("recall", "precision", "reached", "reached-at"):
-        role = "number"
+    if name == "Add" and left.role == right.role == "rows" and (pending := left.thinned or right.thinned):
+        return stack(machine, (left, right), pending.place)
+    leader, follower = (right, left) if weight(right) > weight(left) else (left, right)
+    if special := _of_masks(machine, name, leader, follower):
+        return special
+    if name == "MatrixMultiply":  # a model from scratch
+        leader.rows.use("computed")
+    elif name == "Subtract" and leader.role in ("scores", "output") and follower.role == "rows" and follower.is_known:
+        machine.record(Measure(machine.place(-1, -1), "regression", "residuals"))
+    is_count = name != "Subtract" or not (left.counted and right.counted)
     return leader.but(
         rows=leader.rows.marked(follower.rows.marks if follower.role != "number" else ()),
-        role="scores" if role == "labels" and name == "Divide" else role,
+        role=_combined_role(name, leader, follower),
         measures=newest(left.measures + right.measures),
         picks=newest(left.picks + right.picks),
         varying=left.varying or right.varying,
         of_class=leader.of_class if leader.of_class is not None or leader.role != "mask" else follower.of_class,
         is_synthetic=left.is_synthetic or right.is_synthetic or (follower.is_random and leader.of_class is not None),
+        is_counter=False,
         condition=None,
-        counted=left.counted if right.counted is None else None if left.counted else right.counted,
+        counted=(left.counted or right.counted) if is_count else None,
         share=(leader.share, name, follower) if left.counted or right.counted else leader.share,
     )
 
@@ -149,60 +158,6 @@ def unary(machine: "Machine", node: Node) -> Value:
         return Const(-value.value if node[1] == "Minus" else value.value, value.soft)
     if not isinstance(value, Data):
         return number()
+    if node[1] == "BitInvert" and value.column and value.role == "rows":  # a column of booleans
+        return value.but(role="mask", of_class=value.column)
     return _with_constant(value, node[1], NONE).but(complement_of=value if value.role == "mask" else None)
-
-
-def compare(machine: "Machine", node: Node) -> Value:
-    _, name, left_node, right_node, start, end = node
-    left, right = machine.evaluate(left_node), machine.evaluate(right_node)
-    if (known := _compare_constants(name, left, right)) is not None:
-        return Const(known)
-    return compare_values(name, left, right, machine.place(start, end))
-
-
-def _compare_constants(name: str, left: Value, right: Value) -> bool | None:
-    if _is_sure(left) and _is_sure(right):
-        one, other = constant(left), constant(right)
-        if name in _EQUALITY:
-            return bool(one == other) == _EQUALITY[name]
-        if name in _ORDER and isinstance(one, int | float) and isinstance(other, int | float):
-            return bool(_ORDER[name](one, other))
-        if name in ("In", "NotIn") and isinstance(one, str) and isinstance(other, str):
-            return (one in other) == (name == "In")
-    if name in _EQUALITY and _is_sure(right) and constant(right, 0) is None and truth(left):
-        return not _EQUALITY[name]
-    if name in ("In", "NotIn") and _is_sure(left) and isinstance(right, Seq) and len(right.items) > 1:
-        found = any(constant(item, item) == constant(left) for item in right.items)
-        return found == (name == "In") if all(map(_is_sure, right.items)) else None
-    return None
-
-
-def compare_values(name: str, left: Value, right: Value, place: Place) -> Data:
-    tested = None
-    if name in _EQUALITY and isinstance(right, Const) and _is_sure(right):
-        tested = Condition(left, right.value, _EQUALITY[name])
-    if name not in _ORDER and name not in ("Equal", "NotEqual"):
-        return number(condition=tested)
-    one, other = (
-        each if isinstance(each, Data) else as_data(each) if isinstance(each, Seq) else number()
-        for each in (left, right)
-    )
-    rising = name.startswith("Greater")
-    if (weight(other) > weight(one) and not (other.varying or other.picks)) or (other.role == "recall" != one.role):
-        one, other, rising = other, one, not rising
-    if one.role in ("number", "recall", "precision"):
-        reached = one.role == "recall" and rising and name in _ORDER
-        return number(one, other, condition=tested, place=place).but(role="reached" if reached else "number")
-    shared = {"condition": tested, "place": place, "thinned": None, "columns": {}}
-    if name in _ORDER:
-        cut = {"picks": newest(one.picks + other.picks), "swept": one.swept or other.varying, **shared}
-        if one.is_predicted:
-            return one.but(role="labels", **cut)
-        splits_classes = constant(right) in (0, 0.5, 1) and bool(one.column)
-        return one.but(role="mask", of_class=one.column if splits_classes else None, **cut)
-    if one.is_predicted:
-        against_truth = other.role in ("rows", "mask") and (other.is_known or not other.varying or one.varying)
-        return one.but(role="hits" if against_truth else "labels", **shared)
-    # Telling one class from the rest makes a rare class out of balanced data.
-    rows = one.rows._replace(traits=one.rows.traits - {"balanced"})
-    return one.but(rows=rows, role="mask", of_class=one.column, **shared)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.estimators import as_models, resample, resampled_pair
-from imbal_audit.flow.model_methods import predict
+from imbal_audit.flow.predicting import predict
 from imbal_audit.flow.rows import Learned, Training
 from imbal_audit.flow.values import Data, Estimator, Instance, Seq, Value, data_in, number
 

@@ -11,6 +11,8 @@ _HOLE = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
 _NAMELESS_HOLE = re.compile(f"{_OPEN}#[^{_CLOSE}]*{_CLOSE}")
 _HOSTED_WORKING_DIRECTORY = re.compile("^/(content/+(?!g?drive/)|kaggle/working/+)")
 _GENERIC_WORDS = re.compile("data(set)?|df|features|labels|model|test|train(ing)?|val(id(ation)?)?|x|y|[^a-z]")
+_NUMBER_IN_NAMED_HOLE = re.compile(f"(?<={_OPEN})([^#{_CLOSE}]+)#[0-9]+")
+_DRIVE = re.compile("[^/]*:")  # or a scheme, such as `s3:`
 _LONGEST = 1000
 
 
@@ -26,6 +28,10 @@ def has_hole(value: object) -> bool:
     return isinstance(value, str) and _OPEN in value
 
 
+def holes_in(path: str) -> tuple[str, ...]:
+    return tuple(_HOLE.findall(path))
+
+
 def text_of(value: Value) -> str:
     if isinstance(value, File):
         return text_of(value.path)
@@ -34,7 +40,7 @@ def text_of(value: Value) -> str:
     if isinstance(value, Const) and value.value is not None:
         return str(value.value)
     if isinstance(value, Data):
-        return _OPEN + (value.key or f"#{value.members.setdefault('<hole>', next(clock))}") + _CLOSE
+        return f"{_OPEN}{value.key}#{value.members.setdefault('<hole>', next(clock))}{_CLOSE}"
     return f"{_OPEN}#{next(clock)}{_CLOSE}"
 
 
@@ -63,14 +69,16 @@ def working_directories(entry: str) -> list[str]:
     return folders
 
 
-def locations(path: str, entry: str) -> list[str]:
+def locations(path: str, entry: str, directory: str = "") -> list[str]:
     """Where a path may lead when `entry` is run. Two paths name the same file if they share a location."""
+    if not path.startswith(_OPEN) and not _DRIVE.match(path):
+        path = posixpath.join(directory, path)
     path = _HOSTED_WORKING_DIRECTORY.sub("", path.replace("\\", "/"))
-    stem = posixpath.splitext(posixpath.basename(path))[0]
-    if _HOLE.sub("", stem):
+    path = _NUMBER_IN_NAMED_HOLE.sub(r"\1", path)
+    if posixpath.splitext("x" + _HOLE.sub("", posixpath.basename(path)))[0] != "x":
         # The file's name is enough to go by, even in a folder that nobody can name.
         path = _NAMELESS_HOLE.sub(_OPEN + _CLOSE, path)
-    if path.startswith(_OPEN) or ":" in path.partition("/")[0]:
+    if path.startswith(_OPEN) or _DRIVE.match(path):
         return [posixpath.normpath(path)]
     return list(dict.fromkeys(posixpath.normpath(posixpath.join(each, path)) for each in working_directories(entry)))
 

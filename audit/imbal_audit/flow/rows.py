@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from imbal_audit.flow.values import Estimator
 
 # What rows were used for. The last two say which kind of model saw them.
-Use = Literal["read", "fitted", "predicted", "scored", "plotted", "counted", "escaped", "classification", "regression"]
+Use = Literal[
+    "read", "fitted", "predicted", "scored", "plotted", "counted", "computed", "escaped", "classification", "regression"
+]
 TRAINING, HELD_OUT, HEAD, TAIL = "training", "held-out", "head", "tail"
 
 
@@ -122,7 +124,8 @@ class Resampling:
     input: "Rows"
     interpolates: bool = False
     bare: bool = False  # a `fit_resample` call outside any pipeline or `fit` method
-    column: str = ""  # by hand: the column that told the classes apart
+    in_loop: bool = False
+    column: str | None = None  # by hand: the column that told the classes apart ("" if it has no name)
     is_a_split: Callable[[], bool] = bool  # by hand: later code may show that the rows left out became the test set
     uses: set[Use] = field(default_factory=set)
 

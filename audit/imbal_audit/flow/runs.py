@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.call_log import identity
-from imbal_audit.flow.effects.settings import option_of
 from imbal_audit.flow.effects.unknown import let_go
 from imbal_audit.flow.machine import Machine
 from imbal_audit.flow.project import Project
 from imbal_audit.flow.saved_files import SavedFiles
 from imbal_audit.flow.state import Frame
 from imbal_audit.flow.trace import Run, Trace
-from imbal_audit.flow.values import Class, Const, Function, Instance, Module, Scope, Value
+from imbal_audit.flow.values import Class, Const, Dict, Function, Instance, Module, Scope, Seq, Value
 
 _MOST_PASSES = 4
 
@@ -78,7 +77,7 @@ class _Pass:
         machine.files.begin(path, identity(function))
         machine.log.begin()
         machine.log.mark_called(function)
-        call = Call(machine.place(-1, -1), keywords=_command_line_defaults(machine, function), has_hidden_keywords=True)
+        call = Call(machine.place(-1, -1), has_hidden_keywords=True)
         receiver = None
         if function.owner and "staticmethod" not in function.decorators:
             receiver = function.owner if "classmethod" in function.decorators else self._instance(function.owner)
@@ -96,24 +95,14 @@ class _Pass:
         if (cls.path, cls.name) not in self._instances:
             made = self._machine.call(cls, Call(self._machine.place(-1, -1), has_hidden_keywords=True))
             for name, value in list(made.attributes.items()) if isinstance(made, Instance) else ():
+                if isinstance(value, Seq | Dict):
+                    value.is_exact = False
                 if isinstance(value, Const) and not value.value:  # set by a method that may have been called already
                     del made.attributes[name]  # type: ignore[attr-defined]
+            if isinstance(made, Instance):
+                made.is_guessed = True
             self._instances[cls.path, cls.name] = made
         return self._instances[cls.path, cls.name]
-
-
-def _command_line_defaults(machine: Machine, function: Function) -> dict[str, Value]:
-    """From `@click.option("--data", default="train.csv")`."""
-    options = [
-        each for each in function.node[4] if each[0] == "call" and each[1][0] == "attr" and each[1][2] == "option"
-    ]
-    calls = (
-        Call(
-            machine.place(-1, -1), [*map(machine.evaluate, node[2])], {k: machine.evaluate(v) for k, v in node[3] if k}
-        )
-        for node in options
-    )
-    return dict(map(option_of, calls))
 
 
 def _names(function: Function) -> set[str]:

@@ -37,12 +37,14 @@ class SavedFiles:
         self._names_read: set[str] = set()
         self._reads: list[tuple[Sequence[Slot], tuple[str, Hashable], frozenset[Hashable]]] = []
         self._unit: tuple[str, Hashable] = ("", None)
+        self.directory = ""  # from `os.chdir`, relative to where the run began
         self.written: set[str] = set()
         self.read: set[str] = set()
 
     def begin(self, entry: str, function: Hashable = None) -> None:
         """Start a script, or one uncalled function. It never reads what it wrote in an earlier pass."""
         self._unit, self._own, self._names_read = (entry, function), {}, set()
+        self.directory = ""
 
     @property
     def entry(self) -> str:

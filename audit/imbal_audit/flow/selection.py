@@ -21,7 +21,7 @@ def cut(machine: "Machine", rows: Rows, part: Part, place: Place) -> Rows:
 
 
 def _manual_side(machine: "Machine", rows: Rows, side: Hashable, place: Place) -> Part:
-    key = rows.sources, rows.parts, *rows.resamplings
+    key = machine.run, rows.sources, rows.parts, *rows.resamplings
     if key not in machine.manual_splits:
         machine.manual_splits[key] = Split("manual", "a split by hand", place)
     return machine.manual_splits[key].side(side)
@@ -61,6 +61,8 @@ def draw(machine: "Machine", data: Data, place: Place, name: str, size: Value | 
         share = constant(size, size or 1)
     elif isinstance(size, Data) and size.counted and size.counted.same_as(data.rows):
         share = size.share or 1
+    elif isinstance(size, Data) and size.equals is not None and size.equals == data.equals:
+        share = 1  # as many as the same mask counts
     drawn = some_rows(machine, data, place, place)
     if data.role == "groups":
         drawn = drawn.but(role="rows")
@@ -92,6 +94,8 @@ def select(machine: "Machine", data: Data, key: Value, place: Place) -> Data:
     elif isinstance(key, Seq) and (only := as_data(key)).thinned:
         key = stack(machine, [only], place)
     chooser = as_data(key)
+    if chooser.role == "scores" and data.column:  # the truth of the rows that rank highest
+        by_hand(machine, place, "rare", chooser)
     if chooser.role == "number" and not chooser.is_random:
         # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
         return data if chooser.varying and not chooser.place else some_rows(machine, data, chooser, place)
@@ -99,10 +103,14 @@ def select(machine: "Machine", data: Data, key: Value, place: Place) -> Data:
         if chooser.of_class is not None and (data.is_predicted or data.role == "hits"):
             by_hand(machine, place, "rare", data)
         chosen = some_rows(machine, data, chooser, place).but(of_class=chooser.of_class or data.of_class)
+        if chooser.role == "labels" and data.column and not data.is_predicted:  # the truth of the flagged rows
+            by_hand(machine, place, "rare", chooser)
         if chooser.complement_of:
             _pair_up(chosen, chooser)
         if chooser.of_class is not None:
-            chosen = chosen.but(of_class=chooser.of_class, thinned=chooser.thinned, share=chooser.share)
+            chosen = chosen.but(
+                of_class=chooser.of_class, thinned=chooser.thinned, share=chooser.share, equals=chooser.equals
+            )
         return chosen.but(rows=chosen.rows.marked(chooser.rows.resamplings))
     rows = data.rows
     for part in chooser.rows.parts:

@@ -6,10 +6,10 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 from imbal_audit.faults import Span
 from imbal_audit.flow.call_log import CallLog
-from imbal_audit.flow.join import join, join_items
+from imbal_audit.flow.join import bounded, join, join_items
 from imbal_audit.flow.rows import Callers, Conditions, Place
 from imbal_audit.flow.trace import Run, Trace
-from imbal_audit.flow.values import Data, Function, Scope, Store, Value, clock
+from imbal_audit.flow.values import Data, Dict, Function, Scope, Seq, Store, Value, clock
 
 Exit: TypeAlias = Literal["break", "continue", "return", "raise"] | None
 Changes: TypeAlias = dict[tuple[int, Hashable], tuple[Store, Hashable, Any]]
@@ -45,6 +45,8 @@ class State:
         self.frame = Frame("", Scope())
         self.conditions: Conditions = None
         self.control: tuple[Data, Place] | None = None  # a test on predictions or scores that the code is under
+        self.loops = 0  # that the code is inside
+        self.inside_estimator = False  # in a function that a library estimator calls while it is fitted
         self._journal: Changes = {}  # old values
         self._branch_began = -1
 
@@ -61,6 +63,16 @@ class State:
         if store.born < self._branch_began:
             self._journal.setdefault((id(store), key), (store, key, store.get(key, _ABSENT)))
         store[key] = value
+
+    def set_items(self, sequence: Seq, items: Iterable[Value]) -> None:
+        sequence.is_exact = False
+        self.put(sequence.store, "items", bounded(tuple(items)))
+
+    def is_exact(self, value: Value) -> bool:
+        """All that the container holds is known. One from an earlier run may since have been filled by any function."""
+        if isinstance(value, Seq):
+            return value.is_exact and (value.is_tuple or value.store.born > self.log.began)
+        return isinstance(value, Dict) and value.is_exact and value.entries.born > self.log.began
 
     def attempt(self, arm: Callable[[], Exit]) -> tuple[Exit, Changes, Conditions]:
         """Run `arm`, undo it, and return how it ended and what it changed."""
@@ -104,5 +116,5 @@ class State:
     def any_of(self, ways: Iterable[Callable[[], Value]]) -> Value:
         """The same for expressions."""
         results: list[Value] = []
-        self.fork(lambda way=way: results.append(way()) for way in ways)  # type: ignore[misc]
+        self.fork(lambda way=way: results.append(way()) for way in ways)
         return join(results)

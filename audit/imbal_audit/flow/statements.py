@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from imbal_audit.flow import branches, functions, loops
 from imbal_audit.flow.binding import assign, bind_name
 from imbal_audit.flow.call import Call
+from imbal_audit.flow.effects.settings import declared_arguments
 from imbal_audit.flow.operators import binary
 from imbal_audit.flow.state import Exit, Frame
 from imbal_audit.flow.thresholds import under_control
@@ -36,7 +37,7 @@ def _update(machine: "Machine", node: Node) -> None:
     old, change = machine.evaluate(target), under_control(machine, machine.evaluate(operand), counting=True)
     new = binary(machine, operator, old, change)
     if isinstance(old, Seq) and isinstance(new, Seq):
-        machine.put(old.store, "items", new.items)
+        machine.set_items(old, new.items)
     else:
         assign(machine, target, new)
 
@@ -63,7 +64,7 @@ def _try(machine: "Machine", node: Node) -> Exit:
     _, body, handlers, cleanup = node
     arms = [body, *(handler for handler in handlers if handler and handler[-1][0] != "leave")]
     if len(arms) > 1:
-        ending = machine.fork(lambda arm=arm: machine.execute(arm) for arm in arms)  # type: ignore[misc]
+        ending = machine.fork(lambda arm=arm: machine.execute(arm) for arm in arms)
     else:
         ending = machine.execute(body)
     return machine.execute(cleanup) or (None if handlers and ending == "raise" else ending)
@@ -78,6 +79,8 @@ def _def(machine: "Machine", node: Node) -> None:
 
 def _decorated(machine: "Machine", value: Value, decorators: Sequence[Node]) -> Value:
     """The project's own decorators are run. A library's is taken to leave the flow of rows as it is."""
+    if isinstance(value, Function) and decorators and (declared := declared_arguments(machine, value)):
+        value.declared = declared
     for node in reversed(decorators):
         head = machine.evaluate(node[1] if node[0] == "call" else node)
         if isinstance(head, Function | Partial):

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 
 from imbal_audit.flow import paths
 from imbal_audit.flow.call import Call
-from imbal_audit.flow.containers import entry, key_of, member_of
-from imbal_audit.flow.join import as_data, bounded, join
+from imbal_audit.flow.containers import entry, key_of, member_of, setting_name
+from imbal_audit.flow.join import as_data, join
+from imbal_audit.flow.measures import by_hand
 from imbal_audit.flow.rows import Learned, Place
 from imbal_audit.flow.selection import select
 from imbal_audit.flow.thresholds import picked, picks_by, take_first
+from imbal_audit.flow.trace import CutTaken, Pick
 from imbal_audit.flow.values import (
     Const,
     Data,
@@ -19,10 +21,12 @@ from imbal_audit.flow.values import (
     Estimator,
     External,
     Instance,
+    Role,
     Seq,
     Slice,
     Value,
     constant,
+    data_in,
     leaves,
     newest,
     number,
@@ -54,16 +58,15 @@ def get_item(machine: "Machine", owner: Value, key: Value, span: Node) -> Value:
         return _of_sequence(machine, owner, key, machine.place(*span))
     if isinstance(owner, Dict):
         if (found := entry(owner, key)) is None:
-            found = owner.entries[key_of(key)] = Data(key=constant(key) if column_names(key) else "")
+            made = owner.default and machine.call(owner.default, Call(machine.place(*span)))
+            found = owner.entries[key_of(key)] = made or Data(key=setting_name(Data(), constant(key)))
         return found
     if isinstance(owner, Either):
         return join([get_item(machine, option, key, span) for option in owner.options])
-    if isinstance(owner, External):  # np.c_[...]
-        return (
-            machine.call(owner, Call(machine.place(*span), [key]))
-            if owner.dotted.endswith("_")
-            else Data(key=str(constant(key, "")))
-        )
+    if isinstance(owner, External) and owner.dotted.endswith("_"):  # np.c_[...]
+        return machine.call(owner, Call(machine.place(*span), [key]))
+    if isinstance(owner, External):
+        return Data(key=setting_name(Data(), constant(key)))
     if isinstance(owner, Instance) and owner.cls.find("__getitem__"):
         return machine.call_method(owner, "__getitem__", Call(machine.place(*span), [key]))
     if isinstance(owner, Estimator):
@@ -97,17 +100,25 @@ def _of_number(machine: "Machine", owner: Data, key: Value, place: Place) -> Dat
     if constant(key) == 0 and owner.role == "reached-at":
         take_first(machine, owner, place)
     if isinstance(key, Const) and key.value in owner.columns:
-        return owner.columns[key.value].but(picks=owner.picks)
+        return _picked_from(machine, owner.columns[key.value], owner.picks)
     chooser = as_data(key)
-    picks = newest(owner.picks + chooser.picks + picks_by(place, chooser))
-    reached = chooser.role in ("reached", "reached-at")
-    return owner.but(
-        rows=owner.rows.marked(chooser.rows.marks if chooser.role == "number" else ()),
-        role="reached-at" if reached and owner.varying and owner.role == "number" and not owner.measures else "number",
-        measures=owner.measures or (chooser.measures if reached else ()),
-        picks=picks,
-        counted=owner.counted if constant(key) == 0 else None,
-    )
+    for predicted in [each for each in data_in(key) if each.is_predicted and isinstance(key, Seq)][:1]:
+        by_hand(machine, place, "rare", predicted)  # counts[truth, predicted] += 1
+    role: Role = "number"
+    if chooser.role in ("reached", "reached-at") and owner.role == "number" and (owner.columns or not owner.measures):
+        role, owner = "reached-at", owner.but(measures=chooser.measures)
+    elif owner.role == "recall" and chooser.is_counter:
+        role = "recall"
+    rows = owner.rows.marked(chooser.rows.marks if chooser.role == "number" else ())
+    item = owner.but(rows=rows, role=role, counted=owner.counted if constant(key) == 0 else None)
+    return _picked_from(machine, item, chooser.picks + picks_by(place, chooser))
+
+
+def _picked_from(machine: "Machine", values: Data, picks: tuple[Pick, ...]) -> Data:
+    if values.varying and (values.role == "reached-at" or not values.measures):
+        for pick in picks:
+            machine.record(CutTaken(pick))
+    return values.but(picks=newest(values.picks + picks))
 
 
 def _columns(owner: Data, key: Value) -> Data:
@@ -122,15 +133,12 @@ def _columns(owner: Data, key: Value) -> Data:
 
 def _picks_rows(owner: Data, key: Value) -> bool:
     if isinstance(key, Slice) or owner.by_position:
-        return not column_names(key)
+        return True
     if isinstance(key, Const) or column_names(key):
         return False
     chooser = as_data(key)
-    return (
-        (chooser.role != "number" and (chooser.is_known or not owner.is_table))
-        or chooser.is_random
-        or bool(chooser.place)
-    )
+    is_array = chooser.role != "number" and (chooser.is_known or not owner.is_table)
+    return is_array or chooser.is_random or bool(chooser.place)
 
 
 def _of_data(machine: "Machine", owner: Data, key: Value, place: Place) -> Value:
@@ -147,6 +155,8 @@ def _of_data(machine: "Machine", owner: Data, key: Value, place: Place) -> Value
         return member
     if isinstance(key, Seq) and len(key.items) > 1 and (key.is_tuple and not column_names(key)):
         return _columns(select(machine, owner, key.items[0], place), key.items[1])
+    if isinstance(key, Data) and key.column and key.role == "rows" and key.rows.same_as(owner.rows):
+        key = key.but(role="mask", of_class=key.column)  # a column of booleans
     chosen = select(machine, owner, key, place).but() if _picks_rows(owner, key) else _columns(owner, key)
     chooser = as_data(key)
     return picked(chosen, chooser.picks + picks_by(place, chooser) if chooser.role == "number" else ())
@@ -164,7 +174,9 @@ def set_item(machine: "Machine", owner: Value, key: Value, value: Value, target:
             items[position] = value
         else:
             items.append(value)
-        machine.put(owner.store, "items", bounded(tuple(items)))
+        machine.set_items(owner, items)
+    elif isinstance(owner, Instance):
+        machine.call_method(owner, "__setitem__", Call(machine.place(*target[3:5]), [key, value]))
     elif isinstance(owner, Data):
         if owner.by_position and target[1][0] == "attr":
             owner = as_data(machine.evaluate(target[1][1]))
@@ -199,4 +211,6 @@ def set_column(table: Data, key: Value, value: Value) -> None:
     learned = [mark for mark in data.rows.marks if isinstance(mark, Learned) and mark not in table.rows.marks]
     table.rows = table.rows.marked(Learned(mark.training, names) for mark in learned)
     table.rows = table.rows.having(data.rows.traits & {"scaled", "encoded"})
+    if "coded" in data.rows.traits:
+        table.rows = table.rows.having(f"coded {name}" for name in names)
     table.is_table = table.is_table or bool(learned)

@@ -72,6 +72,18 @@ class Reported(NamedTuple):
     pick: Pick
 
 
+class CutTaken(NamedTuple):
+    """The threshold itself was looked up, and not just the best score."""
+
+    pick: Pick
+
+
+class CutHandedOn(NamedTuple):
+    """The threshold went where we cannot follow."""
+
+    pick: Pick
+
+
 class Search(NamedTuple):
     place: Place
     name: str
@@ -101,6 +113,7 @@ class TooDeep(NamedTuple):
 
 class LabelColumn(NamedTuple):
     name: str
+    is_certain: bool = True  # otherwise only treated as labels are: counted, dropped, or compared with 0 or 1
 
 
 @dataclass(eq=False)
@@ -138,4 +151,13 @@ class Trace:
 
     @cached_property
     def label_columns(self) -> set[str]:
+        return {column.name for column in self.all(LabelColumn) if column.is_certain}
+
+    def may_be_label(self, name: str) -> bool:
+        if self.label_columns:
+            return name in self.label_columns
+        return name in self._hinted_columns or any(word in name.lower() for word in ("class", "label", "target"))
+
+    @cached_property
+    def _hinted_columns(self) -> set[str]:
         return {column.name for column in self.all(LabelColumn)}

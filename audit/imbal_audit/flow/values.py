@@ -61,6 +61,9 @@ class Data(Value):
     key: str = ""  # the attribute or key under which an unknown object held it
     column: str = ""
     is_random: bool = False  # random numbers, or positions of rows in an order that we do not know
+    is_by_class: bool = False  # a value for each row that depends on its group alone
+    is_target: bool = False  # the labels that a sampler returned
+    is_counter: bool = False  # counts up from zero
     may_be_scores: bool = False  # what an unknown object gave when called, as a network would be
     is_synthetic: bool = False  # rows of one class, moved by random amounts
     complement_of: "Data | None" = None  # `~mask`
@@ -75,6 +78,7 @@ class Data(Value):
     share: Hashable = None  # of its class that `thinned` kept, or of `counted` that a number is
     counted: Rows | None = None
     condition: Condition | None = None
+    equals: Hashable = None  # what a mask, or the count of one, compared its column with
     place: Place | None = None  # of the comparison that made it
 
     def __init__(self, rows: Rows | None = None, **fields: Any) -> None:
@@ -127,11 +131,12 @@ def newest(items: Iterable[Any]) -> tuple[Any, ...]:
 
 
 class Seq(Value):
-    """A list, tuple or set. One item may stand for many, so its length is never relied on."""
+    """A list, tuple or set. Unless it is exact, one item may stand for many."""
 
-    __slots__ = ("is_tuple", "store")
+    __slots__ = ("is_exact", "is_tuple", "store")
 
-    def __init__(self, items: Iterable[Value] = (), is_tuple: bool = False) -> None:
+    def __init__(self, items: Iterable[Value] = (), is_tuple: bool = False, is_exact: bool = False) -> None:
+        self.is_exact = is_exact  # written out item by item, and not changed since
         self.is_tuple = is_tuple  # written as one, so `X[a, b]` has two axes
         self.store = Store({"items": tuple(items)})
 
@@ -147,6 +152,8 @@ class Dict(Value):
 
     entries: Store = field(default_factory=Store)
     is_parser: bool = False
+    is_exact: bool = False  # written out, so that a key which we do not see is not there
+    default: Value | None = None  # makes missing values
 
 
 @dataclass(eq=False, slots=True)
@@ -177,6 +184,7 @@ class Function(Value):
     defaults: dict[str, Value]
     decorators: frozenset[str] = frozenset()
     owner: "Class | None" = None
+    declared: dict[str, Value] = field(default_factory=dict)  # arguments that a library's decorator supplies
 
 
 @dataclass(eq=False, slots=True)
@@ -215,6 +223,7 @@ class Instance(Value):
     cls: Class
     attributes: Store = field(default_factory=Store)
     inherited: Value = field(default_factory=Data)  # the side of it that a library's base class provides
+    is_guessed: bool = False  # made by us to try its methods on, so any of them may have run before
 
 
 @dataclass(eq=False, slots=True)

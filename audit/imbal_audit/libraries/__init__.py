@@ -1,7 +1,7 @@
 """What each library's callables do to rows, as one table for each library."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from imbal_audit.libraries import (
@@ -17,7 +17,7 @@ from imbal_audit.libraries import (
     torch,
     tuning,
 )
-from imbal_audit.libraries.table import UNKNOWN, Entry
+from imbal_audit.libraries.table import UNKNOWN, Entry, Library
 
 if TYPE_CHECKING:
     from imbal_audit.flow.trace import Family
@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 Named = TypeVar("Named")
 
 _MODULES = (display, tuning, torch, keras, boosting, polars, numpy, pandas, sklearn, imblearn, python)
-LIBRARIES = [library for module in _MODULES for library in module.LIBRARIES]
+LIBRARIES: list[Library] = [library for module in _MODULES for library in module.LIBRARIES]
 _BY_PACKAGE = {package: library.callables for library in LIBRARIES for package in library.packages.split()}
-_METHODS = {name: entry for library in LIBRARIES for name, entry in library.methods.items()}
+_METHODS: dict[str, Entry] = {name: entry for library in LIBRARIES for name, entry in library.methods.items()}
 # Names that mean the same wherever they come from. imbalanced-learn's `Pipeline` wins, as it raises no alarm.
 _WELL_KNOWN = {
     name: entry
@@ -45,7 +45,7 @@ _BY_ENDING = {
 }
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _lookup(dotted: str) -> Entry:
     parts = dotted.split(".")
     name, known = parts[-1], _BY_PACKAGE.get(parts[0], _WELL_KNOWN)
@@ -77,7 +77,7 @@ class Libraries:
         return None
 
     def lookup(self, dotted: str) -> Entry:
-        return (self._declared and self.declared(dotted)) or _lookup(dotted)
+        return self.declared(dotted) or _lookup(dotted)
 
     def is_meaningless(self, dotted: str) -> bool:
         return dotted.startswith("?.") and self.lookup(dotted) is UNKNOWN

@@ -11,11 +11,25 @@ _NATIVE = {
 LIBRARIES = [
     Library(
         "xgboost",
-        table({"classifier": "XGBClassifier XGBRFClassifier", "bundle": "DMatrix QuantileDMatrix", **_NATIVE}),
+        table(
+            {
+                "classifier": "XGBClassifier XGBRFClassifier",
+                "bundle": "DMatrix QuantileDMatrix",
+                **_NATIVE,
+                "cross-validate-booster unstratified": "cv",
+            }
+        ),
     ),
     Library("lightgbm", table({"classifier": "LGBMClassifier", "bundle": "lightgbm.Dataset", **_NATIVE})),
     Library(
         "catboost",
-        table({"classifier": "CatBoostClassifier", "bundle": "catboost.Pool", "cross-validate-booster": "cv"}),
+        table(
+            {
+                "classifier": "CatBoostClassifier",
+                "bundle": "catboost.Pool",
+                "any-measure": "get_confusion_matrix get_roc_curve",
+                "cross-validate-booster": "cv",
+            }
+        ),
     ),
 ]

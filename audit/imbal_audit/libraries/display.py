@@ -7,10 +7,11 @@ _METHODS = {
     "show": "debug error info log_metric log_metrics set_title success text warning write",
 }
 LIBRARIES = [
-    Library("matplotlib plotly pylab seaborn shap", table({"plot": "*"}), table(_METHODS)),
+    Library("scikitplot yellowbrick", table({"any-measure": "*"})),
+    Library("matplotlib plotly pylab seaborn shap", table({"plot": "*", "data-set": "load_dataset"}), table(_METHODS)),
     Library(
         "IPython logging loguru mlflow pprint tabulate wandb warnings",
-        table({"show": "*", "unknown": "evaluate load_model getLogger"}),
+        table({"show": "*", "any-measure": "evaluate", "unknown": "load_model getLogger"}),
     ),
     Library("streamlit", table({"show": "dataframe markdown metric success text write"})),
 ]

@@ -22,7 +22,9 @@ _ENCODERS = {
     "transformer encoded": "BinaryEncoder OneHotEncoder OrdinalEncoder",
 }
 _SELECTORS = {"transformer learns": "BorutaPy UMAP"}
+_STATSMODELS = {"loss regression": "GLS OLS WLS ols"}
 LIBRARIES = [
+    Library("statsmodels", table(_STATSMODELS)),
     Library("imblearn", table(_IMBLEARN)),
     Library("category_encoders feature_engine", table(_ENCODERS)),
     Library("boruta umap", table(_SELECTORS)),

@@ -11,6 +11,7 @@ _CALLABLES = {
         TruePositives""",
     "scorer": "AUC",
     "loss": "BinaryCrossentropy BinaryFocalCrossentropy CategoricalCrossentropy SparseCategoricalCrossentropy",
+    "loss regression": "Huber MeanAbsoluteError MeanSquaredError",
     "metric rare takes-labels": "math.confusion_matrix",
     "data-set balanced two-parts": """cifar10.load_data cifar100.load_data fashion_mnist.load_data imdb.load_data
         mnist.load_data""",
@@ -19,4 +20,10 @@ _CALLABLES = {
     "bundle": "from_tensor_slices",
     "best-position": "argmax",
 }
-LIBRARIES = [Library("keras tensorflow tf_keras scikeras", table(_CALLABLES), table({"keep": "batch cache prefetch"}))]
+LIBRARIES = [
+    Library(
+        "keras tensorflow tf_keras scikeras",
+        table(_CALLABLES),
+        table({"keep": "batch cache prefetch shuffle", "end": "skip"}),
+    )
+]

@@ -27,7 +27,7 @@ _FUNCTIONS = {
     "where flat": "argwhere flatnonzero",
     "sort": "sort",
     "backwards": "flip",
-    "counter": "arange linspace logspace percentile quantile unique",
+    "counter": "arange linspace logspace unique",
     "area": "trapezoid trapz",
     "comparison Equal": "equal isin",
     "both": "logical_and",
@@ -52,6 +52,7 @@ _METHODS = {
     "summary": "all any cumsum median prod std var",
 }
 _SCIPY = {
+    "optimize numeric": "brute differential_evolution fmin fminbound minimize minimize_scalar",
     "keep": "csc_matrix csr_matrix expit softmax",
     "concatenate": "vstack",
     "concatenate across": "hstack",

@@ -3,7 +3,8 @@
 from imbal_audit.libraries.table import Library, table
 
 _FUNCTIONS = {
-    "read table": "read_csv read_excel read_feather read_hdf read_json read_orc read_parquet read_sas read_table",
+    "read table": "read_csv read_feather read_json read_orc read_parquet read_sas read_table",
+    "read table sheets": "read_excel read_hdf",
     "read": "read_pickle",
     "data-set": "read_gbq read_sql read_sql_query read_sql_table",
     "write": "to_pickle",
@@ -41,8 +42,11 @@ _METHODS = {
     "comparison LessThan": "le lt",
     "cross-table": "crosstab",
     "counter": "unique",
-    "write": "to_csv to_excel to_feather to_hdf to_json to_parquet to_pickle",
+    "tally": "value_counts",
+    "write sheets": "to_excel to_hdf",
+    "write": "to_csv to_feather to_json to_parquet to_pickle",
     "summary": """agg corr count describe duplicated isna isnull items keys memory_usage mode notna notnull nunique
-        quantile size skew to_dict to_markdown to_string value_counts""",
+        quantile size skew to_dict to_markdown to_string""",
 }
-LIBRARIES = [Library("pandas cudf dask modin", table(_FUNCTIONS), table(_METHODS))]
+_ARROW = {"read table": "read_csv read_table", "write": "write_csv write_table", "keep": "from_pandas"}
+LIBRARIES = [Library("pyarrow", table(_ARROW)), Library("pandas cudf dask modin", table(_FUNCTIONS), table(_METHODS))]

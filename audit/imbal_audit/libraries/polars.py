@@ -5,7 +5,8 @@ from imbal_audit.libraries.table import Library, table
 _FUNCTIONS = {
     "read table": "read_csv read_ipc read_parquet scan_csv scan_ipc scan_parquet",
     "table": "DataFrame LazyFrame",
-    "keep": "from_numpy from_pandas Series",
+    "keep": "from_numpy from_pandas",
+    "named-column": "Series",
     "concatenate": "concat",
     "take-column": "col",
     "summary": "*",
@@ -18,6 +19,7 @@ _METHODS = {
     "group": "group_by",
     "apply": "map_groups",
     "end": "limit",
+    "slice": "slice",
     "concatenate pairwise": "vstack",
     "concatenate pairwise across": "hstack",
     "write": "sink_csv sink_parquet write_csv write_ipc write_parquet",

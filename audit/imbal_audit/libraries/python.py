@@ -24,7 +24,10 @@ _BUILTINS = {
     "exit": "exit quit",
     "to-text": "format str",
     "show": "display print",
-    "summary": "all any bool callable hasattr id input isinstance repr type",
+    "summary": "all any bool callable id input repr type",
+    "hasattr": "hasattr",
+    "isinstance": "isinstance",
+    "change-directory": "__imbal_cd__",
     "run-inline": "__imbal_run__",
 }
 _OS = {
@@ -33,6 +36,8 @@ _OS = {
     "working-directory": "cwd getcwd",
     "dirname": "dirname",
     "basename": "basename",
+    "split-suffix": "splitext",
+    "change-directory": "chdir",
     "environment": "environ.get getenv",
     "summary": "*",
 }
@@ -42,17 +47,30 @@ _HELPERS = {
     "product": "product",
     "mapping": "asdict Namespace OrderedDict SimpleNamespace",
     "record-type": "namedtuple",
-    "field": "field Field",
+    "listing": "astuple",
+    "default-dict": "defaultdict",
+    "reduce": "reduce",
+    "field": "field Field Option",
     "argument-parser": "ArgumentParser",
-    "summary": "Counter",
+    "tally": "Counter",
     "same": "tqdm",
     "counter": "trange",
 }
-_PICKLES = {"write streams": "dump", "read streams": "load", "runner": "Parallel", "same": "delayed"}
+_PICKLES = {
+    "write streams": "dump",
+    "read streams": "load",
+    "runner": "Parallel",
+    "same": "delayed dumps",
+    "read": "loads",
+}
 LIBRARIES = [
     Library("builtins", table(_BUILTINS)),
     Library("os pathlib", table(_OS)),
-    Library("argparse collections copy dataclasses functools itertools pydantic tqdm types", table(_HELPERS)),
+    Library(
+        "argparse collections copy dataclasses functools itertools pydantic tqdm typer types",
+        table(_HELPERS),
+        table({"pool-call": "starmap submit"}),
+    ),
     Library("random", table({"sample": "choices sample", "random": "randint random uniform", "summary": "*"})),
     Library("math statistics sys time", table({"exit": "exit", "summary": "*"})),
     Library("_pickle cloudpickle dill joblib pickle", table(_PICKLES)),
@@ -61,6 +79,8 @@ LIBRARIES = [
         "json omegaconf toml tomli tomllib yaml",
         table({"load-settings": "full_load load loads safe_load", "show": "dump dumps safe_dump"}),
     ),
+    Library("ruamel", table({"settings-loader": "YAML", "load-settings": "load safe_load"})),
+    Library("dvc", table({"load-settings params.yaml": "params_show"})),
     Library("addict box easydict munch", table({"mapping": "*"})),
     Library("from_root pyprojroot", table({"project-root": "from_root here"})),
 ]

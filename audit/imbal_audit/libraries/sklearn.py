@@ -53,7 +53,8 @@ _ESTIMATORS = {
         SelectPercentile SimpleImputer SparsePCA TargetEncoder TfidfTransformer TfidfVectorizer TruncatedSVD TSNE
         VarianceThreshold""",
     "transformer encoded": "DictVectorizer OneHotEncoder OrdinalEncoder",
-    "transformer of-labels": "LabelBinarizer LabelEncoder MultiLabelBinarizer",
+    "transformer of-labels": "LabelBinarizer MultiLabelBinarizer",
+    "transformer of-labels coded": "LabelEncoder",
     "transformer": """Binarizer FeatureHasher FunctionTransformer HashingVectorizer MissingIndicator Normalizer
         PolynomialFeatures SplineTransformer""",
     "compound": "ColumnTransformer FeatureUnion",
@@ -105,9 +106,11 @@ _DATA = {
     "data-set regression pair": "make_friedman1 make_regression",
     "data-set": "fetch_covtype fetch_kddcup99 fetch_openml load_breast_cancer",
     "learn learns scaled": "maxabs_scale minmax_scale power_transform quantile_transform robust_scale scale",
+    "mapping": "Bunch",
+    "binarize": "binarize",
     "bootstrap": "resample",
     "keep-each": "check_X_y indexable shuffle",
-    "keep": "binarize check_array column_or_1d label_binarize normalize",
+    "keep": "check_array column_or_1d label_binarize normalize",
     "take": "_safe_indexing",
     "copy unfitted": "clone",
     "write": "dump",

@@ -4,6 +4,7 @@ from imbal_audit.libraries.table import Library, table
 
 _CALLABLES = {
     "network": "Module Sequential",
+    "loss regression": "HuberLoss L1Loss MSELoss SmoothL1Loss",
     "random-split": "random_split",
     "bundle": "DataLoader TensorDataset",
     "take": "Subset",
@@ -25,4 +26,9 @@ _METHODS = {
         unsqueeze view""",
 }
 _TORCHMETRICS = {"scorer accuracy": "Accuracy BinaryAccuracy", "scorer": "*"}
-LIBRARIES = [Library("torch", table(_CALLABLES), table(_METHODS)), Library("torchmetrics", table(_TORCHMETRICS))]
+_VISION = {"data-set balanced": "CIFAR10 CIFAR100 FashionMNIST MNIST"}
+LIBRARIES = [
+    Library("torchvision", table(_VISION)),
+    Library("torch", table(_CALLABLES), table(_METHODS)),
+    Library("torchmetrics", table(_TORCHMETRICS)),
+]

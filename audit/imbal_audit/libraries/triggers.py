@@ -9,7 +9,16 @@ TRIGGERS = (
 # With one of each of these, a file may save rows for another.
 SAVERS = (
     *(b".to_csv(", b".to_parquet(", b".to_pickle(", b".to_feather(", b".to_excel(", b".to_hdf(", b".to_json("),
-    *(b".write_csv(", b".write_parquet(", b".write_ipc(", b".sink_", b"np.save", b"numpy.save", b"save_npz"),
+    *(
+        b".write_csv(",
+        b".write_parquet(",
+        b".write_ipc(",
+        b".sink_",
+        b"write_table",
+        b"np.save",
+        b"numpy.save",
+        b"save_npz",
+    ),
     *(b"pickle.dump", b"joblib.dump", b"dill.dump", b"import dump"),
 )
 ROW_WORDS = (b"pandas", b"numpy", b"polars", b"scipy", b"dask", b"cudf", b"modin", b"pd.", b"np.", b"%run")

@@ -2,7 +2,12 @@
 
 from imbal_audit.libraries.table import Library, table
 
+_OPTUNA = {
+    "search searches": "OptunaSearchCV",
+    "cross-validate-booster": "LightGBMTunerCV",
+    "bundle": "lightgbm.Dataset",
+}
 LIBRARIES = [
-    Library("optuna", table({"search searches": "OptunaSearchCV"}), table({"optimize": "optimize"})),
+    Library("optuna", table(_OPTUNA), table({"optimize": "optimize", "counter": "suggest_float suggest_uniform"})),
     Library("hyperopt", table({"optimize": "fmin"})),
 ]

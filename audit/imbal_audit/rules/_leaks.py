@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from imbal_audit.flow.rows import Part, Place, Resampling, Rows
+from imbal_audit.flow.rows import Part, Place, Resampling, Rows, Split
 from imbal_audit.flow.trace import Cut, Measure, Run, Trace
 
 Kind = Literal["split", "all rows", "folds", "scored"]
@@ -18,18 +18,36 @@ class Leak(NamedTuple):
 
 
 def counts(cut: Cut) -> bool:
-    """A split counts unless its held-out part is thrown away, which is a way to take a subsample."""
-    part = cut.part
+    """A split counts when its score is read, or may be. Otherwise it is a way to take a subsample."""
+    part, sides = cut.part, cut.part.split.sides.values()
     if not part.is_held_out:
         return False
-    if part.uses or part.split.name == "validation_split":
+    if any("scored" in side.uses for side in sides if side is part or "fitted" not in side.uses):
         return True
-    return not part.discarded and not cut.place.run.own(Measure)
+    if "escaped" in part.uses or ("predicted" in part.uses and "fitted" not in part.uses):
+        return True
+    return not (part.discarded and "read" not in part.uses) and part.split not in _only_trained_on(cut.place.run)
+
+
+@lru_cache(maxsize=1)
+def _only_trained_on(run: Run) -> set[Split]:
+    """The splits behind a model that is scored on rows from elsewhere."""
+    predictions = [measure.prediction for measure in run.own(Measure) if measure.prediction]
+    return {
+        split
+        for prediction in predictions
+        for training in prediction.trainings
+        for split in {part.split for part in training.rows.parts} - {part.split for part in prediction.rows.parts}
+    }
 
 
 def _changes_class_ratio(resampling: Resampling, trace: Trace) -> bool:
-    is_other_column = resampling.column and trace.label_columns and resampling.column not in trace.label_columns
-    return not (is_other_column or resampling.is_a_split())
+    """Always for a sampler. What looks like resampling by hand may go by another column, or be a split."""
+    if resampling.column is None:
+        return True
+    is_regression = "regression" in resampling.uses and "classification" not in resampling.uses
+    by_label = not resampling.column or trace.may_be_label(resampling.column)
+    return by_label and not is_regression and not resampling.is_a_split()
 
 
 def _at_splits(trace: Trace) -> Iterator[tuple[Resampling, Leak]]:

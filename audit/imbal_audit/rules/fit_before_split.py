@@ -1,11 +1,12 @@
 """IMB107: a transformer is fitted on rows that are later split or cross-validated."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from imbal_audit.faults import Fault
 from imbal_audit.flow.estimators import all_parts
 from imbal_audit.flow.rows import Part, Place, Rows, Training
-from imbal_audit.flow.trace import Cut, Measure, Trace
+from imbal_audit.flow.trace import Cut, Measure, Run, Trace
 from imbal_audit.rules._examples import FIT, SPLIT, example
 from imbal_audit.rules._leaks import counts
 from imbal_audit.rules._story import story
@@ -37,7 +38,14 @@ def _divisions(rows: Rows) -> set[Part]:
 
 def _is_regression(part: Part, rows: Rows) -> bool:
     uses = part.split.uses
-    return "regression" in rows.traits or ("regression" in uses and "classification" not in uses)
+    if "regression" in rows.traits or "classification" in uses:
+        return "regression" in rows.traits
+    return "regression" in uses or _regresses(part.split.place.run)
+
+
+@lru_cache(maxsize=1)
+def _regresses(run: Run) -> bool:
+    return {measure.family for measure in run.all(Measure)} - {"silent", "other"} == {"regression"}
 
 
 def _fault(training: Training, rows: Rows, place: Place, which: str, label: str) -> Iterator[Fault]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from imbal_audit.faults import Fault, Span, Step
 from imbal_audit.flow.estimators import all_parts
-from imbal_audit.flow.rows import Place, Resampling, Training
+from imbal_audit.flow.rows import Place, Resampling, Rows, Training
 from imbal_audit.flow.trace import Built, Trace
 from imbal_audit.rules._examples import example
 from imbal_audit.rules.rule import Rule
@@ -22,13 +22,19 @@ def check(trace: Trace) -> Iterator[Fault]:
                 elif scaler and "scaled" not in before:
                     yield _before_scaler(sampler.name, sampler.place.span, scaler.place)
     for resampling in trace.all(Resampling):
-        if resampling.interpolates and resampling.bare and "encoded" in resampling.input.traits:
+        if resampling.interpolates and resampling.bare and _has_categories(resampling.input, trace):
             yield _on_categories(resampling.name, resampling.place.span)
     for training in trace.all(Training):
         for resampling in training.rows.resamplings:
             is_raw = resampling.interpolates and resampling.bare and "scaled" not in resampling.input.traits
             if is_raw and any("scaled" in part.traits for part in all_parts(training.model)):
                 yield _before_scaler(resampling.name, resampling.place.span, training.place)
+
+
+def _has_categories(rows: Rows, trace: Trace) -> bool:
+    """A column that was given integer codes is a category, unless it is the label."""
+    coded = {trait.removeprefix("coded ") for trait in rows.traits if trait.startswith("coded ")}
+    return "encoded" in rows.traits or len(coded - trace.label_columns) > (not trace.label_columns)
 
 
 def _on_categories(name: str, span: Span) -> Fault:

@@ -3,20 +3,27 @@
 from collections.abc import Iterator
 
 from imbal_audit.faults import Fault, Step
-from imbal_audit.flow.estimators import task_of
+from imbal_audit.flow.estimators import final_models, task_of
 from imbal_audit.flow.rows import Resampling, Training
 from imbal_audit.flow.trace import Trace
 from imbal_audit.rules._examples import FIT, SPLIT, example
 from imbal_audit.rules._leaks import harmless
 from imbal_audit.rules.rule import Rule
 
+_WEIGHTS = {"class_weight", "scale_pos_weight", "is_unbalance", "auto_class_weights"}
+
 
 def dropped(trace: Trace) -> Iterator[tuple[Resampling, Training]]:
     candidates = [each for each in harmless(trace) if each.bare]
-    used = {each.place.span for each in candidates if each.uses & {"fitted", "escaped", "plotted", "predicted"}}
+    used = {
+        each.place.span for each in candidates if each.uses & {"fitted", "escaped", "plotted", "predicted", "computed"}
+    }
     for resampling in candidates:
         for training in resampling.place.run.own(Training) if resampling.place.span not in used else ():
             is_on_originals = training.rows.lies_in(resampling.input) and not training.rows.resamplings
+            # With class weights the author has chosen another remedy, and only looked at the sampler's output.
+            if any(_WEIGHTS & model.settings.keys() for model in final_models(training.model)) and resampling.uses:
+                continue
             if (
                 is_on_originals
                 and task_of(training.model) == "classification"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from imbal_audit.faults import Fault, Step
 from imbal_audit.flow.estimators import final_models, task_of
-from imbal_audit.flow.rows import Training
+from imbal_audit.flow.rows import Rows, Training
 from imbal_audit.flow.trace import Measure, Prediction, Run, Trace
 from imbal_audit.rules._examples import FIT, SPLIT, example
 from imbal_audit.rules.rule import Rule
@@ -27,8 +27,13 @@ def check(trace: Trace) -> Iterator[Fault]:
                 yield Fault(RULE.code, measure.place.span, message, "scored here", steps, advice)
 
 
+def _saw(trained_on: Rows, scored: Rows) -> bool:
+    """The same rows, or a held-out part of them. Resampled rows have a rule of their own."""
+    return trained_on.same_as(scored) or (not trained_on.resamplings and trained_on.part_holding(scored) is not None)
+
+
 def _own_training(prediction: Prediction) -> Training | None:
-    is_own = prediction.trainings and all(each.rows.same_as(prediction.rows) for each in prediction.trainings)
+    is_own = prediction.trainings and all(_saw(each.rows, prediction.rows) for each in prediction.trainings)
     return prediction.trainings[0] if is_own else None
 
 

@@ -1,10 +1,11 @@
 """IMB106: a threshold is picked on the rows that its results are reported on."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from imbal_audit.faults import Fault, Span, Step
 from imbal_audit.flow.rows import Rows
-from imbal_audit.flow.trace import Measure, Pick, Reported, Trace
+from imbal_audit.flow.trace import CutHandedOn, CutTaken, Measure, Pick, Reported, Trace
 from imbal_audit.rules._examples import FIT, SPLIT, example
 from imbal_audit.rules.rule import Rule
 
@@ -19,22 +20,60 @@ def check(trace: Trace) -> Iterator[Fault]:
 
 
 def _tuned_and_reported(trace: Trace) -> Iterator[tuple[Pick, list[Step]]]:
-    applied: dict[Measure, list[tuple[Pick, Measure]]] = {}
-    for measure in trace.all(Measure):
-        for pick in measure.predicted.picks if measure.predicted else ():
-            applied.setdefault(pick.measure, []).append((pick, measure))
-    tried_elsewhere = {
-        tuning.place.span for tuning, uses in applied.items() if any(_is_new(use.rows, tuning.rows) for _, use in uses)
-    }
-    for tuning, uses in applied.items():
-        again = [(pick, use) for pick, use in uses if use.rows and tuning.rows and use.rows.lies_in(tuning.rows)]
-        if again and tuning.place.span not in tried_elsewhere and not _is_tuning_data(tuning):
-            pick, use = again[0]
+    uses = [(pick, use) for use in trace.all(Measure) if use.predicted for pick in use.predicted.picks]
+    tried_elsewhere = {pick.measure.place.span for pick, use in uses if _is_new(use.rows, pick.measure.rows)}
+    # With rows of unknown origin, a caller who gets the threshold may well be passing validation rows.
+    tried_elsewhere |= {pick.measure.place.span for (pick,) in trace.all(CutHandedOn) if _is_unknown(pick.measure)}
+
+    @cache
+    def is_tested_nowhere_else(tuning: Measure) -> bool:
+        return not (tuning.place.span in tried_elsewhere or _is_tuning_data(tuning) or _is_validation(tuning, trace))
+
+    for pick, use in uses:
+        if (
+            use.rows
+            and pick.measure.rows
+            and use.rows.lies_in(pick.measure.rows)
+            and is_tested_nowhere_else(pick.measure)
+        ):
             yield pick, [Step(use.place.span, "and reported on the same rows here")]
-    for (pick,) in trace.all(Reported):
+    # The highest point of a curve, such as the KS statistic, is a measure until somebody asks for its threshold.
+    taken = {pick.measure for (pick,) in trace.all(CutTaken)}
+    for pick in dict.fromkeys(pick for (pick,) in trace.all(Reported)):
         tuning = pick.measure
-        if tuning.place.span not in tried_elsewhere and not _is_tuning_data(tuning) and _is_final_test(tuning):
+        if (
+            ("curve" not in tuning.traits or tuning in taken)
+            and is_tested_nowhere_else(tuning)
+            and _is_final_test(tuning)
+        ):
             yield pick, []
+
+
+def _is_unknown(tuning: Measure) -> bool:
+    return not (tuning.rows and tuning.rows.parts) and not (tuning.prediction and tuning.prediction.trainings)
+
+
+def _is_validation(tuning: Measure, trace: Trace) -> bool:
+    """Other held-out rows are scored later at a threshold not picked on them: ours, copied by hand or by file."""
+    if tuning.rows is None or not tuning.rows.parts:
+        return False
+    own = tuning.place.run.own(Measure)
+    later = [
+        *own[own.index(tuning) :],
+        *(each for each in trace.all(Measure) if each.place.run is not tuning.place.run),
+    ]
+    splits = {part.split for part in tuning.rows.parts if part.is_held_out or part.is_training}
+    for measure in later:
+        labels = measure.predicted
+        is_cut = labels and labels.role == "labels" and labels.place and not (labels.swept or labels.picks)
+        if (
+            labels
+            and is_cut
+            and _is_new(labels.rows, tuning.rows)
+            and splits & {part.split for part in labels.rows.parts}
+        ):
+            return True
+    return False
 
 
 def _is_new(rows: Rows | None, tuned_on: Rows | None) -> bool:

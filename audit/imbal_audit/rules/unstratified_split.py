@@ -21,7 +21,11 @@ def check(trace: Trace) -> Iterator[Fault]:
             yield Fault(RULE.code, split.place.span, message, "ignores the classes", advice=advice, fix=split.fix)
 
 
-_STRATIFIED = {"RepeatedKFold": "RepeatedStratifiedKFold", "ShuffleSplit": "StratifiedShuffleSplit"}
+_STRATIFIED = {
+    "cv": "stratified=True",
+    "RepeatedKFold": "RepeatedStratifiedKFold",
+    "ShuffleSplit": "StratifiedShuffleSplit",
+}
 
 
 RULE = Rule(

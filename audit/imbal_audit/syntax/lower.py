@@ -30,8 +30,11 @@ class _Lowering(ExpressionLowering):
         return []
 
     def Del(self, node: Any) -> list[Node]:
-        self.expression(node.target)
-        return []
+        target = self.expression(node.target)
+        if target[0] != "index":
+            return []
+        _, owner, key, *span = target
+        return [("do", ("call", ("attr", owner, "pop", *span), [key], [], *span, [span, span]))]
 
     def TypeAlias(self, node: Any) -> list[Node]:
         self.skip(node)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from imbal_audit.flow import paths
 from imbal_audit.flow.call import Call
+from imbal_audit.flow.containers import key_of
 from imbal_audit.flow.effects import effect
 from imbal_audit.flow.effects.unknown import let_go
 from imbal_audit.flow.estimators import construct
@@ -16,7 +17,7 @@ from imbal_audit.flow.values import NONE, Const, Data, Dict, File, Seq, Store, V
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
 
-_PATH = (
+_PATH: tuple[str, ...] = (
     "path",
     "path_or_buf",
     "filepath_or_buffer",
@@ -27,20 +28,28 @@ _PATH = (
     "source",
     "filepath",
     "f",
-    "excel_writer",
 )
+_PATH += ("excel_writer", "where")
+
+
+_BALANCED_NAMES = ("cifar", "fashion-mnist", "iris", "mnist")  # as OpenML and seaborn call them
 
 
 def _slots(machine: "Machine", target: Value, call: Call, writing: bool) -> list[Slot]:
     machine.log.events += 1
-    piece: Hashable = constant(call.get(None, "sheet_name", "key"))
+    piece = _piece(call, writing)
     if isinstance(target, File) and "streams" in call.traits:
         piece, target.objects = target.objects or None, target.objects + 1
-    written = paths.text_of(target)
     # NumPy adds its suffix when it saves, so both spellings name one file.
-    written = written.removesuffix(".npy").removesuffix(".npz")
-    locations = paths.locations(written, machine.files.entry)
-    return [(name, piece) for name in (*locations, *paths.likely_names(locations[-1], writing))]
+    written = paths.text_of(target).removesuffix(".npy").removesuffix(".npz")
+    locations = paths.locations(written, machine.files.entry, machine.files.directory)
+    pieces = [piece, None] if writing and "sheets" in call.traits else [piece]  # a reader need not name the only sheet
+    return [(name, each) for each in pieces for name in (*locations, *paths.likely_names(locations[-1], writing))]
+
+
+def _piece(call: Call, writing: bool) -> Hashable:
+    sheet = call.given(1 + writing, "sheet_name", "key") if "sheets" in call.traits else None
+    return key_of(sheet) or None if sheet else None
 
 
 def _copied(value: Value, *transfer: Transfer) -> Value:
@@ -84,7 +93,7 @@ def _read_one(machine: "Machine", source: Value, call: Call) -> Value:
     found = [_copied(saved.value, Transfer(saved.span, call.place.span)) for saved in machine.files.load(slots)]
     if "table" in call.traits:
         is_part = call.given(None, "skiprows", "nrows", "filters") and not found
-        origin: Hashable = call.place if is_part else slots[0]
+        origin: Hashable = call.place if is_part else (slots[0], paths.holes_in(paths.text_of(source)))
         return (as_data(join(found)) if found else Data(Rows(frozenset([origin])))).but(is_table=True, column="")
     if not found and "network" in call.traits:
         return construct(machine, "network", call.with_arguments())
@@ -97,16 +106,17 @@ def read(machine: "Machine", call: Call) -> Value:
 
 
 def _is_even(weights: Value | None) -> bool:
-    shares = [constant(each) for each in weights.items] if isinstance(weights, Seq) else [None]
-    return weights is None or (
-        all(isinstance(share, float) for share in shares)
-        and {round(1 / max(len(shares), 2), 2)} == {round(share, 2) for share in shares}
-    )
+    if not isinstance(weights, Seq):
+        return weights is None
+    even = 1 / max(len(weights.items), 2)
+    return all(isinstance(share := constant(each), float) and abs(share - even) < 0.01 for each in weights.items)
 
 
 @effect
 def data_set(machine: "Machine", call: Call) -> Value:
     data = Data(is_table=True)
+    if str(constant(call.first)).lower().startswith(_BALANCED_NAMES):
+        call.traits |= {"balanced"}
     sizes_differ = isinstance(call.get(0, "n_samples"), Seq)
     if (
         "balanced" in call.traits

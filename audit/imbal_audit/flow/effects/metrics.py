@@ -7,7 +7,7 @@ from imbal_audit.flow import measures
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.effects import effect
 from imbal_audit.flow.estimators import as_models, final_models
-from imbal_audit.flow.model_methods import predict
+from imbal_audit.flow.predicting import predict
 from imbal_audit.flow.trace import CurveMisread, Measure
 from imbal_audit.flow.values import Const, Data, Estimator, External, Seq, Value, constant, number
 
@@ -52,6 +52,10 @@ def metric(machine: "Machine", call: Call) -> Value:
     if "predictions-first" in call.traits or ("declared" in call.traits and truth.is_predicted):
         truth, predicted = predicted, truth
     average, traits = call.get(None, "average"), call.traits
+    if call.given(None, "labels") and "averages" in traits:
+        average = None  # over the classes that the user chose
+    if truth.prediction and predicted.prediction and "accuracy" in traits:
+        traits = frozenset(["silent"])  # do two models agree?
     if constant(average) == "micro" or ("symmetric-unweighted" in traits and constant(average) != "weighted"):
         traits |= {"symmetric"} if "ranks" not in traits else set()
     written = [call.written(0, *_TRUTH), call.written(1, *_PREDICTED)]

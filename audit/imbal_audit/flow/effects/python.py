@@ -64,7 +64,8 @@ def copy(machine: "Machine", call: Call) -> Value:
 def listing(machine: "Machine", call: Call) -> Value:
     if not call.arguments:
         return Seq()
-    return call.first.but() if isinstance(call.first, Data) else Seq(items_of(machine, call.first))
+    is_array = isinstance(call.first, Data) and call.first.role != "groups"
+    return as_data(call.first).but() if is_array else Seq(items_of(machine, call.first))
 
 
 @effect
@@ -124,12 +125,17 @@ def length(machine: "Machine", call: Call) -> Value:
 def counter(machine: "Machine", call: Call) -> Value:
     """`range`, `linspace` and their kin."""
     # Positions from zero are about to be shuffled and cut, as often as not.
-    return number(varying=True, is_random=call.name in ("range", "arange") and len(call.values) == 1)
+    from_zero = call.name in ("range", "arange") and len(call.values) == 1
+    return number(varying=True, is_random=from_zero, is_counter=from_zero)
 
 
 @effect
 def enumerate_(machine: "Machine", call: Call) -> Value:
-    return Seq(Seq([number(varying=True), item]) for item in items_of(machine, call.first))
+    is_counted = machine.is_exact(call.first) and len(call.values) == 1
+    items = items_of(machine, call.first)
+    if any(isinstance(item, Const) and isinstance(item.value, float) for item in items):  # thresholds
+        is_counted, items = False, [number(varying=True)]
+    return Seq(Seq([Const(i) if is_counted else number(varying=True), item]) for i, item in enumerate(items))
 
 
 @effect
@@ -195,3 +201,55 @@ def run_inline(machine: "Machine", call: Call) -> Value:
     if isinstance(call.first, Const):
         machine.importer.run_inline(str(call.first.value))
     return NONE
+
+
+@effect
+def hasattr_(machine: "Machine", call: Call) -> Value:
+    owner, name = call.first, constant(call.get(1))
+    if isinstance(owner, Estimator) and name == "fit_resample" and owner.kind not in ("unknown", "pipeline"):
+        return Const(owner.kind == "sampler")
+    is_open = not isinstance(owner, Instance) or owner.is_guessed or not isinstance(name, str) or paths.has_hole(name)
+    if is_open or not isinstance(owner, Instance) or machine.loops:
+        return number()
+    if owner.cls.find(name) or (name in owner.attributes and not machine.conditions):
+        return Const(True)
+    return number() if name in owner.attributes or owner.cls.library_bases else Const(False)
+
+
+@effect
+def isinstance_(machine: "Machine", call: Call) -> Value:
+    model, cls = call.first, call.get(1)
+    if isinstance(model, Estimator) and isinstance(cls, External) and model.kind != "unknown":
+        name = cls.dotted.rpartition(".")[2]
+        if name == model.name:
+            return Const(True)
+        if machine.libraries.lookup(cls.dotted).effect == "sampler" and (
+            model.kind != "sampler" or name == "BaseSampler"
+        ):
+            return Const(model.kind == "sampler")
+    return number()
+
+
+@effect
+def reduce(machine: "Machine", call: Call) -> Value:
+    items = [*call.arguments[2:], *items_of(machine, call.get(1) or Data())]
+    result = items[0]
+    for item in items[1:] or items:
+        result = machine.call(call.first, call.with_arguments(result, item))
+    return result
+
+
+@effect
+def pool_call(machine: "Machine", call: Call) -> Value:
+    """An executor's `submit` and a pool's `starmap`."""
+    function = call.get(1, "fn", "func") or Data()
+    if call.name == "submit":
+        result = machine.call(function, Call(call.place, call.arguments[2:], call.keywords))
+        return Dict(Store({"result": Partial(External("copy.copy"), (result,))}))
+    turns = items_of(machine, call.get(2, "iterable") or Data())
+    return Seq(machine.call(function, call.with_arguments(*items_of(machine, turn))) for turn in turns)
+
+
+@effect
+def default_dict(machine: "Machine", call: Call) -> Value:
+    return Dict(default=call.get(0))

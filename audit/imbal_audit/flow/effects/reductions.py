@@ -29,14 +29,14 @@ def total(machine: "Machine", call: Call) -> Value:
         return by_hand(machine, call.place, "accuracy", data)
     if data.is_predicted and _has_axis(call):
         return data.but(role="scores")  # the mean of several models
-    if data.role == "labels" and data.swept and data.of_class is not None:
-        return by_hand(machine, call.place, "rare", data)
-    return summary(machine, call)
+    return summary(machine, call).but(equals=data.equals if data.role == "mask" else None)
 
 
 @effect
 def best_position(machine: "Machine", call: Call) -> Value:
     data = as_data(call.first)
+    if call.name == "argsort" and data.is_predicted:
+        return data.but(role="scores")  # the ranking
     if data.role in ("scores", "output") or (data.may_be_scores and _has_axis(call)):
         return data.but(role="labels")
     if data.role == "rows" and _has_axis(call):
@@ -74,6 +74,8 @@ def best(machine: "Machine", call: Call) -> Value:
     picks = picks_by(call.place, _criterion(machine, candidates, call))
     if len(call.arguments) > 1 and not call.is_method:
         picks = ()  # `max(tp + fp, 1)` guards a division
+        if call.name == "max" and len(varying := data_in(candidates)) == 1:
+            return varying[0]
     is_scalar = (isinstance(winner, Data) and not winner.columns) or (
         not isinstance(winner, Data | Seq | Dict) and not call.keywords
     )
@@ -85,6 +87,8 @@ def sort(machine: "Machine", call: Call) -> Value:
     source = call.first
     picks = picks_by(call.place, _criterion(machine, source, call))
     if isinstance(source, Data):
+        if call.name == "nlargest" and (ranked := [each for each in source.columns.values() if each.is_predicted]):
+            by_hand(machine, call.place, "rare", ranked[0])
         result = source.but(role="number" if source.role in ("recall", "reached-at") else source.role)
         if constant(call.get(None, "inplace")):
             source.picks += picks

@@ -1,6 +1,7 @@
 """Hold-outs, folds and cross-validation."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from imbal_audit.faults import Edit, Fix
@@ -86,7 +87,7 @@ def split_at(machine: "Machine", call: Call) -> Value:
     if not isinstance(cuts, Seq) or constant(call.get(2, "axis"), 0) != 0:
         return Seq([data])
     edges = [None, *(number() for _ in cuts.items), None]
-    return Seq(select(machine, data, Slice(*edges[i : i + 2], None), call.place) for i in range(len(edges) - 1))
+    return Seq(select(machine, data, Slice(start, end, None), call.place) for start, end in pairwise(edges))
 
 
 def folds(machine: "Machine", splitter: Estimator, call: Call) -> Value:

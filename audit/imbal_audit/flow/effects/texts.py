@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING
 
 from imbal_audit.flow import paths
+from imbal_audit.flow.branches import truth
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.effects import effect
 from imbal_audit.flow.join import join
@@ -93,6 +94,10 @@ def text_method(machine: "Machine", owner: Const | File, name: str, call: Call) 
         return owner
     if name == "joinpath":
         return paths.joined(owner, *call.arguments)
+    if name in ("startswith", "endswith") and truth(owner) is not None and truth(call.first) and texts:
+        return Const(getattr(content, name)(texts[0]))
+    if name == "split" and len(texts) == 1 and texts[0] and not paths.has_hole(content + texts[0]):
+        return Seq(paths.text(piece, owner, call.first) for piece in content.split(texts[0]))
     if name == "format":
         content = _format(content, call)
     elif name in ("lower", "upper"):
@@ -108,3 +113,14 @@ def text_method(machine: "Machine", owner: Const | File, name: str, call: Call) 
     else:
         return number()
     return paths.text(content, owner, *call.values, is_path=owner.is_path)
+
+
+@effect
+def split_suffix(machine: "Machine", call: Call) -> Value:
+    return Seq(paths.text(piece, call.first) for piece in posixpath.splitext(paths.text_of(call.first)))
+
+
+@effect
+def change_directory(machine: "Machine", call: Call) -> Value:
+    machine.files.directory = posixpath.join(machine.files.directory, paths.text_of(call.first))
+    return number()

@@ -5,11 +5,19 @@ from typing import TYPE_CHECKING
 from imbal_audit.flow import measures
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.effects import effect
-from imbal_audit.flow.estimators import as_models, construct, cross_validate, families_of, note_labels, task_of
+from imbal_audit.flow.estimators import (
+    as_models,
+    cross_validate,
+    families_of,
+    note_labels,
+    note_unstratified,
+)
+from imbal_audit.flow.fitting import search_inside, train
 from imbal_audit.flow.join import as_data
-from imbal_audit.flow.model_methods import predict, role_of_predictions, search_inside, train, watch
+from imbal_audit.flow.predicting import predict, role_of_predictions, watch
+from imbal_audit.flow.thresholds import picks_by
 from imbal_audit.flow.trace import Family, Measure, Prediction, Search
-from imbal_audit.flow.values import Const, Data, Dict, Seq, Value, constant, data_in, leaves, number
+from imbal_audit.flow.values import Const, Data, Dict, Estimator, Seq, Value, constant, data_in, leaves, number
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
@@ -21,9 +29,7 @@ def cross_validation(machine: "Machine", call: Call) -> Value:
     note_labels(machine, labels)
     results: list[Value] = []
     for model in as_models(call.get(0, "estimator"), call.place) or as_models(Data(), call.place):
-        held_out = Data(
-            cross_validate(machine, call.name, features.rows, call.given(None, "cv"), task_of(model), call.place)
-        )
+        held_out = Data(cross_validate(machine, call.name, features.rows, call.given(None, "cv"), model, call.place))
         search_inside(machine, model, features.rows, call)
         if "predicts" in call.traits:
             gives_labels = constant(call.get(None, "method") or Const("predict")) == "predict"
@@ -46,15 +52,16 @@ def _booster_families(machine: "Machine", call: Call) -> list[Family]:
     return measures.scoring_families(machine, metrics, call) or ["silent"]
 
 
+def _booster(call: Call) -> Estimator:
+    objectives = [str(constant(each)).lower() for each in leaves(call.get(0, "params") or Seq())]
+    traits = {"classifier" for each in objectives if each.startswith(("binary", "multi"))}
+    traits = traits or {"regressor" for each in objectives if each.startswith("reg")}
+    return Estimator("booster", "the booster", call.place, frozenset(traits))
+
+
 @effect
 def train_booster(machine: "Machine", call: Call) -> Value:
-    booster = construct(machine, "booster", call.with_arguments())
-    booster.name = "the booster"
-    objectives = [str(constant(each)) for each in leaves(call.get(0, "params") or Seq())]
-    if any(each.startswith(("binary", "multi")) for each in objectives):
-        booster.traits |= {"classifier"}
-    elif any(each.startswith("reg") for each in objectives):
-        booster.traits |= {"regressor"}
+    booster = _booster(call)
     train(machine, booster, call.data(1, "dtrain", "train_set"), call)
     sets = Seq(data_in(call.given(3, "evals", "valid_sets") or Seq()))
     for watched in watch(machine, booster, sets, call)[-1:]:
@@ -65,8 +72,12 @@ def train_booster(machine: "Machine", call: Call) -> Value:
 
 @effect
 def cross_validate_booster(machine: "Machine", call: Call) -> Value:
+    booster = _booster(call)
     rows = max((as_data(each) for each in call.values), key=lambda each: len(each.rows.marks), default=Data()).rows
-    held_out = Data(cross_validate(machine, "cv", rows, call.given(None, "folds"), None, call.place))
+    held_out = Data(cross_validate(machine, "cv", rows, call.given(None, "folds"), booster, call.place))
+    is_plain = constant(call.get(None, "stratified") or Const("unstratified" not in call.traits)) is False
+    if is_plain and "classifier" in booster.traits and not (call.given(None, "folds") or "balanced" in rows.traits):
+        note_unstratified(machine, "cv", call.place)
     scores = [Measure(call.place, family, "cv", predicted=held_out) for family in _booster_families(machine, call)]
     return number(*(measures.record(machine, score) for score in scores))
 
@@ -84,9 +95,12 @@ def backward(machine: "Machine", call: Call) -> Value:
 @effect
 def optimize(machine: "Machine", call: Call) -> Value:
     """A tuner that calls an objective, and keeps the trial with the best result."""
-    objective = call.get(int(call.is_method), "func", "fn", "f") or Data()
-    result = machine.call(objective, Call(call.place, has_hidden_keywords=True))
+    objective = call.get(int(call.is_method), "func", "fn", "f", "fun") or Data()
+    trial = [number(varying=True)] if "numeric" in call.traits else []
+    result = machine.call(objective, Call(call.place, trial, has_hidden_keywords=True))
     scores = [measure for data in data_in(result) for measure in data.measures]
     if len({score.family for score in scores}) == 1:
         machine.record(Search(call.place, call.name, scores[0].family, scores[0].rows))
-    return Data()
+    best = call.data(0) if call.is_method else Data()
+    best.picks = picks_by(call.place, result)
+    return best
