@@ -2,6 +2,7 @@ import copy
 import io
 import re
 import warnings
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -487,3 +488,18 @@ def test_lines_along_one_hidden_column_are_natural():
     leaky = split(*SMOTE(**HALF).fit_resample(X, y))
     failure(**{side: (X @ rotation, y) for side, (X, y) in leaky.items()})
     assert assert_no_split_leakage(**{side: (X @ rotation, y) for side, (X, y) in honest(SMOTE(**HALF), X, y).items()})
+
+
+def test_a_class_with_too_few_rows_is_named_as_unchecked():
+    verdict = assert_no_split_leakage(train=labelled(1, 100, 0), test=labelled(1, 50, 1))
+    assert sum("too few distinct rows" in reason for reason in verdict.unchecked) == 2
+
+
+def test_a_training_part_with_no_positives_has_no_ratio_to_hand_on():
+    assert assert_no_split_leakage(train=labelled(0, 200, 0), test=labelled(5, 45, 1), prevalence=0.1).passed
+
+
+def test_times_may_be_plain_dates_and_numbers(noise):
+    for early, late in ((date(2024, 1, 1), date(2024, 1, 2)), (1.5, 2)):
+        time = np.array([late] * 450, dtype=object), np.array([early] * 150, dtype=object)
+        assert "150 of 150 held-out rows are earlier" in failure(**split(*noise), time=time)

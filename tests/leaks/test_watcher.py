@@ -34,7 +34,7 @@ from sklearn.model_selection import (
     cross_val_score,
     train_test_split,
 )
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import Binarizer, StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import has_fit_parameter
 
@@ -474,3 +474,36 @@ def test_unseeded_results_are_the_same_as_without_the_watcher(noise):
     with watch_leaks():
         watched = run()
     assert watched == run()
+
+
+def test_an_encoders_own_split_is_no_leak(noise):
+    with watch_leaks() as watch:
+        X, y = RandomOverSampler().fit_resample(noise[0].round(1), noise[1])
+        TargetEncoder().fit_transform(X, y)
+    assert watch.resamplings == 1
+
+
+def test_a_sampler_that_keeps_the_size_still_counts(noise):
+    with pytest.raises(AssertionError, match="reached a split"), watch_leaks():
+        train_test_split(FunctionSampler(func=lambda X, y: (X[np.arange(600) // 2], y)).fit_resample(*noise)[0])
+
+
+def test_a_final_model_may_predict_other_rows_as_many_as_the_test_part(noise):
+    with watch_leaks() as watch:
+        X_train, X_test, _, _ = parts(*noise)
+        LogisticRegression().fit(*SMOTE().fit_resample(*noise)).predict(X_train[: len(X_test)])
+    assert watch.resamplings == 1
+
+
+def test_real_rows_stay_real_when_a_transformer_merges_them_with_new_ones(noise):
+    with watch_leaks() as watch:
+        signs = Binarizer().fit(noise[0])
+        signs.transform(SMOTE(random_state=0).fit_resample(*noise)[0])
+        train_test_split(signs.transform(noise[0]))
+    assert watch.resamplings == 1
+
+
+def test_real_rows_may_not_be_sliced_off_the_front_of_the_output(noise):
+    with pytest.raises(AssertionError, match="scored as held-out data"), watch_leaks():
+        X, y = SMOTE(random_state=0).fit_resample(*noise)
+        LogisticRegression().fit(X[200:], y[200:]).predict(X[:200])
