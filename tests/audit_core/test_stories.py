@@ -68,3 +68,9 @@ def test_wrong_pipeline_names_the_right_import(tmp_path):
     text = "#imports\nfrom sklearn.pipeline import make_pipeline\nmodel = make_pipeline(SMOTE(), LogisticRegression())"
     (finding,) = findings_of(text, tmp_path)
     assert "from imblearn.pipeline import make_pipeline" in finding.advice
+
+
+def test_accuracy_only_sits_on_the_held_out_score(tmp_path):
+    text = f"{START}{SPLIT}model = LogisticRegression().fit(X_train, y_train)\n"
+    text += "print(model.score(X_train, y_train))\nprint(model.score(X_test, y_test))"
+    assert told(text, tmp_path) == [("IMB201", [("train.py", FIRST_LINE + 3), ("train.py", FIRST_LINE + 2)])]

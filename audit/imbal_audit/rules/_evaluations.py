@@ -26,7 +26,7 @@ def only(trace: Trace, family: Family, beside: set[Family]) -> Iterator[tuple[Me
         if families <= {family, *beside, "silent", "regression"}:
             found = [each for each in run.own(Measure) if _family(each, classifies) == family and is_imbalanced(each)]
             found = list({each.place.span: each for each in found if each.place.span.start >= 0}.values())
-            found.sort(key=lambda measure: measure.place.span.path != run.path)
+            found.sort(key=lambda measure: (_is_training_score(measure), measure.place.span.path != run.path))
             if found:
                 yield found[0], found[1:]
 
@@ -36,3 +36,8 @@ def _classifies(run: Run) -> bool:
     uses = {use for each in rows for part in each.parts for use in part.uses}
     is_resampled = any(each.resamplings for each in rows)
     return (is_resampled or "classification" in uses) and "regression" not in uses
+
+
+def _is_training_score(measure: Measure) -> bool:
+    prediction = measure.prediction
+    return bool(prediction and any(each.rows.same_as(prediction.rows) for each in prediction.trainings))
