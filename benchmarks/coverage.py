@@ -61,8 +61,11 @@ class Tally:
         for row, scenarios in sorted(self.trials.items()):
             lower, upper, width = np.array([np.mean(trials, axis=0) for trials in scenarios.values()]).T
             shares = (f"{share:.1%}" for share in (lower.min(), lower.mean(), upper.min(), upper.mean()))
-            rows.append([*row, *shares, width.mean()])
-        print_table(title, [*headers, "lower, worst", "lower, mean", "upper, worst", "upper, mean", "width"], rows)
+            worst = list(scenarios)[np.minimum(lower, upper).argmin()]
+            rows.append([*row, *shares, width.mean(), ", ".join(map(str, worst))])
+        print_table(
+            title, [*headers, "lower, worst", "lower, mean", "upper, worst", "upper, mean", "width", "worst case"], rows
+        )
 
 
 def curves(positives: list[Any], negatives: list[Any], step: float) -> tuple[Any, Any]:
@@ -165,12 +168,17 @@ class Learned(Given):
 
 
 def draw(design: str, positives: int, strength: float, random: Any, models: int = 1) -> list[Evaluation]:
-    """Equally good models on the same rows: 10% positives, in `positives` groups of five where there are groups."""
-    size = 5 if "groups" in design else 1
-    units = 10 * positives
+    """Equally good models on the same rows, of which 10% are positive. `positives` counts rows, or groups with any."""
+    units, mixed = 10 * positives, design == "uneven groups"
     marked = np.arange(units) < (positives if "folds" in design else max(random.binomial(units, 0.1), 3))
-    y, options = np.repeat(marked, size), {"threshold": 0.35}
-    if size > 1:
+    size: Any = 5 if "groups" in design else 1
+    if mixed:  # a few large customers, and honest rows among a fraudster's
+        units = 6 * positives
+        marked, size = marked[:units], np.ceil(random.lognormal(1, 0.9, units)).astype(int)
+    y, options = np.repeat(marked, size), {"threshold": 0.35, "positive": True}
+    if mixed:
+        y &= (random.random(len(y)) < 0.6) | (np.arange(len(y)) == 0)
+    if "groups" in design:
         options["groups"] = np.repeat(np.arange(units), size)
     if design == "weights":
         options["sample_weight"] = random.lognormal(0, 0.75, units)
@@ -192,24 +200,25 @@ def draw(design: str, positives: int, strength: float, random: Any, models: int 
         deals = [np.arange(units)]
         if "repeated" in design:
             deals += [np.r_[random.permutation(positives), positives + random.permutation(9 * positives)] for _ in "12"]
-        folds = [np.repeat(deal % 5 == fold, size) for deal in deals for fold in range(5)]
+        count = 10 if design == "folds" else 5
+        folds = [np.repeat(deal % count == fold, size) for deal in deals for fold in range(count)]
         results.append(cross_evaluate(model, X, y, cv=[(~f, f) for f in folds], train_score=False, **options))
     return results
 
 
-DESIGNS = ("rows", "ties", "weights", "groups", "folds", "repeated folds", "learned in folds")
+DESIGNS = ("rows", "ties", "weights", "groups", "uneven groups", "folds", "repeated folds", "learned in folds")
 
 
 def designs(trials: int, random: Any) -> None:
     tally = Tally()
     names = ["recall", "precision", "f1", "mcc", "pr_auc", "roc_auc", "brier"]
-    for design, positives, strength in product(DESIGNS[2:], (10, 60), (1, 3)):
+    for design, positives, strength in product(DESIGNS, (10, 60), (1, 3)):
         truths = population(design, positives, strength, random)
         for _ in range(trials):
             (result,) = draw(design, positives, strength, random)
             for name in names:
-                tally.add((design, name), (positives, strength), result.interval(name, 0.9), truths[name])
-    tally.print("Weights, groups and folds", ["design", "metric"])
+                tally.add((design,), (name, positives, strength), result.interval(name, 0.9), truths[name])
+    tally.print("Seven metrics, by design", ["design"])
 
 
 def population(design: str, positives: int, strength: float, random: Any) -> dict[str, float]:
@@ -222,6 +231,8 @@ def population(design: str, positives: int, strength: float, random: Any) -> dic
         )
     y = np.arange(200_000) < 20_000
     noise = norm.ppf(np.r_[(np.arange(20_000) + 0.5) / 20_000, (np.arange(180_000) + 0.5) / 180_000])
+    if design == "ties":
+        noise, strengths = (strength * y + noise).round(), [0]
     found = [evaluate_predictions(y, y_score=norm.cdf(d * y + noise - 2), threshold=0.35).metrics() for d in strengths]
     return {name: float(np.mean([metrics[name] for metrics in found])) for name in found[0]}
 
@@ -236,7 +247,7 @@ def differences(trials: int, random: Any) -> None:
             signal = strength * y + random.normal(size=len(y))
             signals = (signal + blur * random.normal(size=len(y))) / np.hypot(1, blur), signal
             pair = [evaluate_predictions(y, y_score=norm.cdf(one - 2), threshold=0.35) for one in signals]
-            for name in ("pr_auc", "roc_auc", "recall", "f1"):
+            for name in ("pr_auc", "roc_auc", "recall", "precision", "f1"):
                 bounds = paired_difference(*pair, name).interval(0.9)
                 tally.add((name, positives), (strength, blur), bounds, worse[name] - better[name])
     tally.print("Paired differences", ["metric", "positives"])

@@ -64,4 +64,6 @@ def read_weights(values: Any, length: int) -> Array | None:
     weights = copy_numbers(read_column(values, "sample_weight", length), "sample_weight").astype(float, copy=False)
     if weights.min(initial=0) < 0:
         raise ValueError(f"sample_weight is negative in row {weights.argmin():,}")
+    if (largest := weights.max(initial=0)) and not 1e-30 <= largest <= 1e30:
+        raise ValueError(f"the largest sample_weight is {largest:g}; scale the weights to between 1e-30 and 1e30")
     return weights

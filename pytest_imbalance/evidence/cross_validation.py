@@ -99,7 +99,7 @@ class Plan:
 
     def __sizeof__(self) -> int:
         """joblib's Dask backend sends an argument that looks large to the workers once, not with every fold."""
-        return sum(fold.train.nbytes for fold in self.folds)
+        return 1 << 20
 
     def require_classes_in(self, fold: Fold, name: str) -> None:
         actual, weights = self.blank.actual, self.blank.weights
@@ -167,6 +167,8 @@ class Plan:
 
     def _fit(self, estimator: Any, rows: Array) -> Any:
         model = seeded_clone(estimator)
+        if model is estimator:
+            raise ValueError("a frozen estimator is never refitted, so no row would be out of fold; use evaluate")
         model.fit(take_rows(self.X, rows), take_rows(self.y, rows))
         return model
 

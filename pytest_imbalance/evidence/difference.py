@@ -69,8 +69,9 @@ def _unseen_move(ours: Rows, theirs: Rows, metric: Metric, units: Units) -> floa
         return float(sizes.max() / ours.matrix.sum())
     if metric.alerts:
         return 1 / (metric.alerts if metric.name.startswith("precision") else units.support(metric).groups)
-    slope = slopes(metric.formula, (ours.matrix + theirs.matrix) / 2 + 0.25 * sizes)
-    return float(np.ptp(slope * sizes, axis=1).max())
+    # Precision rests on each model's own alerts, which may be very few; the other metrics rest on the shared labels.
+    matrices = [ours.matrix, theirs.matrix] if metric.name == "precision" else [(ours.matrix + theirs.matrix) / 2]
+    return max(float(np.ptp(slopes(metric.formula, matrix + sizes / 4) * sizes, axis=1).max()) for matrix in matrices)
 
 
 def _disagreement(ours: Rows, theirs: Rows, metric: Metric) -> float:

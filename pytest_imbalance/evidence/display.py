@@ -1,7 +1,10 @@
 """An Evaluation as text and as HTML."""
 
+from collections.abc import Callable
 from html import escape
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from pytest_imbalance.evidence.rows import Rows
 
@@ -14,8 +17,10 @@ _Table = tuple[list[str], list[list[str]]]
 
 def number(value: float) -> str:
     """Three decimals, and more where those would round a value to 0 or to 1."""
-    if 0 < abs(value) < 0.01:
-        return f"{value:.3g}"
+    if 1e-9 < abs(value) < 0.01:
+        return np.format_float_positional(value, precision=3, fractional=False, trim="-")
+    if abs(value) <= 1e-9:
+        return "0.000"
     return f"{value:.6g}" if 0.999 < value < 1 else f"{value:.3f}"
 
 
@@ -54,23 +59,27 @@ def _heading(result: "Evaluation") -> list[str]:
 
 
 def _tables(result: "Evaluation") -> list[_Table]:
-    in_folds = [fold.metrics() for fold in result.folds]
     rows = []
     for name, value in result.metrics().items():
-        notes = []
-        if name == "accuracy":
-            notes.append(f"always guessing the majority: {number(result.majority_accuracy)}")
-        if name == "pr_auc":
-            notes.append(f"no skill: {number(result.prevalence)}")
-        if in_folds and all(name in metrics for metrics in in_folds):
-            notes.append(f"fold sd {result.spread(name):.3f}")
-            if not result._place and name in (result._records[0].train_metrics or ()):
-                notes.append(f"train gap {result.train_gap(name):+.3f}")
         interval = " to ".join(map(number, result.interval(name))) if has_cheap_intervals(result) else ""
-        rows.append([name, number(value), interval, ", ".join(notes)])
+        note = ""
+        if name == "accuracy":
+            note = f"always guessing the majority: {number(result.majority_accuracy)}"
+        if name == "pr_auc":
+            note = f"no skill: {number(result.prevalence)}"
+        over_folds = [_if_defined(ask, name) for ask in (result.spread, result.train_gap)] if result.folds else []
+        rows.append([name, number(value), interval, *over_folds, note])
+    headers = ["metric", "value", "95% interval", *(["fold sd", "train gap"] if result.folds else []), ""]
     parts = {"class": result.per_class, "segment": result.segments}
     breakdowns = [_breakdown(kind, dict(named)) for kind, named in parts.items() if named]
-    return [(["metric", "value", "95% interval", ""], rows), *breakdowns]
+    return [(headers, rows), *breakdowns]
+
+
+def _if_defined(ask: Callable[[str], float], name: str) -> str:
+    try:
+        return "" if name == "prevalence" else f"{ask(name):z.3f}"
+    except ValueError:
+        return ""
 
 
 def _breakdown(kind: str, parts: "dict[Any, Evaluation]") -> _Table:

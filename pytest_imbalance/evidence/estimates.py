@@ -18,7 +18,7 @@ from pytest_imbalance.numbers.ranking import ranking_influence, ranking_value, s
 _UNSEEN_POSITIVES = 0.75
 _OPTIMISM = 0.75
 _VARIANCE_FACTOR = 1.05
-_VARIANCE_FACTOR_BELOW_PR_AUC = 1.15
+_VARIANCE_FACTOR_WHEN_SKEWED = 1.15
 _PLACE_OF_UNSEEN_NEGATIVE = 10  # such as a positive with the wrong label, which outranks nearly all the others
 
 
@@ -48,9 +48,12 @@ def contributions(rows: Rows, metric: Metric) -> Array:
         assert rows.scores is not None
         moves = ranking_influence(metric.name, rows.table).of_rows(rows.table, rows.truth, rows.scores)
     elif metric.is_ranking:
-        moves = np.zeros(len(rows.truth))
+        moves, mean = np.zeros(len(rows.truth)), metric_value(rows, metric)
         for chosen, part in rows.located_parts:
-            moves[chosen] = contributions(part, metric) / len(rows.parts)
+            # Within a fold, its positives' common luck cannot be seen; it shows in the fold's distance from the mean.
+            shares = part.truth * (1 if part.weights is None else part.weights) / part.table.found[-1]
+            distance = metric_value(part, metric) - mean
+            moves[chosen] = (contributions(part, metric) + shares * distance) / len(rows.parts)
         return moves
     elif metric.formula is None:
         assert rows.scores is not None
@@ -83,7 +86,7 @@ def _ranking_estimate(rows: RowSums, metric: Metric) -> MeanEstimate:
         optimism = (1 - value) * own_credit * (_OPTIMISM if len(rows.parts) == 1 else 1 + own_credit)
         outranked = value * support.groups
         upset = max(value - optimism, 0) * math.log1p(outranked / _PLACE_OF_UNSEEN_NEGATIVE) / support.groups
-        below = replace(above, variance=_VARIANCE_FACTOR_BELOW_PR_AUC * variance, optimism=optimism, upset=upset)
+        below = replace(above, variance=_VARIANCE_FACTOR_WHEN_SKEWED * variance, optimism=optimism, upset=upset)
     return MeanEstimate(value, below, above, support)
 
 
@@ -94,7 +97,7 @@ def _brier_estimate(rows: RowSums, metric: Metric) -> MeanEstimate:
         return MeanEstimate(value, doubt, doubt, Support(total, total))
     units = Units(rows.collect())
     variance, _ = units.moments(contributions(units.rows, metric))
-    doubt = Doubt(variance, 1, float(units.unseen_sizes().max()) / total)
+    doubt = Doubt(_VARIANCE_FACTOR_WHEN_SKEWED * variance, 1, float(units.unseen_sizes().max()) / total)
     return MeanEstimate(value, doubt, doubt, units.support(metric))
 
 

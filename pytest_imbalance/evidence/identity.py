@@ -5,7 +5,6 @@ Baselines and thresholds keep these hashes in users' files, so the way that they
 
 import hashlib
 from collections.abc import Iterable
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -176,6 +175,6 @@ def _hash_values(values: Iterable[Any]) -> Array:
 
 
 def _as_integer(value: Any) -> int:
-    if not isinstance(value, str) and isinstance(value, Real) and float(value).is_integer():
-        return int(value) % 2**64  # type: ignore[call-overload, no-any-return]
+    if isinstance(value, int | float | np.number) and float(value).is_integer():
+        return int(value) % 2**64
     return int.from_bytes(hashlib.blake2b(str(value).encode(errors="surrogatepass"), digest_size=8).digest())

@@ -71,6 +71,8 @@ def sort_classes(found: Any, name: str) -> tuple[Any, ...]:
         return tuple(sorted(found))
     except TypeError:
         kinds = sorted({type(label).__name__ for label in found})
+        if len(kinds) == 1:  # such as the members of an Enum
+            return tuple(sorted(found, key=str))
         raise TypeError(f"{name} mixes values of different types: {', '.join(kinds)}") from None
 
 
@@ -138,7 +140,8 @@ def _encode(column: Array, name: str) -> tuple[list[Any], Array]:
             raise TypeError(f"{name} must hold one plain value for each row: {error}") from None
         return list(place), np.fromiter(map(place.__getitem__, column), _code_type(len(place)), len(column))
     if column.dtype.kind in "mM" and np.datetime_data(column.dtype)[0] == "ns":
-        column = column.astype(f"{column.dtype.char}8[us]")  # nanoseconds would come back as bare integers
+        coarser = column.astype(f"{column.dtype.char}8[us]")  # nanoseconds would come back as bare integers
+        column = coarser if (coarser == column).all() else column
     return _encode_two_values(column) or _encode_many_values(column)
 
 

@@ -10,7 +10,7 @@ from pytest_imbalance.gates.verdict import Check
 from pytest_imbalance.numbers.catalogue import ROUNDING, STANDARD
 
 
-def diagnose(result: Evaluation, miss: Check) -> Iterator[str]:
+def diagnose(result: Evaluation, miss: Check, *, is_cross_validated: bool) -> Iterator[str]:
     metrics = result.metrics()
     place = f"{miss.scope}: " if miss.scope else ""
     yield f"{place}the positive class {result.positive!r} has {result.n_positives:,} of {result.n_rows:,} rows"
@@ -24,10 +24,10 @@ def diagnose(result: Evaluation, miss: Check) -> Iterator[str]:
         f"{own}always guessing the majority would score accuracy {number(result.majority_accuracy)}, "
         f"recall 0 and pr_auc {number(metrics['prevalence'])}"
     )
-    yield f"try: {_advice(result, miss, metrics)}"
+    yield f"try: {_advice(result, miss, metrics, is_cross_validated)}"
 
 
-def _advice(result: Evaluation, miss: Check, metrics: dict[str, float]) -> str:
+def _advice(result: Evaluation, miss: Check, metrics: dict[str, float], is_cross_validated: bool) -> str:
     if metrics.get("roc_auc", 1) < 0.35:
         return (
             f"check that a higher score means {result.positive!r}, since roc_auc is {number(metrics['roc_auc'])}. "
@@ -35,6 +35,8 @@ def _advice(result: Evaluation, miss: Check, metrics: dict[str, float]) -> str:
         )
     value_meets_limit = miss.value <= miss.limit if miss.relation == "<=" else miss.value > miss.limit
     if miss.bound is not None and value_meets_limit:
+        if is_cross_validated:
+            return "more positives; more folds or repeats add no evidence"
         return "more held-out positives, or cross_evaluate, which scores every positive that you have"
     if miss.metric == "recall" and "pr_auc" in metrics:
         table = result._rows.table

@@ -92,8 +92,11 @@ def verdict_on(gate: str, result: Evaluation, findings: Sequence[Finding], left_
     misses = [finding for finding in findings if not finding.check.passed]
     if misses:
         lines = [_describe(miss, explain=place < _MOST_MISSES_EXPLAINED) for place, miss in enumerate(misses)]
-        summary = lines.pop() if len(lines) == 1 else f"{len(lines)} of {len(findings)} checks missed"
-        details = [*lines, *diagnose(misses[0].result, misses[0].check)]
+        summary = lines.pop(0)
+        if lines:
+            summary = f"{len(misses)} of {len(findings)} checks missed: {summary}"
+        worst = max(misses, key=_shortfall)
+        details = [*lines, *diagnose(worst.result, worst.check, is_cross_validated=result.fit_seconds is not None)]
     else:
         more = f", and {len(findings) - 1} more checks hold" if len(findings) > 2 else ""
         summary = "; ".join(map(_describe, findings[:1] if more else findings)) + more
@@ -101,6 +104,11 @@ def verdict_on(gate: str, result: Evaluation, findings: Sequence[Finding], left_
     checks = tuple(finding.check for finding in findings)
     unchecked = tuple(map(printable, dict.fromkeys(left_out)))
     return Verdict(gate, not misses, summary, tuple(map(printable, details)), checks, unchecked, result)
+
+
+def _shortfall(miss: Finding) -> float:
+    check = miss.check
+    return abs((check.value if check.bound is None else check.bound) - check.limit)
 
 
 def _describe(finding: Finding, explain: bool = False) -> str:
@@ -118,5 +126,5 @@ def _describe(finding: Finding, explain: bool = False) -> str:
     if finding.aside:
         line += f" ({finding.aside})"
     if explain and (needed := finding.positives_needed()):
-        line += f". Too few positives to tell ({finding.result.n_positives:,}): about {needed:,} would settle it"
+        line += f". Too few to tell: about {needed:,} positives would settle it, not {finding.result.n_positives:,}"
     return f"{check.scope}: {line}" if check.scope else line

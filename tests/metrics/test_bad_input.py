@@ -56,6 +56,7 @@ THREE = [0, 0, 0, 0, 1, 1, 2]
         (Y, {"y_pred": Y, "sample_weight": [-1, *SCORE[1:]]}, "negative"),
         (Y, {"y_pred": Y, "sample_weight": [np.nan, *SCORE[1:]]}, "NaN"),
         (Y, {"y_pred": Y, "sample_weight": [1, 1, 1, 1, 1, 0, 0]}, "sample_weight is 0"),
+        *((Y, {"y_pred": Y, "sample_weight": [size] * 7}, "scale the weights") for size in (1e-170, 1e170)),
         (Y, {"y_pred": Y, "ids": [1, 2, 3, 4, 5, 6, 6]}, "6 repeats"),
         (Y, {"y_score": SCORE, "threshold": np.nan}, "finite"),
         (Y, {"y_score": SCORE, "threshold": "0.5"}, "number"),
@@ -101,3 +102,16 @@ def test_an_unknown_metric_names_the_nearest():
     for costs in (None, {"fn": 1}, {"fn": 0, "fp": 0}, {"fn": -1, "fp": 1}):
         with pytest.raises(ValueError, match="costs"):
             counted(1, 1, 1, 9).metric("expected_cost", costs=costs)
+
+
+def test_a_segment_that_weighs_nothing_has_no_metrics():
+    result = evaluate_predictions(Y, y_pred=Y, segments=[0, 1, 1, 1, 1, 1, 1], sample_weight=[0, 1, 1, 1, 1, 1, 1])
+    with pytest.raises(ValueError, match="weight 0"):
+        _ = result.segments[0].alert_rate
+
+
+def test_a_segment_that_lacks_a_class_has_no_metric_over_all_classes():
+    result = evaluate_predictions([*THREE, 2, 0], y_pred=[*THREE, 2, 0], segments=[0] * 7 + [1] * 2)
+    assert result.segments[1].accuracy == 1
+    with pytest.raises(ValueError, match="no rows of the class 1"):
+        _ = result.segments[1].balanced_accuracy

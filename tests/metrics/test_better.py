@@ -117,3 +117,56 @@ def test_better_must_hold_for_each_rare_class():
 def test_a_metric_with_no_direction_is_refused():
     with pytest.raises(ValueError, match="neither more nor less"):
         assert_better(judged(GOOD), judged(POOR), metric="alert_rate")
+
+
+def test_one_lucky_alert_is_not_better_precision():
+    one_alert = evaluate_predictions(Y, y_pred=np.arange(len(Y)) == Y.argmax())
+    with pytest.raises(AssertionError):
+        assert_better(one_alert, judged(POOR), metric="precision")
+
+
+def test_equal_predictions_with_no_scores_are_not_worse_but_one_change_needs_evidence():
+    flagged = GOOD > 0.5
+    same = evaluate_predictions(Y, y_pred=flagged)
+    assert assert_better(same, same, metric="recall", margin=-0.001).passed
+    flagged[Y.argmin()] ^= True
+    for other in (evaluate_predictions(Y, y_pred=flagged), evaluate_predictions(Y, y_pred=flagged, y_score=GOOD)):
+        with pytest.raises(AssertionError):
+            assert_better(judged(GOOD), other, metric="recall", margin=-0.01)
+
+
+def test_an_unseen_row_counts_for_every_kind_of_metric():
+    y = np.arange(200) < 10
+    pair = [evaluate_predictions(y, y_score=0.9 * y + 0.1 * np.random.default_rng(n).random(200)) for n in (0, 1)]
+    lower = {name: paired_difference(*pair, name).lower() for name in ("pr_auc", "roc_auc", "recall_at_10")}
+    assert lower["recall_at_10"] == pytest.approx(lower["pr_auc"]) and lower["pr_auc"] < lower["roc_auc"] < -0.05
+    assert paired_difference(judged(GOOD), judged(GOOD**1.01), "brier").estimate.unseen > 0
+
+
+def test_equal_groups_on_both_sides_are_fine_and_one_group_shows_nothing():
+    assert assert_better(judged(GOOD, groups=SHUFFLE // 2), judged(POOR, groups=SHUFFLE // 2)).passed
+    assert paired_difference(judged(GOOD, groups=Y), judged(POOR)).interval() == (-1, 1)
+    assert paired_difference(judged(GOOD, groups=Y), judged(GOOD)).interval() == (0, 0)
+
+
+def test_folds_that_score_rows_a_different_number_of_times_are_refused():
+    rows = np.arange(len(Y))
+    cvs = [[(rows[~test], rows[test]) for test in (rows % 4 < 2, rows % 4 >= 2, rows % 4 == n)] for n in (0, 1)]
+    with pytest.raises(ValueError, match="same cv"):
+        assert_better(in_folds(GOOD, cv=cvs[0]), in_folds(POOR, cv=cvs[1]))
+
+
+def test_a_threshold_on_one_side_makes_both_one_class_against_the_rest():
+    X, y = three_classes()
+    model = LogisticRegression().fit(X, y)
+    whole, flagging = evaluate(model, X, y, positive="b"), evaluate(model, X, y, positive="b", threshold=0.5)
+    expected = np.mean((model.predict(X) == "b") == (y == "b")) - flagging.accuracy
+    assert paired_difference(whole, flagging, "accuracy").value == pytest.approx(expected)
+    assert paired_difference(flagging, whole, "accuracy").value == pytest.approx(-expected)
+
+
+def test_ids_on_one_side_only_fall_back_on_the_labels():
+    assert assert_better(judged(GOOD), judged(POOR, ids=IDS)).passed
+    for ours, theirs in ((IDS, None), (None, IDS)):
+        with pytest.raises(ValueError, match="labels, taken in order"):
+            assert_better(judged(GOOD, ids=ours), judged(POOR[::-1], Y[::-1], ids=theirs))

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import average_precision_score, confusion_matrix
 from sklearn.model_selection import (
     KFold,
     ShuffleSplit,
@@ -20,6 +21,14 @@ from tests.metrics.samples import FirstColumn, features, scored, three_classes
 X, Y = features()
 GROUPS = np.arange(len(Y)) % 150
 MODEL = LogisticRegression()
+
+
+class Margin(BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def decision_function(self, X):
+        return X[:, 0]
 
 
 def test_counts_are_pooled_and_ranking_is_the_mean_over_folds():
@@ -102,7 +111,7 @@ def test_folds_that_cannot_be_judged(options, cause):
 
 
 def test_three_positives_across_five_folds():
-    with pytest.raises(ValueError, match=r"fold \d of 5 cannot be evaluated.*no positives"):
+    with pytest.raises(ValueError, match=r"fold \d of 5 cannot be evaluated.*no positives.*3 rows in all"):
         cross_evaluate(MODEL, *features(100, 3), cv=5)
 
 
@@ -136,3 +145,66 @@ def test_everything_at_once():
     scopes = {check.scope for check in assert_minority_recall(result, 0.1, confidence=0.9).checks}
     assert scopes == {f"class {label}{part}" for label in "bc" for part in ("", ", segment 0", ", segment 1")}
     assert "segment" in str(result)
+
+
+def test_a_frozen_model_has_no_rows_out_of_fold():
+    frozen = pytest.importorskip("sklearn.frozen").FrozenEstimator(LogisticRegression().fit(X, Y))
+    with pytest.raises(ValueError, match="never refitted"):
+        cross_evaluate(frozen, X, Y)
+
+
+def test_a_count_of_alerts_is_for_all_the_rows():
+    y, score = scored(2000, 200)
+    result = cross_evaluate(FirstColumn(), score[:, None], y, cv=2, threshold={"max_alerts": 200})
+    assert result.confusion.tp + result.confusion.fp == pytest.approx(200, rel=0.1)
+
+
+def test_one_positive_in_each_fold_still_has_its_variance():
+    y, score = scored(3000, 30, 1)
+    folded, pooled = (
+        cross_evaluate(FirstColumn(), score[:, None], y, cv=30, train_score=False),
+        evaluate_predictions(y, y_score=score),
+    )
+    assert folded.interval("roc_auc")[1] - folded.roc_auc > pooled.interval("roc_auc")[1] - pooled.roc_auc
+
+
+def test_inner_folds_follow_the_positives_that_there_are():
+    goal = {"min_recall": 0.5}
+    assert cross_evaluate(MODEL, *features(100, 4), cv=2, threshold=goal).n_positives == 4
+    with pytest.raises(ValueError, match="too few positives among its training rows"):
+        cross_evaluate(MODEL, *features(100, 2), cv=2, threshold=goal)
+    with pytest.raises(ValueError, match="goal has keys"):
+        cross_evaluate(MODEL, X, Y, threshold={})
+
+
+def test_a_share_of_alerts_is_the_same_in_every_fold():
+    y, score = scored(2000, 200)
+    result = cross_evaluate(FirstColumn(), score[:, None], y, cv=2, threshold={"max_alerts": 0.1})
+    assert result.alert_rate == pytest.approx(0.1, rel=0.1)
+
+
+def test_weights_weigh_the_ranking_in_each_fold():
+    y, score = scored(600, 60)
+    weights, cv = np.random.default_rng(0).random(600), list(StratifiedKFold(3).split(y, y))
+    expected = np.mean([average_precision_score(y[t], score[t], sample_weight=weights[t]) for _, t in cv])
+    result = cross_evaluate(FirstColumn(), score[:, None], y, cv=cv, sample_weight=weights)
+    assert result.pr_auc == pytest.approx(expected)
+
+
+def test_what_only_whole_cross_validations_have():
+    result, plain = cross_evaluate(MODEL, X, Y, cv=2, segments=ROWS % 2), evaluate_predictions(Y, y_pred=Y)
+    for ask in (plain.spread, plain.train_gap, result.segments[0].train_gap):
+        with pytest.raises(ValueError, match="cross_evaluate"):
+            ask("recall")
+
+
+def test_a_segment_whose_classes_never_meet_in_a_fold_has_no_ranking():
+    first = ROWS < 300
+    result = cross_evaluate(MODEL, X, Y, cv=[(first, ~first), (~first, first)], segments=first == Y)
+    with pytest.raises(ValueError, match="none of its folds"):
+        _ = result.segments[True].pr_auc
+
+
+def test_margins_of_a_decision_function_have_no_brier_score():
+    with pytest.raises(ValueError, match="not probabilities"):
+        _ = cross_evaluate(Margin(), np.linspace(0, 1, 600)[:, None], Y).brier

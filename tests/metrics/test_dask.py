@@ -47,6 +47,7 @@ def test_gates_segments_and_thresholds_collect_no_rows(monkeypatch):
     y, score, segments = Y[order], SCORE[order], ROWS % 3
     result = evaluate_predictions(spread(y), y_score=spread(score), threshold=0.4, segments=spread(segments), ids=ROWS)
     local = evaluate_predictions(y, y_score=score, threshold=0.4, segments=segments, ids=ROWS)
+    assert type(result._source).__name__ == "Partitioned"
     assert (str(result), result.row_identity, result.recall_at(50)) == (
         str(local),
         local.row_identity,

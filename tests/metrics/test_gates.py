@@ -130,7 +130,7 @@ def test_lift_margin_and_baseline():
         result.pr_auc,
         evaluate_predictions(y, y_score=score + np.random.default_rng(0).normal(0, 0.3, len(y))),
     )
-    for baseline, level in ((None, 0.05), (0.2, 0.2), (other, other.pr_auc)):
+    for baseline, level in ((None, 0.05), ("prevalence", 0.05), (0.2, 0.2), (other, other.pr_auc)):
         lift, margin = value / level, value - level
         assert assert_pr_auc_over_baseline(result, lift=lift, margin=margin, baseline=baseline).passed
         for more in ({"lift": lift * 1.01}, {"margin": margin + 0.01}, {"confidence": 0.9}):
@@ -158,7 +158,7 @@ def test_the_wrong_column_of_predict_proba_is_pointed_out():
     [
         *((assert_minority_recall, {"at_least": floor}) for floor in (np.nan, -0.1, 80, None, "0.8", True)),
         *((assert_minority_recall, {"at_least": 0, "confidence": level}) for level in (0.05, 1, 95, np.nan)),
-        (assert_minority_recall, {"at_least": 0, "min_positives": np.nan}),
+        *((assert_minority_recall, {"at_least": 0, "min_positives": bad}) for bad in (np.nan, True, -1)),
         (assert_metrics, {}),
         (assert_metrics, {"at_least": {}}),
         (assert_metrics, {"at_least": 0.8}),
@@ -181,3 +181,28 @@ def test_a_limit_that_makes_no_sense_is_an_error(gate, options):
 def test_a_gate_needs_an_evaluation():
     with pytest.raises(TypeError, match="must be an Evaluation"):
         assert_minority_recall(0.9, 0.8)
+
+
+def test_a_pass_states_its_checks():
+    y, score = scored()
+    result = evaluate_predictions(y, y_score=score, threshold=0, segments=np.arange(len(y)) % 2)
+    assert str(assert_minority_recall(result, 1)) == "recall 1.000 reaches the floor 1.000, and 2 more checks hold"
+    assert "luck" in str(assert_pr_auc_over_baseline(result.segments[0]))
+
+
+def test_leaving_segments_out_is_advised_only_for_segments():
+    for segments in (None, [0, 1] * 10):
+        with pytest.raises(ValueError, match=r"no scores.*decision_function$"):
+            assert_pr_auc_over_baseline(counted(2, 2, 2, 14, segments=segments))
+
+
+def test_rounding_does_not_reach_a_floor_of_zero_from_below():
+    assert assert_metrics(counted(1, 1, 7, 7, sample_weight=[0.1] * 16), at_least={"mcc": 0}, at_most={"mcc": 0}).passed
+
+
+def test_the_summary_names_the_first_miss_and_the_diagnosis_the_worst():
+    y = np.array([0] * 20 + [1] * 4 + [2] * 4)
+    predicted = np.array([0] * 20 + [1, 1, 1, 0, 2, 0, 0, 0])
+    lines = failure(assert_minority_recall, evaluate_predictions(y, y_pred=predicted), 0.9).splitlines()
+    assert lines[0] == "2 of 2 checks missed: class 1: recall 0.750 is below the floor 0.900"
+    assert lines[1].strip().startswith("class 2: recall 0.250") and lines[2].strip().startswith("class 2: the positive")

@@ -121,3 +121,44 @@ def test_a_groups_shared_luck_is_still_luck():
         for _ in range(200)
     ]
     assert np.mean(lucky) <= 0.07
+
+
+def test_luck_allows_for_a_heavy_positive_landing_anywhere():
+    y, weights = np.arange(60) < 12, np.r_[np.ones(11), 30, np.ones(48)]
+    level = luck(evaluate_predictions(y, y_score=np.arange(60), sample_weight=weights)._rows, 0)
+    orders = np.random.default_rng(0).permuted(np.tile(np.arange(60), (5000, 1)), axis=1)
+    assert 0.03 < np.mean(average_precisions(y, weights, orders) > level) <= 0.05
+
+
+def test_luck_in_folds_is_stricter_than_for_independent_scores():
+    y, score = scored(400, 20)
+    level = luck(cross_evaluate(FirstColumn(), score[:, None], y)._rows, 0)
+    orders = np.random.default_rng(0).permuted(np.tile(np.arange(80), (10_000, 1)), axis=1)
+    means = average_precisions(np.arange(80) < 4, np.ones(80), orders).reshape(5, -1).mean(axis=0)
+    assert 0.005 < np.mean(means > level) < 0.03
+
+
+def test_a_compound_metric_keeps_the_lean_of_its_few_positives():
+    exact = (1 + binomtest(0, 10).proportion_ci(0.9).high) / 2
+    assert counted(0, 10, 0, 100_000).interval("balanced_accuracy", 0.9)[1] == pytest.approx(exact, abs=0.008)
+
+
+def test_large_groups_of_negatives_do_not_drown_precision():
+    y, score = scored(20_000, 200, 3.5)
+    single, grouped = (
+        evaluate_predictions(y, y_score=score, threshold=0.7, groups=g) for g in (None, np.arange(20_000) % 100)
+    )
+    assert 1 < np.ptp(grouped.interval("precision")) / np.ptp(single.interval("precision")) < 1.35
+
+
+def test_precision_rests_on_the_groups_that_were_flagged():
+    y, score = scored(400, 40)
+    result = evaluate_predictions(y, y_score=score, threshold=0.5, groups=np.where(score >= 0.5, -1, range(400)))
+    assert result.interval("precision") == (0, 1)
+    assert result.interval("specificity")[0] > 0.5
+
+
+def test_the_top_rows_have_the_interval_of_their_threshold():
+    y, score = scored()
+    result = evaluate_predictions(y, y_score=score, threshold=np.sort(score)[-40], groups=np.arange(len(y)) // 5)
+    assert result.interval("recall_at_40") == pytest.approx(result.interval("recall"))

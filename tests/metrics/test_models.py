@@ -129,3 +129,23 @@ def test_scores_of_pairs_of_classes_are_refused():
     X, y = three_classes(150)
     with pytest.raises(ValueError, match="ovo"):
         evaluate(SVC(decision_function_shape="ovo").fit(X, y), X, y)
+
+
+def test_naming_the_positive_class_does_not_excuse_other_labels():
+    with pytest.raises(ValueError, match="no rows of 0"):
+        evaluate(LogisticRegression().fit(X, Y), X, Y + 1, positive=1)
+    X3, y3 = three_classes()
+    with pytest.raises(ValueError, match="no rows of 'c'"):
+        evaluate(LogisticRegression().fit(X3, y3), X3, np.where(y3 == "c", "d", y3), positive="d")
+
+
+def test_a_class_that_the_rows_lack_counts_among_the_rest():
+    X, y = three_classes()
+    model = LogisticRegression().fit(X, y)
+    y = np.where(y == "c", "a", y)
+    assert evaluate(model, X, y, positive="b").accuracy == np.mean((model.predict(X) == "b") == (y == "b"))
+
+
+def test_a_threshold_needs_scores():
+    with pytest.raises(ValueError, match="a threshold needs scores"):
+        evaluate(VotingClassifier([("one", RidgeClassifier())]).fit(X, Y), X, Y, threshold=0.5)

@@ -8,13 +8,15 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.stats import beta
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from pytest_imbalance import Threshold, choose_threshold, evaluate, evaluate_predictions
-from tests.metrics.samples import features, scored
+from pytest_imbalance.evidence.identity import Sketch, feature_keys
+from tests.metrics.samples import features, scored, three_classes
 
 Y, SCORE = scored()
 VALIDATION = evaluate_predictions(Y, y_score=SCORE)
@@ -88,7 +90,7 @@ def test_one_is_a_count_and_one_point_zero_a_share():
         ({"min_recall": 80}, "between 0 and 1"),
         ({"max_alerts": 2.5}, "whole count"),
         ({"max_alerts": 0}, "whole count"),
-        ({"maximize": "pr_auc"}, "cannot maximize"),
+        *(({"maximize": name}, "cannot maximize") for name in ("pr_auc", "alert_rate", "recall_at_5")),
         ({"maximize": "f1", "confidence": 0.9}, "confidence applies"),
     ],
 )
@@ -185,6 +187,8 @@ def test_a_file_of_version_1_opens(tmp_path, encoding):
         ('"version": 1', '"version": 2', "upgrade"),
         ("0.85", "NaN", "NaN"),
         ("chosen_on", "x", "chosen_on"),
+        ('"chosen_on"', '"chosen_on": {}, "x"', "which rows"),
+        ("pytest-imbalance", "other", "format"),
         ("{", "", "line"),
     ],
 )
@@ -192,3 +196,69 @@ def test_a_damaged_or_newer_file_is_an_error(tmp_path, old, new, cause):
     (path := tmp_path / "threshold.json").write_text(SAMPLE.read_text().replace(old, new))
     with pytest.raises(ValueError, match=cause):
         Threshold.load(path)
+
+
+def test_a_threshold_needs_an_evaluation_of_one_class():
+    X, y = three_classes()
+    result = evaluate(LogisticRegression().fit(X, y), X, y)
+    with pytest.raises(ValueError, match="positive="):
+        choose_threshold(result)
+    assert choose_threshold(result.per_class["b"]).positive == "b"
+    with pytest.raises(TypeError, match="needs an Evaluation"):
+        choose_threshold(SCORE)
+
+
+def test_capacities_at_the_edges():
+    assert choose_threshold(VALIDATION, max_alerts=30.0) == np.sort(SCORE)[-30]
+    assert choose_threshold(VALIDATION, max_alerts=5000, confidence=0.9) == SCORE.min()
+    with pytest.raises(ValueError, match="flags 3 or more of the 5 rows"):
+        choose_threshold(evaluate_predictions([1, 0, 0, 0, 0], y_score=[7, 7, 7, 2, 3]), max_alerts=2)
+
+
+def test_a_threshold_moves_between_a_model_and_its_saved_scores():
+    (X, y), (X_new, y_new) = features(), features(seed=1)
+    model = LogisticRegression().fit(X, y)
+    of_model = choose_threshold(evaluate(model, X, y))
+    of_scores = choose_threshold(evaluate_predictions(y, y_score=model.predict_proba(X)))
+    given = evaluate_predictions(y_new, y_score=model.predict_proba(X_new), threshold=of_model)
+    assert given.confusion == evaluate(model, X_new, y_new, threshold=of_scores).confusion
+
+
+def test_a_few_rows_are_known_by_their_ids_or_among_many_distinct_scores():
+    threshold = choose_threshold(evaluate_predictions(Y[:400], y_score=SCORE[:400], ids=range(400)))
+    few = np.r_[np.flatnonzero(Y[:400] == 0)[:3], Y.argmax()]
+    assert is_refused(threshold, Y[few], SCORE[few])
+    assert is_refused(threshold, [0, 0, 1], [1, 2, 3], ids=few[1:])
+    assert is_refused(choose_threshold(VALIDATION), Y, SCORE, ids=range(1000))
+
+
+def test_two_values_in_equal_numbers_do_not_make_rows_the_same():
+    y = np.arange(100) < 10
+    threshold = choose_threshold(evaluate_predictions(y, y_score=0.1 + 0.8 * y))
+    assert not is_refused(threshold, y, 0.1 + 0.8 * y)
+
+
+def test_a_small_overlap_of_many_tied_rows_is_allowed():
+    y, score = scored(4000, 400)
+    score = score.round(5)
+    threshold = choose_threshold(evaluate_predictions(y[:2000], y_score=score[:2000]))
+    assert not is_refused(threshold, y[1500:3500], score[1500:3500])
+
+
+def test_a_sketch_does_not_depend_on_chunks():
+    keys = np.random.default_rng(0).integers(0, 5000, 6000).astype(np.uint64)
+    assert Sketch.of(np.split(keys, 3)) == Sketch.of([keys]) == Sketch.of([keys[:99]]).merged(Sketch.of([keys[99:]]))
+
+
+def test_features_that_are_not_plain_numbers_give_no_keys():
+    twice = pd.DataFrame([[1, 2]], columns=["a", "a"])
+    for X in (
+        ["text"],
+        np.ones(3),
+        np.array([["a"]]),
+        np.ones((3, 0)),
+        pd.DataFrame({"a": ["b"]}),
+        twice,
+        sparse.eye(3),
+    ):
+        assert feature_keys(X) is None

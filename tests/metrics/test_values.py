@@ -1,6 +1,7 @@
 """Point values, against scikit-learn and brute force."""
 
 import copy
+import enum
 import pickle
 
 import numpy as np
@@ -187,3 +188,9 @@ def test_row_digests_are_those_that_users_have_stored():
     for ids in (np.array([9.0, 7.0, 8.0]), pl.Series([9, 7, 8]), np.array([9, 7, 8], object)):
         other = evaluate_predictions(["b", "a", "b"], y_score=[0.3, 0.1, 0.2], ids=ids).row_identity
         assert other.matches(identity) and other.labels != identity.labels
+
+
+def test_enum_labels_and_ids_a_nanosecond_apart():
+    kind = enum.Enum("Kind", ["OK", "FRAUD"])
+    result = evaluate_predictions([kind.OK, kind.OK, kind.FRAUD], y_score=[1, 2, 3], ids=np.arange(3).astype("M8[ns]"))
+    assert (result.positive, result.pr_auc) == (kind.FRAUD, 1)
