@@ -130,7 +130,7 @@ def test_workers_that_are_not_forked_give_the_same(project):
 
 def test_saving_matters_only_where_rows_can_be(project):
     project.write("train.py", project.honest)
-    project.write("state.py", "import pickle\npickle.dump(state, file\n")
+    project.write("state.py", "import pickle  # not numpy\npickle.dump(state, file\n")
     project.write("export.py", "import pandas\nrows.to_csv(name\n")
     assert project.found() == [("IMB001", "export.py")]
     project.write("train.py", "")

@@ -75,6 +75,7 @@ def _survey(root: Path, path: str, own_words: Sequence[str], known: Survey | Non
         return known
 
     from imbal_audit.libraries import triggers
+    from imbal_audit.sources.lexing import STRING_OR_COMMENT
     from imbal_audit.sources.reading import read_source
     from imbal_audit.sources.source import Unreadable
 
@@ -94,11 +95,11 @@ def _survey(root: Path, path: str, own_words: Sequence[str], known: Survey | Non
     if not survey.detailed:
         return survey
     links = "\n".join(dict.fromkeys(filter(None, _links(text))))
-    return survey._replace(
-        saves=mentions(triggers.SAVERS),
-        holds_rows=mentions(triggers.ROW_WORDS),
-        links=links,
-    )
+    holds_rows = mentions(triggers.ROW_WORDS)
+    if holds_rows and not learns:  # a library that is only spoken of would draw in all that imports this file
+        code = STRING_OR_COMMENT.sub("", text).encode(errors="replace")
+        holds_rows = mentions(triggers.ROW_WORDS)
+    return survey._replace(saves=mentions(triggers.SAVERS), holds_rows=holds_rows, links=links)
 
 
 def _links(text: str) -> Iterator[str]:
