@@ -1,5 +1,7 @@
 """`compare_strategies` against the same loop over `cross_validate`, and how often it calls noise better."""
 
+import time
+import timeit
 from functools import partial
 
 from imblearn.pipeline import make_pipeline
@@ -47,17 +49,22 @@ def ours(model, X, y, count, n_jobs):
     return str(compare_strategies(estimator, X, y, strategies=names, n_jobs=n_jobs, progress=False))
 
 
-def speed():
+def seconds(work, n_jobs):
+    """CPU time where one process does all the work, since other programs do not disturb that."""
+    if n_jobs == 1:
+        return min(timeit.repeat(partial(work, 1), timer=time.process_time, number=1, repeat=2))
+    return best_seconds(partial(work, n_jobs), 2)
+
+
+def speed(jobs=(1, 2)):
     rows = []
     for name, model, size, count in CASES:
         data = make_imbalanced_data(size, n_features=20, class_sep=1)
-        for n_jobs in (1, 2):
-            loop, us = (
-                best_seconds(partial(work, model, data.X, data.y, count, n_jobs), 2) for work in (by_hand, ours)
-            )
+        for n_jobs in jobs:
+            loop, us = (seconds(partial(work, model, data.X, data.y, count), n_jobs) for work in (by_hand, ours))
             rows.append([name, size, count, n_jobs, loop, us, loop / us])
     headers = ["Model", "Rows", "Strategies", "n_jobs", "Loop", "compare_strategies, printed", "Speed-up"]
-    print_table("Seconds on five folds", headers, rows)
+    print_table("Seconds on five folds: CPU time for one job, wall time for two", headers, rows)
 
 
 def false_calls():

@@ -16,7 +16,7 @@ from pytest_imbalance.numbers.catalogue import find_metric
 PLAIN = "plain"
 CONFIDENCE = 0.95
 MANY_CLASSES = "mcc is over all classes, the rest over that one. For another, read result[name].per_class."
-MARKS = {"better": " +", "worse": " -", "noise": ""}
+MARKS = {"better": " (+)", "worse": " (-)", "noise": ""}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +107,7 @@ class StrategyComparison(Mapping[str, Evaluation]):
         plain = self.plain
         notes = [
             f"Class {plain.positive!r}: {plain.n_positives:,} of {plain.n_rows:,} rows, {len(plain.folds)} folds. "
-            "[95% interval]; + and - mark better and worse than the plain model by more than noise.",
+            "[95% interval]; (+) and (-) mark better and worse than the plain model by more than noise.",
             *([MANY_CLASSES] if len(plain.classes) > 2 else []),
             *(f"{name} could not run: {reason}" for name, reason in self.skipped.items()),
             f"Best by {self.metric}: {self.winner}, {self._standing()}.",

@@ -80,7 +80,7 @@ def test_the_default_table(comparison):
     assert header.split() == ["strategy", "recall", "precision", "pr_auc", "mcc", "expected_cost", "fit", "seconds"]
     assert [row.split()[0] for row in rows[:9]] == DEFAULTS
     recall, precision, pr_auc, *_ = rows[5].split("]")[1:]
-    assert (recall[:2], precision[:2], pr_auc[:2]) == (" +", " -", "  ")
+    assert (recall[:4], precision[:4], pr_auc[:4]) == (" (+)", " (-)", "    ")
     assert f"Best by expected_cost: {comparison.winner}, better than the plain model" in str(comparison)
     assert str(pickle.loads(pickle.dumps(comparison))) == str(comparison)
 
