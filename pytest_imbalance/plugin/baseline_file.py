@@ -13,6 +13,7 @@ from imbal_audit.atomic import write_atomically
 if TYPE_CHECKING:
     from pytest_imbalance.gates.regression import Entry
 
+FILE_NAME = "imbalance-baseline.json"
 FORMAT = "pytest-imbalance-baseline"
 VERSION = 1
 MAX_BYTES = 50_000_000

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from pytest_imbalance.gates.verdict import Verdict, conclude
-from pytest_imbalance.plugin.baseline_file import read_baselines, update_baselines
+from pytest_imbalance.plugin.baseline_file import FILE_NAME, read_baselines, update_baselines
 from pytest_imbalance.plugin.summary import fail_run
 
 if TYPE_CHECKING:
     from pytest_imbalance.evidence.evaluation import Evaluation
     from pytest_imbalance.gates.regression import Entry, Tolerance
 
-FILE_NAME = "imbalance-baseline.json"
 PARCEL = "imbalance_baselines"
 FILES = pytest.StashKey["dict[Path, dict[str, Entry]]"]()
 UPDATES = pytest.StashKey["dict[str, dict[str, Entry]]"]()

@@ -17,6 +17,7 @@ Record = dict[str, Any]
 
 HEADLINE = ("recall", "precision", "pr_auc")
 CURVE_POINTS = 100
+STATUSES = ("failed", "expected", "passed")
 
 _described: "WeakKeyDictionary[Evaluation, Record]" = WeakKeyDictionary()  # several gates often judge one result
 
@@ -89,6 +90,22 @@ def _interval(result: "Evaluation", name: str) -> list[float | None] | None:
 
 def _number(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
+
+
+def count_statuses(gates: list[Record]) -> dict[str, int]:
+    counts = Counter(gate["status"] for gate in gates)
+    return {status: counts[status] for status in STATUSES}
+
+
+def headline(counts: dict[str, int]) -> str:
+    total = sum(counts.values())
+    words = {"expected": "missed without failing a test"}
+    parts = ", ".join(f"{count} {words.get(status, status)}" for status, count in counts.items() if count)
+    return f"{total} gate{'s' * (total != 1)}: {parts}" if total else "No gates ran"
+
+
+def worst_first(gates: list[Record]) -> list[Record]:
+    return sorted(gates, key=lambda gate: STATUSES.index(gate["status"]))
 
 
 def junit_properties(records: list[Record]) -> Iterator[tuple[str, str]]:

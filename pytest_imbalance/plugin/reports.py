@@ -12,9 +12,8 @@ import pytest
 
 from imbal_audit.atomic import write_atomically
 from pytest_imbalance.evidence.display import number, printable
-from pytest_imbalance.plugin.baselines import FILE_NAME
-from pytest_imbalance.plugin.records import Record
-from pytest_imbalance.plugin.summary import count_statuses, headline, worst_first
+from pytest_imbalance.plugin.baseline_file import FILE_NAME
+from pytest_imbalance.plugin.records import Record, count_statuses, headline, worst_first
 
 FORMAT = "pytest-imbalance-report"
 VERSION = 1

@@ -1,35 +1,18 @@
 """The end of the run: a few lines in the terminal, and the report files."""
 
-from collections import Counter
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from pytest_imbalance.plugin.records import count_statuses, headline, worst_first
+
 if TYPE_CHECKING:
     from pytest_imbalance.plugin.recorder import Recorder
-    from pytest_imbalance.plugin.records import Record
 
 GATES_SHOWN = 10
-STATUSES = ("failed", "expected", "passed")
 COLOURS = {"failed": "red", "expected": "yellow", "passed": "green"}
-
-
-def count_statuses(gates: "list[Record]") -> dict[str, int]:
-    counts = Counter(gate["status"] for gate in gates)
-    return {status: counts[status] for status in STATUSES}
-
-
-def headline(counts: dict[str, int]) -> str:
-    total = sum(counts.values())
-    words = {"expected": "missed without failing a test"}
-    parts = ", ".join(f"{count} {words.get(status, status)}" for status, count in counts.items() if count)
-    return f"{total} gate{'s' * (total != 1)}: {parts}" if total else "No gates ran"
-
-
-def worst_first(gates: "list[Record]") -> "list[Record]":
-    return sorted(gates, key=lambda gate: STATUSES.index(gate["status"]))
 
 
 def fail_run(session: pytest.Session) -> None:
