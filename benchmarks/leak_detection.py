@@ -1,16 +1,18 @@
 """How many planted leaks `assert_no_split_leakage` finds, and how many honest splits it fails, beside its peers."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tqdm import tqdm
 
-from benchmarks.leak_data import data_sets
+from benchmarks.leak_data import data_sets, load
 from benchmarks.leak_peers import REQUIREMENTS, ask_peer
 from benchmarks.leak_trials import Trial, make_trials
 from benchmarks.timing import print_table
 from pytest_imbalance import assert_no_split_leakage
+
+MOST_ROWS_FOR_PEERS = 1200  # deepchecks would take longer on the others than all the rest together
 
 
 def flags(X_train: Any, y_train: Any, X_test: Any, y_test: Any, prevalence: float | None = None) -> bool:
@@ -31,28 +33,40 @@ def main(arguments: Sequence[str] = ()) -> None:
     trials = [
         trial for name in tqdm(names, disable=None) for seed in options.seeds for trial in make_trials(name, seed)
     ]
-    verdicts = {"ours": [flags(*t.train, *t.test, t.prevalence) for t in tqdm(trials, disable=None)]}
-    for peer in () if options.no_peers else REQUIREMENTS:
-        verdicts[peer] = [flagged for flagged, _ in ask_peer(peer, ((*t.train, *t.test) for t in trials))]
-
-    def table(title: str, leaks: bool, group: Callable[[Trial], str], only_errors: bool = False) -> None:
-        groups: dict[str, list[int]] = {}
-        chosen = [index for index, trial in enumerate(trials) if (trial.kind == "leak") == leaks]
-        for index in chosen:
-            groups.setdefault(group(trials[index]), []).append(index)
-        rows = [
-            [name, len(members), *(f"{sum(said[i] for i in members) / len(members):.1%}" for said in verdicts.values())]
-            for name, members in {**groups, "all": chosen}.items()
-            if not only_errors or any(verdicts["ours"][i] != leaks for i in members)
-        ]
-        print_table(title, ["", "trials", *verdicts], rows)
-
+    ours = [flags(*t.train, *t.test, t.prevalence) for t in tqdm(trials, disable=None)]
     print(f"{len(names)} data sets, seeds {options.seeds}")
-    table("Leaks found, by sampler", True, lambda trial: trial.sampler)
-    table("Leaks found, by what happened to the rows", True, lambda trial: trial.treatment)
-    table("False alarms", False, lambda trial: trial.kind)
-    table("Leaks found, in data sets with a miss", True, lambda trial: trial.data, only_errors=True)
-    table("False alarms, in data sets with one", False, lambda trial: trial.data, only_errors=True)
+    results = [(trial, {"ours": flagged}) for trial, flagged in zip(trials, ours, strict=True)]
+    table("Leaks found, by sampler", results, True, "sampler")
+    table("Leaks found, by what happened to the rows", results, True, "treatment")
+    table("False alarms", results, False, "kind")
+    table("Leaks found, in data sets with a miss", results, True, "data")
+    table("False alarms, in data sets with one", results, False, "data")
+    if options.no_peers:
+        return
+    small = [(trial, said) for trial, said in results if len(load(trial.data)[1]) <= MOST_ROWS_FOR_PEERS]
+    for peer in REQUIREMENTS:
+        answers = ask_peer(peer, ((*trial.train, *trial.test) for trial, _ in small))
+        for (_, said), (flagged, _) in zip(small, answers, strict=True):
+            said[peer] = flagged
+    print(f"\n{len({trial.data for trial, _ in small})} data sets of up to {MOST_ROWS_FOR_PEERS:,} rows")
+    table("Leaks found, beside the peers", small, True, "sampler")
+    table("False alarms, beside the peers", small, False, "kind")
+
+
+def table(title: str, results: list[tuple[Trial, dict[str, bool]]], leaks: bool, by: str) -> None:
+    """The share of leaks, or of honest splits, that each tool flagged."""
+    chosen = [(trial, said) for trial, said in results if (trial.kind == "leak") == leaks]
+    groups: dict[str, list[dict[str, bool]]] = {}
+    for trial, said in chosen:
+        groups.setdefault(getattr(trial, by), []).append(said)
+    groups["all"] = [said for _, said in chosen]
+    tools = list(chosen[0][1])
+    rows = [
+        [name, len(group), *(f"{sum(said[tool] for said in group) / len(group):.1%}" for tool in tools)]
+        for name, group in groups.items()
+        if by != "data" or any(said["ours"] != leaks for said in group)
+    ]
+    print_table(title, ["", "trials", *tools], rows)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Runs in a peer's own environment: `python leak_peers.py PEER SPLITS.npz REPEATS` prints its verdicts and times."""
 
+import io
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +52,7 @@ def _splitguard() -> Callable[..., bool]:
     def check(X_train: Any, y_train: Any, X_test: Any, y_test: Any) -> bool:
         # Arrays are its best case: it knows a frame's rows only by their index.
         try:
-            with splitguard.guard(policy="raise"):
+            with redirect_stderr(io.StringIO()), splitguard.guard(policy="raise"):
                 splitguard.mark_test(X_test)
                 DummyClassifier().fit(X_train, y_train)
         except splitguard.LeakageError:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -176,8 +178,9 @@ def test_what_cannot_be_judged_is_an_error(noise):
         assert_no_resampling_leakage(MODEL, X, y * 0)
     with pytest.raises(ValueError, match="unequal lengths"):
         assert_no_resampling_leakage(MODEL, X[1:], y)
-    with pytest.raises(TypeError, match="must be a model"):
-        assert_no_resampling_leakage(SMOTE(), X, y)
+    for not_a_model in (SMOTE(), SimpleNamespace(predict=len)):
+        with pytest.raises(TypeError, match="must be a model"):
+            assert_no_resampling_leakage(not_a_model, X, y)
     with pytest.raises(TypeError, match="no rows can be scored"):
         assert_no_resampling_leakage(plain.make_pipeline(StandardScaler(), SMOTE()), X, y)
     with pytest.raises(TypeError, match="intermediate steps"):

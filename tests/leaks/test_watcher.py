@@ -11,6 +11,7 @@ import pytest
 import xgboost
 from imblearn import FunctionSampler
 from imblearn.combine import SMOTEENN
+from imblearn.datasets import make_imbalance
 from imblearn.ensemble import BalancedBaggingClassifier, BalancedRandomForestClassifier, EasyEnsembleClassifier
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 from imblearn.pipeline import make_pipeline
@@ -507,3 +508,10 @@ def test_real_rows_may_not_be_sliced_off_the_front_of_the_output(noise):
     with pytest.raises(AssertionError, match="scored as held-out data"), watch_leaks():
         X, y = SMOTE(random_state=0).fit_resample(*noise)
         LogisticRegression().fit(X[200:], y[200:]).predict(X[:200])
+
+
+def test_making_a_class_rarer_builds_a_data_set(noise):
+    with watch_leaks():
+        train_test_split(*make_imbalance(*noise, sampling_strategy={1: 20}))
+    with pytest.raises(AssertionError, match="reached a split"), watch_leaks():
+        train_test_split(*make_imbalance(*noise, sampling_strategy={0: 60}))

@@ -61,6 +61,10 @@ def split_is_scored(within_a_model: bool) -> bool:
     return not within_a_model
 
 
+def called_by(function: str) -> bool:
+    return any(frame.f_code.co_name == function for frame in _frames())
+
+
 def _frames() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe()
     while frame:

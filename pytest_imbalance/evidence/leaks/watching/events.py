@@ -7,8 +7,9 @@ from typing import Any
 from sklearn.base import ClassifierMixin
 from sklearn.model_selection._search import BaseSearchCV
 
+from pytest_imbalance.evidence.labels import read_labels
 from pytest_imbalance.evidence.leaks.watching import state
-from pytest_imbalance.evidence.leaks.watching.callers import picks_by_score, split_is_scored
+from pytest_imbalance.evidence.leaks.watching.callers import called_by, picks_by_score, split_is_scored
 from pytest_imbalance.evidence.leaks.watching.ledger import HeldOut, Ledger
 from pytest_imbalance.evidence.leaks.watching.resampling import Resampling
 from pytest_imbalance.evidence.leaks.watching.sight import Sight
@@ -44,10 +45,19 @@ def _note_resampling(sampler: str, X: Any, y: Any, made: Sight) -> None:
         now.witness.resampled(resampling)
     if now.scoring and (X is now.scoring[0] or (y is not None and y is now.scoring[1])):
         report(resampling, SCORED)
-    if now.private is None:
-        current_ledger().add(resampling.keep())
-    else:
+    if now.private is not None:
         now.private.append(resampling)  # unread unless a split follows, so a correct pipeline costs next to nothing
+    elif not _builds_a_data_set(resampling):
+        current_ledger().add(resampling.keep())
+
+
+def _builds_a_data_set(resampling: Resampling) -> bool:
+    """`make_imbalance` uses a sampler to make a class rarer, which flatters no score."""
+    return called_by("make_imbalance") and _rarest_share(resampling.made) < _rarest_share(resampling.given)
+
+
+def _rarest_share(sight: Sight) -> float:
+    return float(read_labels(sight.labels).counts.min() / sight.rows)
 
 
 def on_fit(original: Original, args: Arguments, kwargs: Keywords) -> Any:
