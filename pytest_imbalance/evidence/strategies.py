@@ -20,7 +20,13 @@ from pytest_imbalance.evidence.evaluation import Evaluation
 from pytest_imbalance.evidence.identity import share_rows
 from pytest_imbalance.evidence.measure import evaluate
 from pytest_imbalance.evidence.strategy_comparison import PLAIN, StrategyComparison
-from pytest_imbalance.evidence.strategy_models import is_sampler, with_sampler, with_weights, without_samplers
+from pytest_imbalance.evidence.strategy_models import (
+    is_sampler,
+    with_sampler,
+    with_weights,
+    without_samplers,
+    without_weights,
+)
 from pytest_imbalance.evidence.threshold_search import choose_threshold
 from pytest_imbalance.numbers.catalogue import find_metric
 
@@ -76,12 +82,13 @@ def compare_strategies(
         raise TypeError("test must be a pair, (X_test, y_test)")
 
     resamples = any(map(is_sampler, clone(estimator).get_params().values()))
-    plain = Candidate(without_samplers(estimator) if resamples else estimator)
-    recipes = _recipes(strategies, extra, estimator if resamples else None)
+    bare = without_samplers(estimator) if resamples else estimator
+    plain = Candidate(without_weights(bare) if strategies is None else bare)
+    recipes = _recipes(strategies, extra, None if plain.estimator is estimator else estimator)
     candidates, skipped = {}, {}
     for name, recipe in recipes.items():
         try:
-            candidates[name] = _candidate(recipe, plain, costs)
+            candidates[name] = _candidate(recipe, plain, costs, X)
         except TypeError as error:
             skipped[name] = str(error)
     plain = candidates.get(PLAIN, plain)
@@ -114,12 +121,12 @@ def compare_strategies(
 
 
 def _recipes(
-    strategies: Mapping[str, Any] | Sequence[str] | None, extra: Mapping[str, Any] | None, resampling: Any
+    strategies: Mapping[str, Any] | Sequence[str] | None, extra: Mapping[str, Any] | None, as_given: Any
 ) -> dict[str, Any]:
-    """`resampling` is the user's estimator if it has samplers of its own, which the plain model has not."""
+    """`as_given` is the user's estimator, where samplers or class weights were taken out of it for the plain model."""
     __tracebackhide__ = True
     if strategies is None:
-        strategies = BUILT_IN | ({} if resampling is None else {"as_given": resampling})
+        strategies = BUILT_IN | ({} if as_given is None else {"as_given": as_given})
     elif isinstance(strategies, list | tuple) and all(isinstance(name, str) for name in strategies):
         strategies = {name: name for name in strategies}
     if not isinstance(strategies, Mapping):
@@ -139,7 +146,7 @@ def _recipes(
     return recipes
 
 
-def _candidate(recipe: Any, plain: Candidate, costs: Mapping[str, float] | None) -> Candidate:
+def _candidate(recipe: Any, plain: Candidate, costs: Mapping[str, float] | None, X: Any) -> Candidate:
     if recipe is None:
         return plain
     if recipe == TUNED:
@@ -147,7 +154,7 @@ def _candidate(recipe: Any, plain: Candidate, costs: Mapping[str, float] | None)
     if isinstance(recipe, str | Mapping):
         return Candidate(with_weights(plain.estimator, recipe))
     if is_sampler(recipe):
-        return Candidate(with_sampler(plain.estimator, recipe))
+        return Candidate(with_sampler(plain.estimator, recipe, X))
     return plain if _alike(recipe, plain.estimator) else Candidate(recipe)
 
 

@@ -4,15 +4,18 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from imblearn.pipeline import Pipeline as SamplerPipeline
+from narwhals.dependencies import is_polars_dataframe
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
 SAMPLER_STEP = "imbalance_sampler"
+WEIGHT_SETTINGS = ("class_weight", "scale_pos_weight")
 WRAPPERS = (CalibratedClassifierCV, FixedThresholdClassifier, TunedThresholdClassifierCV)
 
 # A change takes the classifier, and returns its replacement and the prefix that its parameters' names gain.
@@ -28,10 +31,24 @@ def without_samplers(estimator: Any) -> Any:
     return _rebuild(clone(estimator), lambda model: (model, ""))[0]
 
 
-def with_sampler(estimator: Any, sampler: Any) -> Any:
+def without_weights(estimator: Any) -> Any:
+    """The estimator itself if it weighs no class."""
+    settings = estimator.get_params().items()
+    names = [name for name, value in settings if name.rpartition("__")[2] in WEIGHT_SETTINGS and value is not None]
+    return clone(estimator).set_params(**dict.fromkeys(names)) if names else estimator
+
+
+def as_sampler_input(X: Any) -> Any:
+    """imbalanced-learn cannot rebuild a polars frame."""
+    return X.to_numpy() if is_polars_dataframe(X) else X
+
+
+def with_sampler(estimator: Any, sampler: Any, X: Any = None) -> Any:
     """The sampler runs after scaling and encoding, and inside the folds of any search or calibration."""
     # A pipeline may not be a middle step, so a chain of samplers is unpacked.
     chain = [step for _, step in sampler.steps] if isinstance(sampler, Pipeline) else [sampler]
+    if is_polars_dataframe(X):
+        chain.insert(0, FunctionTransformer(as_sampler_input))
     steps = [(f"{SAMPLER_STEP}_{index}", clone(step, safe=False)) for index, step in enumerate(chain)]
     return _rebuild(clone(estimator), lambda model: (SamplerPipeline([*steps, ("model", model)]), "model__"))[0]
 

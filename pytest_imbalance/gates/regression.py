@@ -26,6 +26,7 @@ class Entry(TypedDict):
 
     identity: dict[str, Any]
     positive: object
+    prevalence: float  # on the same rows, only other weights move it
     costs: dict[str, float] | None
     metrics: dict[str, dict[str, float]]  # by scope, then by name
 
@@ -60,7 +61,7 @@ def take_snapshot(
     values = {}
     for scope, part in scopes:
         try:
-            values[scope or ALL_ROWS] = {name: float(f"{part.metric(name, costs=costs):.10g}") for name in names}
+            values[scope or ALL_ROWS] = {name: _rounded(part.metric(name, costs=costs)) for name in names}
         except UndefinedMetric as error:
             if not scope:
                 raise
@@ -68,10 +69,15 @@ def take_snapshot(
     entry = Entry(
         identity=result.row_identity._asdict(),
         positive=result.positive if isinstance(result.positive, int | float | str) else str(result.positive),
+        prevalence=_rounded(result.prevalence),
         costs={kind: float(cost) for kind, cost in costs.items()} if costs else None,
         metrics=values,
     )
     return Snapshot(result, entry, _read_tolerance(tolerance, names), tuple(left_out), metrics is not None)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.10g}")
 
 
 def _default_metrics(result: Evaluation, costs: Mapping[str, float] | None) -> list[str]:
@@ -140,6 +146,9 @@ def _changed_question(now: Entry, stored: Entry) -> str | None:
         return f"the evaluation rows have changed since the baseline was stored: {how}"
     if now["positive"] != stored["positive"]:
         return f"the positive class has changed from {stored['positive']!r} to {now['positive']!r}"
+    if not math.isclose(now["prevalence"], stored["prevalence"], rel_tol=1e-6):
+        shares = f"from {stored['prevalence']:.6g} to {now['prevalence']:.6g}"
+        return f"the sample weights have changed: the positives' share went {shares}"
     if now["costs"] != stored["costs"]:
         return f"the costs have changed from {stored['costs']} to {now['costs']}"
     return None

@@ -80,6 +80,7 @@ def _checked(entries: object) -> "dict[str, Entry]":
             case {
                 "identity": {"rows": int(), "labels": str(), "ids": str() | None, **unknown},
                 "positive": int() | float() | str(),
+                "prevalence": float(),
                 "costs": dict() | None,
                 "metrics": dict(scopes),
             } if not unknown and scopes and all(map(_holds_numbers, scopes.values())):

@@ -104,6 +104,13 @@ def test_another_positive_class_or_other_costs_fail():
     assert (verdict.passed, "costs have changed" in verdict.summary) == (False, True)
 
 
+def test_other_weights_cannot_hide_a_drop_but_their_scale_is_free():
+    hides_misses = np.where(Y & (np.arange(1000) >= 60), 0.01, 2)
+    verdict = judge(flagging(), flagging(60, 0, sample_weight=hides_misses))
+    assert (verdict.passed, "weights have changed" in verdict.summary) == (False, True)
+    assert judge(flagging(sample_weight=hides_misses), flagging(sample_weight=np.float32(7 * hides_misses))).passed
+
+
 def test_a_drop_in_one_segment_cannot_hide_behind_a_gain_in_another():
     segments = np.where(np.arange(1000) % 2, "web", "shop")
     before = np.arange(1000) < 80

@@ -10,6 +10,7 @@ import pytest
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 from imblearn.pipeline import Pipeline, make_pipeline
 from imblearn.under_sampling import RandomUnderSampler
+from scipy.sparse import csr_matrix
 from sklearn import pipeline as sklearn_pipeline
 from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
@@ -146,9 +147,11 @@ def test_a_winning_threshold_is_carried_to_the_test_rows(data):
     assert found.test.recall == recall_score(data.y_test, flagged)
 
 
-def test_test_rows_that_were_trained_on_are_refused(data):
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, csr_matrix])
+def test_test_rows_that_were_trained_on_are_refused(data, container):
+    test = container(data.X_train[::3]), data.y_train[::3]
     with pytest.raises(ValueError, match="test rows"):
-        compare_strategies(LogisticRegression(), *data.train, strategies=["plain"], test=data.train)
+        compare_strategies(LogisticRegression(), container(data.X_train), data.y_train, strategies=["plain"], test=test)
 
 
 def test_samplers_see_only_scaled_training_rows_of_the_same_folds(data, seen):
@@ -226,6 +229,22 @@ def test_the_plain_model_of_a_resampling_pipeline_has_no_sampler(data, compariso
     found = compare_strategies(make_pipeline(SMOTE(random_state=0), LogisticRegression()), *data.train)
     assert found["plain"].confusion == comparison["plain"].confusion
     assert found["as_given"].confusion == found["smote"].confusion == comparison["smote"].confusion
+
+
+def test_the_plain_model_of_a_weighted_one_has_no_weights(data, comparison):
+    weighted = LogisticRegression(class_weight="balanced")
+    found = compare_strategies(weighted, *data.train)
+    assert found["plain"].confusion == comparison["plain"].confusion
+    assert found["as_given"].confusion == found["class_weight"].confusion == comparison["class_weight"].confusion
+    assert compare_strategies(weighted, *data.train, strategies=["plain"]).plain.recall == found["as_given"].recall
+
+
+@pytest.mark.filterwarnings("error")
+def test_polars_frames_reach_the_samplers(data, comparison):
+    polars = pytest.importorskip("polars")
+    X, y = polars.DataFrame(data.X_train), polars.Series(data.y_train)
+    found = compare_strategies(LogisticRegression(), X, y, strategies=["smote", "random_under"])
+    assert [result.confusion for result in found.values()] == [comparison[name].confusion for name in found] != []
 
 
 def test_unseeded_models_and_samplers_repeat_also_in_parallel(data):
