@@ -6,7 +6,6 @@ import re
 from imbal_audit.sources.lexing import statement_end
 from imbal_audit.sources.source import Cell
 
-RUN = "__imbal_run__"
 _UNKNOWN = "__imbal_unknown__"
 _OWN_SCOPE = "class __imbal_timeit__:"  # like `%timeit`, a class body runs at once and keeps its names to itself
 
@@ -17,7 +16,11 @@ _OPTIONS = {
     "prun": re.compile(r"(?:-[lsTD]\s*\S+\s+|-[rq]+\s+)*"),
     "memit": re.compile(r"(?:-[rti]\s*\S+\s+|-[coq]+\s+)*"),
 }
-_RUN_TARGET = re.compile(r"""(?:-\S+\s+)*(?:"([^"]*)"|'([^']*)'|(\S*))""")
+# These become a call, `__imbal_run__("path")` or `__imbal_cd__("path")`, which the analysis follows.
+_PATH_MAGICS = {
+    "run": re.compile(r"""(?:-\S+\s+)*(?:"([^"]*)"|'([^']*)'|(\S*))"""),
+    "cd": re.compile(r"""(?:-q\s+)?(?:"([^"]*)"|'([^']*)'|((?:\s*[^\s#]\S*)*))"""),
+}
 _AUTOMAGIC = re.compile(
     r"\s*(pip|conda|mamba|uv|cd|ls|ll|pwd|cat|cp|mv|rm|rmdir|mkdir|env|history|who|whos|matplotlib|pylab|load_ext"
     r"|reload_ext|autoreload|config|reset|store|run|time|timeit|prun)"
@@ -141,8 +144,8 @@ def _rewrite_escape(lines: Lines, index: int, escape: re.Match[str]) -> bool:
                 elif not assigns and not _COMPOUND.match(body):
                     lines.splice(index, start, options.end(), _OWN_SCOPE)
                     return True
-        elif magic[1] == "run" and (target := _RUN_TARGET.match(line, magic.end())):
-            name = next(part for part in target.groups() if part is not None)
-            replacement = f"{RUN}({json.dumps(name, ensure_ascii=False)})"
+        elif magic[1] in _PATH_MAGICS and (target := _PATH_MAGICS[magic[1]].match(line, magic.end())):
+            name = next(part for part in target.groups() if part is not None).replace("\\ ", " ")
+            replacement = f"__imbal_{magic[1]}__({json.dumps(name, ensure_ascii=False)})"
     lines.code[index] = line[:start] + replacement
     return False

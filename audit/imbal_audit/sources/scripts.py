@@ -17,13 +17,13 @@ _NOTEBOOK_MARKS = ("\n# %%", "\n#%%", "\n# In[", "\n#   jupytext:", "\nAutomatic
 _COLAB_NOTICE = "# Commented out IPython magic to ensure Python compatibility."
 _CELL_MARK = re.compile(r"# ?%%(?:\s|$)")
 _PROSE_CELL = re.compile(r"\[(?:markdown|md|raw)\]|language=")
-_COMMENTED_CODE = re.compile(r"# (?=(?:[\w, ]+= *)?%(?:time|timeit|prun|run) )")
+_COMMENTED_CODE = re.compile(r"# (?=(?:[\w, ]+= *)?%(?:time|timeit|prun|run|cd) )")
 _COMMENTED_MAGIC = re.compile(r"# (?:[\w, ]+= *)?[%!?]")
 _QUOTED = r"""u?(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 _EXPORTED_CELL = re.compile(
     rf"^get_ipython\(\)\.run_cell_magic\(u?['\"](\w+)['\"], {_QUOTED}, ({_QUOTED})\)([ \t]*(?:#.*)?)$\n?", re.MULTILINE
 )
-_EXPORTED_LINE = re.compile(r"""get_ipython\(\)\.run_line_magic\(['"](time|run)['"], (['"])([^\\]*)\2\)$""")
+_EXPORTED_LINE = re.compile(r"""get_ipython\(\)\.run_line_magic\(['"](time|run|cd)['"], (['"])([^\\]*)\2\)$""")
 
 
 def decode(data: bytes) -> tuple[str, str]:
