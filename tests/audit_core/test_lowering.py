@@ -72,7 +72,7 @@ def test_calls_are_placed_where_python_places_them(statements):
 
 @pytest.mark.parametrize("name", ["pipeline.py", "base.py", "metrics/_classification.py"])
 def test_calls_in_real_code(name):
-    text = (Path(imblearn.__file__).parent / name).read_text(encoding="utf-8")
+    text = (Path(imblearn.__file__).parent / name).read_text(encoding="utf-8-sig")
     found = set(lowered_calls(lower(text, libcst.parse_module(text).body)))
     assert len(found) > 20
     assert found <= parsed_calls(text)  # calls in `raise` and annotations are dropped

@@ -8,6 +8,7 @@ from imbal_audit.flow.call import Call
 from imbal_audit.flow.containers import DICT_METHODS, member_of
 from imbal_audit.flow.estimators import estimator_attribute
 from imbal_audit.flow.join import as_data, join
+from imbal_audit.flow.session import is_session, load_from_session
 from imbal_audit.flow.subscripts import column, set_column
 from imbal_audit.flow.values import (
     Class,
@@ -44,8 +45,8 @@ def get_attribute(machine: "Machine", owner: Value, name: str, span: Node) -> Va
         return _of_data(owner, name)
     if isinstance(owner, External) and name in ("sep", "curdir", "pardir") and owner.dotted in ("os", "os.path"):
         return Const(getattr(posixpath, name))
-    if isinstance(owner, External) and name == "session_state":  # Streamlit's
-        return machine.session_state
+    if is_session(owner):
+        return load_from_session(machine, Const(name), machine.place(*span))
     if isinstance(owner, External | Module):
         return machine.importer.member(owner, name)
     if isinstance(owner, Instance | Super | Class):

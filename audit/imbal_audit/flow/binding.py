@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from imbal_audit.flow.attributes import set_attribute
 from imbal_audit.flow.containers import unpack
+from imbal_audit.flow.session import is_session, save_to_session
 from imbal_audit.flow.subscripts import set_item
-from imbal_audit.flow.values import Data, External, Seq, Value
+from imbal_audit.flow.values import Const, Data, External, Seq, Value
 from imbal_audit.syntax.ir import Node
 
 if TYPE_CHECKING:
@@ -40,10 +41,15 @@ def assign(machine: "Machine", target: Node, value: Value) -> None:
         if not target[1].strip("_") and isinstance(value, Data) and value.rows.parts:
             value.rows.parts[-1].discarded = True
         bind_name(machine, target[1], value)
-    elif kind == "attr":
-        set_attribute(machine, machine.evaluate(target[1]), target[2], value)
-    elif kind == "index":
-        set_item(machine, machine.evaluate(target[1]), machine.evaluate(target[2]), value, target)
+    elif kind in ("attr", "index"):
+        owner = machine.evaluate(target[1])
+        key = Const(target[2]) if kind == "attr" else machine.evaluate(target[2])
+        if is_session(owner):
+            save_to_session(machine, key, value, machine.place(*target[3:5]))
+        elif kind == "attr":
+            set_attribute(machine, owner, target[2], value)
+        else:
+            set_item(machine, owner, key, value, target)
     elif kind in ("tuple", "list"):
         _assign_each(machine, target[1], value)
 

@@ -9,7 +9,7 @@ from imbal_audit.flow.project import Project
 from imbal_audit.flow.rows import Split
 from imbal_audit.flow.saved_files import SavedFiles
 from imbal_audit.flow.state import Exit, State
-from imbal_audit.flow.values import Dict, Value
+from imbal_audit.flow.values import Value
 from imbal_audit.libraries import Libraries
 from imbal_audit.syntax.ir import Node
 
@@ -22,7 +22,6 @@ class Machine(State):
         self.libraries = Libraries(*project.vocabulary)
         self.importer = Importer(self)
         self.manual_splits: dict[Hashable, Split] = {}
-        self.session_state = Dict()
         self.repeats = 1  # how often the code at hand is run by the unrolled loops around it
 
     def evaluate(self, node: Node) -> Value:

@@ -87,6 +87,7 @@ class Part:
     side: Hashable
     uses: set[Use] = field(default_factory=set)
     discarded: bool = False  # bound to `_`
+    edge: Hashable = None  # where a head ends or a tail starts
     is_random_half: bool = False  # random rows whose complement was taken too, or that complement
 
     def _others(self) -> Iterator["Part"]:
@@ -104,8 +105,10 @@ class Part:
         if "scored" in self.uses:
             return any("fitted" in part.uses for part in self._others())
         head = self.split.sides.get(HEAD)
-        tried = self.side == TAIL and self.uses & {"predicted", "escaped"}
-        return bool(tried and head and head.uses & {"fitted", "escaped"})
+        if self.side != TAIL or not head or not head.uses & {"fitted", "escaped"}:
+            return False
+        is_the_rest = head.edge == self.edge and "read" in self.uses and not self.uses & {"plotted", "counted"}
+        return is_the_rest or bool(self.uses & {"predicted", "escaped"})
 
     @property
     def is_training(self) -> bool:

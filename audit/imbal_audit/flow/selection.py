@@ -77,6 +77,8 @@ def _sliced(machine: "Machine", data: Data, key: Slice, place: Place) -> Data:
         return data
     side = key if has_start and has_end is not None else TAIL if has_start else HEAD
     sliced = some_rows(machine, data, side, place)
+    edge = key.lower if has_start else key.upper
+    sliced.rows.parts[-1].edge = constant(edge, edge)
     return _thin_slice(sliced, place) if data.of_class is not None else sliced
 
 

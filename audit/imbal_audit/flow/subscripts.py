@@ -11,6 +11,7 @@ from imbal_audit.flow.join import as_data, join
 from imbal_audit.flow.measures import by_hand
 from imbal_audit.flow.rows import Learned, Place
 from imbal_audit.flow.selection import select
+from imbal_audit.flow.session import is_session, load_from_session
 from imbal_audit.flow.thresholds import picked, picks_by, take_first
 from imbal_audit.flow.trace import CutTaken, Pick
 from imbal_audit.flow.values import (
@@ -28,6 +29,7 @@ from imbal_audit.flow.values import (
     constant,
     data_in,
     leaves,
+    mapped,
     newest,
     number,
 )
@@ -63,6 +65,8 @@ def get_item(machine: "Machine", owner: Value, key: Value, span: Node) -> Value:
         return found
     if isinstance(owner, Either):
         return join([get_item(machine, option, key, span) for option in owner.options])
+    if is_session(owner):
+        return load_from_session(machine, key, machine.place(*span))
     if isinstance(owner, External) and owner.dotted.endswith("_"):  # np.c_[...]
         return machine.call(owner, Call(machine.place(*span), [key]))
     if isinstance(owner, External):
@@ -80,8 +84,8 @@ def _of_sequence(machine: "Machine", owner: Seq, key: Value, place: Place) -> Va
         take_first(machine, owner, place)
     if isinstance(key, Slice):
         bounds = [None if bound is None else constant(bound, "?") for bound in (key.lower, key.upper, key.step)]
-        if len(items) == 1 and isinstance(items[0], Data):
-            return Seq([select(machine, items[0], key, place)])
+        if len(items) == 1 and not owner.is_exact:  # one item for each row
+            return mapped(owner, lambda leaf: select(machine, leaf, key, place) if isinstance(leaf, Data) else leaf)
         is_known = all(bound is None or isinstance(bound, int) for bound in bounds) and bounds[2] != 0
         return Seq(items[slice(*bounds)] or items if is_known else items)
     position = constant(key)

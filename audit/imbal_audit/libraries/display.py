@@ -13,5 +13,8 @@ LIBRARIES = [
         "IPython logging loguru mlflow pprint tabulate wandb warnings",
         table({"show": "*", "any-measure": "evaluate", "unknown": "load_model getLogger"}),
     ),
-    Library("streamlit", table({"show": "dataframe markdown metric success text write"})),
+    Library(
+        "streamlit",
+        table({"show": "dataframe markdown metric success text write", "session-value": "session_state.get"}),
+    ),
 ]

@@ -19,6 +19,6 @@ SAVERS = (
         b"numpy.save",
         b"save_npz",
     ),
-    *(b"pickle.dump", b"joblib.dump", b"dill.dump", b"import dump"),
+    *(b"pickle.dump", b"joblib.dump", b"dill.dump", b"import dump", b"session_state"),
 )
 ROW_WORDS = (b"pandas", b"numpy", b"polars", b"scipy", b"dask", b"cudf", b"modin", b"pd.", b"np.", b"%run")

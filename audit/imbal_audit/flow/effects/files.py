@@ -12,6 +12,7 @@ from imbal_audit.flow.estimators import construct
 from imbal_audit.flow.join import as_data, join
 from imbal_audit.flow.rows import Rows, Transfer
 from imbal_audit.flow.saved_files import Saved, Slot
+from imbal_audit.flow.session import load_from_session
 from imbal_audit.flow.values import NONE, Const, Data, Dict, File, Seq, Store, Value, constant, mapped, options
 
 if TYPE_CHECKING:
@@ -131,3 +132,8 @@ def data_set(machine: "Machine", call: Call) -> Value:
         return Seq([Seq([data, data.but()]), Seq([other, other.but()])])
     is_pair = "pair" in call.traits or isinstance(call.get(None, "return_X_y"), Const)
     return Seq([data, data.but()], is_tuple=True) if is_pair else data
+
+
+@effect
+def session_value(machine: "Machine", call: Call) -> Value:
+    return load_from_session(machine, call.first, call.place)
