@@ -20,6 +20,7 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier, StackingClassifier
 from sklearn.feature_selection import RFECV
@@ -515,3 +516,15 @@ def test_making_a_class_rarer_builds_a_data_set(noise):
         train_test_split(*make_imbalance(*noise, sampling_strategy={1: 20}))
     with pytest.raises(AssertionError, match="reached a split"), watch_leaks():
         train_test_split(*make_imbalance(*noise, sampling_strategy={0: 60}))
+
+
+def test_clustering_resampled_rows_is_no_score(noise):
+    clusters = KMeans(2, n_init=1).fit(noise[0])
+    with watch_leaks() as watch:
+        clusters.predict(SMOTE().fit_resample(*noise)[0])
+    assert watch.resamplings == 1
+
+
+def test_a_model_may_not_resample_scored_rows_after_scaling_them(noise):
+    with pytest.raises(AssertionError, match="scored as held-out data"), watch_leaks():
+        make_pipeline(StandardScaler(), Wrapper()).fit(*noise).score(*noise)

@@ -106,6 +106,8 @@ def _mark_shared_directions(space: Space, surveys: list[Survey]) -> None:
 
 
 def _first_of_each_kind(pool: Pool, rows: Rows) -> Rows:
+    if pool.n_kinds == len(pool.kinds):
+        return rows
     first = np.empty(pool.n_kinds, np.intp)
     kinds = pool.kinds[rows]
     first[kinds] = len(pool.kinds)
