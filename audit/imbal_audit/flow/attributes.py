@@ -71,6 +71,8 @@ def _of_data(data: Data, name: str) -> Value:
         return data.but(is_table=data.is_table and name != "index")
     if name in ("data", "logits") and (data.is_predicted or data.may_be_scores):
         return data
+    if name == "codes":
+        return data.but(rows=data.rows.having(["coded"]))
     if name in _ROW_COUNTS:
         return number(counted=data.rows)
     if name in _ABOUT_COLUMNS:

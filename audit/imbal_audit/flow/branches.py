@@ -38,6 +38,14 @@ def _place_of(machine: "Machine", test: Node) -> Place:
     return machine.place(*test[4:6] if test[0] in ("compare", "call") else (-1, -1))
 
 
+def _gives_up(test: Node, body: Program) -> bool:
+    """A guard that seems sure to fail means that we missed an assignment; the program's author saw it pass."""
+    last = body[-1] if body else ("", "")
+    is_missing = test[0] == "compare" and test[1] == "Is" and test[2][0] in ("name", "attr")
+    is_message = last[0] == "return" and last[1][0] in ("const", "text")
+    return (last[0] == "leave" and last[1] == "raise") or (is_missing and is_message)
+
+
 def if_(machine: "Machine", node: Node) -> Exit:
     _, written, otherwise = node
     arms: list[Callable[[], Exit]] = []
@@ -50,8 +58,7 @@ def if_(machine: "Machine", node: Node) -> Exit:
     for test_node, body in written:
         test = machine.evaluate(test_node)
         known = truth(test)
-        # A guard that seems sure to raise means that we missed an assignment; the program's author saw it pass.
-        if known and not (body and body[-1][0] == "leave" and body[-1][1] == "raise"):
+        if known and not _gives_up(test_node, body):
             otherwise = body
             break
         if known is None:

@@ -122,12 +122,18 @@ def call_method(machine: "Machine", owner: Value, name: str, call: Call) -> Valu
         if name in DICT_METHODS and name not in owner.entries:
             return DICT_METHODS[name](machine, owner, call)
         return call_value(machine, get_attribute(machine, owner, name, span), call) if name in owner.entries else owner
-    if isinstance(owner, File | Const) and name == "write_bytes":
+    if (
+        isinstance(owner, File | Const)
+        and name.startswith("write")
+        and any(each.is_table or name == "write_bytes" for each in data_in(call.first))
+    ):
         return files.save(machine, call.first, owner, call)
     if isinstance(owner, File) or (isinstance(owner, Const) and isinstance(owner.value, str)):
         return text_method(machine, owner, name, call)
     if isinstance(owner, Function | Partial):  # a task's `.submit(...)`, a step's `.with_options(...)`
         return call_value(machine, owner, call) if name in ("submit", "remote", "fn", "entrypoint") else owner
+    if isinstance(owner, Const) and not owner.soft and name in ("fit_resample", "fit_sample"):
+        return Data()  # no sampler was given
     return _of_data(machine, Data(), name, call)
 
 

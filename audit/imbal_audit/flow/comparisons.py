@@ -86,5 +86,5 @@ def compare_values(name: str, left: Value, right: Value, place: Place) -> Data:
         against_truth = other.role in ("rows", "mask") and (other.is_known or not other.varying or one.varying)
         return one.but(role="hits" if against_truth else "labels", **shared)
     # Telling one class from the rest makes a rare class out of balanced data.
-    rows = one.rows._replace(traits=one.rows.traits - {"balanced"})
+    rows = one.rows.lacking("balanced")
     return one.but(rows=rows, role="mask", of_class=one.column, equals=key_of(right), **shared)

@@ -146,6 +146,8 @@ def _set_default(machine: "Machine", owner: Dict, call: Call) -> Value:
 
 def _update(machine: "Machine", owner: Dict, call: Call) -> Value:
     other = call.get(0)
+    if isinstance(other, Data):
+        machine.doubt(owner.entries)
     owner.is_exact = owner.is_exact and (other is None or machine.is_exact(other))
     for key, value in {**(other.entries if isinstance(other, Dict) else {}), **call.keywords}.items():
         machine.put(owner.entries, key, under_control(machine, value))

@@ -46,6 +46,13 @@ def construct(machine: "Machine", kind: str, call: Call) -> Estimator:
         made.traits |= {"hidden-settings"}
     if call.given(None, "vocabulary") or constant(call.get(None, "strategy")) == "constant":
         made.traits -= {"learns"}
+    if kind == "scorer" and constant(call.get(None, "curve")) == "PR":
+        made.traits = frozenset(["rare"])
+    if "accuracy-with-cv" in made.traits and call.given(None, "cv"):
+        made.traits -= {"own-scoring"}
+    if constant(call.get(None, "prefit")):  # a selector around a fitted model
+        fitted = as_models(call.get(0, "estimator"), call.place)
+        made.state["trainings"] = frozenset(replace(each, model=made) for model in fitted for each in model.trainings)
     if kind == "scorer" and data_in(*call.arguments[1:]):  # a function of that name, called on the spot
         machine.record(Measure(call.place, measures.family_of(call.traits), call.name))
     if kind == "loss" and "regression" in call.traits:
@@ -55,19 +62,21 @@ def construct(machine: "Machine", kind: str, call: Call) -> Estimator:
         machine.call(function, call.with_arguments(Data(), Data()))
         machine.inside_estimator = outer
     if kind == "search":
-        _offer_steps(made, call.get(1, "param_grid", "param_distributions"))
+        offer_steps(inner_models(made), call.get(1, "param_grid", "param_distributions") or Seq())
     if kind == "pipeline":
         callee = Span(call.place.span.path, *call.node[6][0]) if call.node else None
         machine.record(Built(made, None if call.has_rivals else call.callee, callee))
     return made
 
 
-def _offer_steps(search: Estimator, grid: Value | None) -> None:
-    """A grid may put a sampler in the place of a step."""
-    samplers = [leaf for leaf in leaves(grid or Seq()) if isinstance(leaf, Estimator) and leaf.kind == "sampler"]
-    for pipeline in inner_models(search) if samplers else ():
+def offer_steps(pipelines: list[Estimator], offered: Value) -> None:
+    """A grid, or `set_params`, may put a sampler or a classifier in the place of a step."""
+    estimators = [leaf for leaf in leaves(offered) if isinstance(leaf, Estimator)]
+    samplers, models = ([each for each in estimators if each.kind == kind] for kind in ("sampler", "classifier"))
+    for pipeline in pipelines if samplers or models else ():
         if pipeline.kind == "pipeline":
-            pipeline.contents = Seq([join(samplers), *pipeline.contents.items])
+            first, last = ([join(each)] if each else [] for each in (samplers, models))
+            pipeline.contents = Seq([*first, *pipeline.contents.items, *last])
 
 
 def unknown_model(data: Data, place: Place) -> Estimator:
@@ -142,7 +151,8 @@ def cloned(model: Estimator) -> Estimator:
 
 def note_labels(machine: "Machine", labels: Value | None) -> None:
     if isinstance(labels, Data) and labels.column:
-        machine.record(LabelColumn(labels.column))
+        for name in {labels.column, labels.made_from.get(labels.column, labels.column)}:
+            machine.record(LabelColumn(name))
 
 
 def resample(machine: "Machine", sampler: Estimator, rows: Rows, place: Place, bare: bool = False) -> Resampling:
@@ -150,9 +160,7 @@ def resample(machine: "Machine", sampler: Estimator, rows: Rows, place: Place, b
     in_fit = machine.inside_estimator or (function and function.owner and function.node[1] in _FIT_METHODS)
     name = "fit_resample" if sampler.kind == "unknown" else sampler.name
     rows.use("classification")
-    return machine.record(
-        Resampling(place, name, rows, "interpolates" in sampler.traits, bare and not in_fit, machine.loops > 0)
-    )
+    return machine.record(Resampling(place, name, rows, "interpolates" in sampler.traits, bare and not in_fit))
 
 
 def resampled_pair(mark: Resampling, features: Data, labels: Data) -> Seq:

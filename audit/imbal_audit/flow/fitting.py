@@ -65,7 +65,7 @@ def search_scores(machine: "Machine", search: Estimator, rows: Rows | None, call
     else:
         deciding = families
     if len(set(deciding)) == 1:
-        machine.record(Search(search.place, search.name, deciding[0], rows))
+        machine.record(Search(search.place, search.name, deciding[0], rows, scoring is None))
     return families
 
 

@@ -1,6 +1,6 @@
 """Loops and comprehensions. A short list is walked item by item; anything else runs once, for all its items."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from imbal_audit.flow.binding import assign
@@ -10,7 +10,7 @@ from imbal_audit.flow.join import join
 from imbal_audit.flow.rows import Resampling
 from imbal_audit.flow.state import Exit
 from imbal_audit.flow.thresholds import filtered
-from imbal_audit.flow.values import Const, Data, Dict, Scope, Seq, Store, Value, number
+from imbal_audit.flow.values import Const, Data, Dict, Scope, Seq, Store, Value, constant, number
 from imbal_audit.syntax.ir import Node
 
 if TYPE_CHECKING:
@@ -18,13 +18,15 @@ if TYPE_CHECKING:
 
 _MOST_REPEATS = 32  # of one body, over all the loops around it
 _MOST_NAMES = 6
+_MOST_NUMBERS = 3
 
 
 def _turns(machine: "Machine", source: Value) -> Sequence[Value]:
     if isinstance(source, Seq) and not source.items and machine.is_exact(source):
         return []
     items = items_of(machine, source)
-    if all(isinstance(item, Const) and type(item.value) in (int, float) for item in items):
+    kinds = {type(constant(item)) for item in items}
+    if kinds <= {int, float} and (float in kinds or len(items) > _MOST_NUMBERS):
         return [Data(role="number", varying=True)]
     if len(items) > _MOST_NAMES and all(isinstance(item, Const) for item in items):
         return [number()]  # columns, as a rule
@@ -70,6 +72,25 @@ def _carries_resampling(before: dict[str, Value], scope: Scope) -> bool:
     )
 
 
+def _assigned(body: Sequence[Node]) -> Iterator[str]:
+    for statement in body:
+        if statement[0] in ("assign", "update"):
+            targets = statement[1] if statement[0] == "assign" else [statement[1]]
+            yield from (target[1] for target in targets if target[0] == "name")
+        elif statement[0] == "if":
+            for block in (*(arm[1] for arm in statement[1]), statement[2]):
+                yield from _assigned(block)
+
+
+def _forget_first_values(machine: "Machine", body: Sequence[Node]) -> None:
+    """One pass stands for all turns, so the counters and flags that the body changes must not decide a branch."""
+    names = machine.frame.scope.names
+    machine.doubt(names, _assigned(body))
+    for statement in body:
+        if statement[0] == "update" and statement[1][0] == "name" and isinstance(names.get(statement[1][1]), Const):
+            machine.put(names, statement[1][1], Data(role="number", varying=True))
+
+
 def for_(machine: "Machine", node: Node) -> Exit:
     _, target, source, body, otherwise = node
 
@@ -77,15 +98,15 @@ def for_(machine: "Machine", node: Node) -> Exit:
         assign(machine, target, item)
         return machine.execute(body)
 
-    return _loop(machine, _turns(machine, machine.evaluate(source)), turn, otherwise)
+    turns = _turns(machine, machine.evaluate(source))
+    if len(turns) == 1:
+        _forget_first_values(machine, body)
+    return _loop(machine, turns, turn, otherwise)
 
 
 def while_(machine: "Machine", node: Node) -> Exit:
     _, test, body, otherwise = node
-    # Counters move on from turn to turn, so their first values must not decide a branch.
-    for statement in body:
-        if statement[0] == "update" and statement[1][0] == "name" and isinstance(machine.evaluate(statement[1]), Const):
-            assign(machine, statement[1], Data(role="number", varying=True))
+    _forget_first_values(machine, body)
     return _loop(machine, [machine.evaluate(test)], lambda _: machine.execute(body), otherwise)
 
 

@@ -10,7 +10,7 @@ from imbal_audit.flow.values import Const, Data, Estimator, Function, Partial, V
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
 
-_FAMILIES: tuple[Family, ...] = ("accuracy", "roc", "rare", "regression", "silent")
+_FAMILIES: tuple[Family, ...] = ("accuracy", "roc", "rare", "loss", "regression", "silent")
 
 
 def record(machine: "Machine", measure: Measure) -> Data:

@@ -11,6 +11,7 @@ from imbal_audit.flow.effects.unknown import any_measure
 from imbal_audit.flow.estimators import (
     estimator_attribute,
     named_steps,
+    offer_steps,
     steps_of,
 )
 from imbal_audit.flow.fitting import fit, fit_predict, fit_resample, fit_transform, own_search, transform
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 def _set_params(machine: "Machine", model: Estimator, call: Call) -> Value:
     model.settings.update(call.keywords)
+    offer_steps([model], Seq(call.keywords.values()))
     return model
 
 

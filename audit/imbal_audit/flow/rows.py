@@ -87,6 +87,7 @@ class Part:
     side: Hashable
     uses: set[Use] = field(default_factory=set)
     discarded: bool = False  # bound to `_`
+    in_loop: bool = False  # taken anew in each turn, as a fold is
     edge: Hashable = None  # where a head ends or a tail starts
     is_random_half: bool = False  # random rows whose complement was taken too, or that complement
 
@@ -127,7 +128,6 @@ class Resampling:
     input: "Rows"
     interpolates: bool = False
     bare: bool = False  # a `fit_resample` call outside any pipeline or `fit` method
-    in_loop: bool = False
     column: str | None = None  # by hand: the column that told the classes apart ("" if it has no name)
     is_a_split: Callable[[], bool] = bool  # by hand: later code may show that the rows left out became the test set
     uses: set[Use] = field(default_factory=set)
@@ -169,6 +169,9 @@ class Rows(NamedTuple):
 
     def having(self, traits: Iterable[str]) -> "Rows":
         return Rows(self.sources, self.parts, self.marks, self.traits.union(traits))
+
+    def lacking(self, trait: str) -> "Rows":
+        return self._replace(traits=self.traits - {trait})
 
     def within(self, part: Part) -> "Rows":
         return self if part in self.parts else self._replace(parts=(*self.parts, part))

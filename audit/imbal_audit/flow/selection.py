@@ -1,6 +1,6 @@
 """Taking some rows and putting rows together, which is how people split and resample by hand."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,9 @@ def _manual_side(machine: "Machine", rows: Rows, side: Hashable, place: Place) -
     key = machine.run, rows.sources, rows.parts, *rows.resamplings
     if key not in machine.manual_splits:
         machine.manual_splits[key] = Split("manual", "a split by hand", place)
-    return machine.manual_splits[key].side(side)
+    part = machine.manual_splits[key].side(side)
+    part.in_loop = machine.loops > 0
+    return part
 
 
 def some_rows(machine: "Machine", data: Data, side: Hashable, place: Place) -> Data:
@@ -41,9 +43,11 @@ def _whole_of(data: Data) -> Rows:
     return data.rows._replace(parts=parts)
 
 
-def thin(data: Data, place: Place, name: str, share: Hashable = None) -> Data:
+def thin(data: Data, place: Place, name: str, share: Hashable = None, is_a_split: Callable[[], bool] = bool) -> Data:
     """Draw from one class."""
-    pending = data.thinned or Resampling(place, name, _whole_of(data), column=data.of_class or "")
+    pending = data.thinned or Resampling(
+        place, name, _whole_of(data), column=data.of_class or "", is_a_split=is_a_split
+    )
     return data.but(thinned=pending, share=share)
 
 
@@ -51,7 +55,7 @@ def resampled_by_hand(machine: "Machine", data: Data, pending: Resampling) -> Da
     if pending not in machine.run.own(Resampling)[-8:]:
         machine.record(pending)
     rows = data.rows.marked([pending])
-    return data.but(rows=rows._replace(traits=rows.traits - {"balanced"}), thinned=None, of_class=None, share=None)
+    return data.but(rows=rows.lacking("balanced"), thinned=None, of_class=None, share=None)
 
 
 def draw(machine: "Machine", data: Data, place: Place, name: str, size: Value | None, is_share: bool = False) -> Data:
@@ -96,7 +100,7 @@ def select(machine: "Machine", data: Data, key: Value, place: Place) -> Data:
     elif isinstance(key, Seq) and (only := as_data(key)).thinned:
         key = stack(machine, [only], place)
     chooser = as_data(key)
-    if chooser.role == "scores" and data.column:  # the truth of the rows that rank highest
+    if chooser.role == "scores" and data.is_target:  # the truth of the rows that rank highest
         by_hand(machine, place, "rare", chooser)
     if chooser.role == "number" and not chooser.is_random:
         # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
@@ -105,7 +109,7 @@ def select(machine: "Machine", data: Data, key: Value, place: Place) -> Data:
         if chooser.of_class is not None and (data.is_predicted or data.role == "hits"):
             by_hand(machine, place, "rare", data)
         chosen = some_rows(machine, data, chooser, place).but(of_class=chooser.of_class or data.of_class)
-        if chooser.role == "labels" and data.column and not data.is_predicted:  # the truth of the flagged rows
+        if chooser.role == "labels" and data.is_target:  # the truth of the flagged rows
             by_hand(machine, place, "rare", chooser)
         if chooser.complement_of:
             _pair_up(chosen, chooser)

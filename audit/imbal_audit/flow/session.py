@@ -20,7 +20,8 @@ def _path(key: Value) -> Value:
 
 
 def load_from_session(machine: "Machine", key: Value, place: Place) -> Value:
-    return machine.call(External("joblib.load"), Call(place, [_path(key)]))
+    value = machine.call(External("joblib.load"), Call(place, [_path(key)]))
+    return Const(value.value, soft=True) if isinstance(value, Const) else value  # the script runs again and again
 
 
 def save_to_session(machine: "Machine", key: Value, value: Value, place: Place) -> None:

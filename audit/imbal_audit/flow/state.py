@@ -9,7 +9,7 @@ from imbal_audit.flow.call_log import CallLog
 from imbal_audit.flow.join import bounded, join, join_items
 from imbal_audit.flow.rows import Callers, Conditions, Place
 from imbal_audit.flow.trace import Run, Trace
-from imbal_audit.flow.values import Data, Dict, Function, Scope, Seq, Store, Value, clock
+from imbal_audit.flow.values import Const, Data, Dict, Function, Scope, Seq, Store, Value, clock
 
 Exit: TypeAlias = Literal["break", "continue", "return", "raise"] | None
 Changes: TypeAlias = dict[tuple[int, Hashable], tuple[Store, Hashable, Any]]
@@ -67,6 +67,12 @@ class State:
     def set_items(self, sequence: Seq, items: Iterable[Value]) -> None:
         sequence.is_exact = False
         self.put(sequence.store, "items", bounded(tuple(items)))
+
+    def doubt(self, store: Store, names: Iterable[Hashable] | None = None) -> None:
+        """These constants may have been replaced, so they no longer rule out a branch."""
+        for name in list(store if names is None else names):
+            if isinstance(value := store.get(name), Const) and not value.soft:
+                self.put(store, name, Const(value.value, soft=True, is_path=value.is_path))
 
     def is_exact(self, value: Value) -> bool:
         """All that the container holds is known. One from an earlier run may since have been filled by any function."""

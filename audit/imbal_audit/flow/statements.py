@@ -22,7 +22,8 @@ def _do(machine: "Machine", node: Node) -> Exit:
 
 
 def _assign(machine: "Machine", node: Node) -> None:
-    value = under_control(machine, machine.evaluate(node[2]))
+    is_counting = node[2][0] == "binary" and node[2][2] == node[1][0]
+    value = under_control(machine, machine.evaluate(node[2]), is_counting)
     for target in node[1]:
         assign(machine, target, value)
 

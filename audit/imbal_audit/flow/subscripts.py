@@ -106,8 +106,6 @@ def _of_number(machine: "Machine", owner: Data, key: Value, place: Place) -> Dat
     if isinstance(key, Const) and key.value in owner.columns:
         return _picked_from(machine, owner.columns[key.value], owner.picks)
     chooser = as_data(key)
-    for predicted in [each for each in data_in(key) if each.is_predicted and isinstance(key, Seq)][:1]:
-        by_hand(machine, place, "rare", predicted)  # counts[truth, predicted] += 1
     role: Role = "number"
     if chooser.role in ("reached", "reached-at") and owner.role == "number" and (owner.columns or not owner.measures):
         role, owner = "reached-at", owner.but(measures=chooser.measures)
@@ -171,6 +169,8 @@ def set_item(machine: "Machine", owner: Value, key: Value, value: Value, target:
         for option in owner.options:
             set_item(machine, option, key, value, target)
     elif isinstance(owner, Dict):
+        if isinstance(key, Data) and key not in owner.entries:
+            machine.doubt(owner.entries)
         machine.put(owner.entries, key_of(key), value)
     elif isinstance(owner, Seq):
         position, items = constant(key), list(owner.items)
@@ -182,6 +182,8 @@ def set_item(machine: "Machine", owner: Value, key: Value, value: Value, target:
     elif isinstance(owner, Instance):
         machine.call_method(owner, "__setitem__", Call(machine.place(*target[3:5]), [key, value]))
     elif isinstance(owner, Data):
+        for predicted in [each for each in data_in(key) if each.is_predicted and owner.role == "number"][:1]:
+            by_hand(machine, machine.place(*target[3:5]), "rare", predicted)  # counts[truth][predicted] += 1
         if owner.by_position and target[1][0] == "attr":
             owner = as_data(machine.evaluate(target[1][1]))
             key = key.items[-1] if isinstance(key, Seq) and key.is_tuple else key
@@ -196,8 +198,12 @@ def set_column(table: Data, key: Value, value: Value) -> None:
     if isinstance(value, Const):
         if table.is_predicted and isinstance(key, Data) and key.role == "labels":
             table.role = "labels"
+        elif isinstance(key, Data) and key.role == "mask":  # classes are merged
+            table.rows = table.rows.lacking("balanced")
         return
     data = as_data(value)
+    if data.column:
+        table.made_from = {**table.made_from, **dict.fromkeys(names, data.column)}
     if data.prediction and not names and not table.is_table:
         # An array of zeros, filled fold by fold.
         data.rows.use("scored")
@@ -216,5 +222,9 @@ def set_column(table: Data, key: Value, value: Value) -> None:
     table.rows = table.rows.marked(Learned(mark.training, names) for mark in learned)
     table.rows = table.rows.having(data.rows.traits & {"scaled", "encoded"})
     if "coded" in data.rows.traits:
-        table.rows = table.rows.having(f"coded {name}" for name in names)
+        table.rows = table.rows.having([f"coded {name}" for name in names] or ["encoded"] * _is_looped(key))
     table.is_table = table.is_table or bool(learned)
+
+
+def _is_looped(key: Value) -> bool:
+    return isinstance(key, Data) and (key.varying or key.role == "number")

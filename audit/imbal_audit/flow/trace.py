@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 Event = TypeVar("Event")
 
-# `rare`: shows how the rare class fares. `other`: might. `silent`: a loss, or an unknown model's own score.
-Family = Literal["accuracy", "averaged", "roc", "rare", "other", "regression", "silent"]
+# `rare`: shows how the rare class fares. `other`: might. `silent`: only watched, or an unknown model's score.
+Family = Literal["accuracy", "averaged", "roc", "rare", "loss", "other", "regression", "silent"]
 
 
 class Cut(NamedTuple):
@@ -89,6 +89,7 @@ class Search(NamedTuple):
     name: str
     by: Family
     rows: Rows | None = None
+    is_default: bool = False  # by the score of a model that we do not know
 
 
 class Built(NamedTuple):
@@ -155,7 +156,7 @@ class Trace:
 
     def may_be_label(self, name: str) -> bool:
         if self.label_columns:
-            return name in self.label_columns
+            return any(f"{label}_".startswith(f"{name}_") for label in self.label_columns)  # or its dummy
         return name in self._hinted_columns or any(word in name.lower() for word in ("class", "label", "target"))
 
     @cached_property

@@ -60,9 +60,10 @@ class Data(Value):
     by_position: bool = False  # `.iloc` or `.loc`
     key: str = ""  # the attribute or key under which an unknown object held it
     column: str = ""
+    made_from: Mapping[Hashable, str] = {}  # for a column that was computed from another, that one
     is_random: bool = False  # random numbers, or positions of rows in an order that we do not know
     is_by_class: bool = False  # a value for each row that depends on its group alone
-    is_target: bool = False  # the labels that a sampler returned
+    is_target: bool = False  # the labels, as a sampler or a split returned them
     is_counter: bool = False  # counts up from zero
     may_be_scores: bool = False  # what an unknown object gave when called, as a network would be
     is_synthetic: bool = False  # rows of one class, moved by random amounts

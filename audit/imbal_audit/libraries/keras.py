@@ -9,7 +9,7 @@ _CALLABLES = {
     "scorer accuracy": "Accuracy BinaryAccuracy CategoricalAccuracy SparseCategoricalAccuracy",
     "scorer rare": """F1Score FalseNegatives FBetaScore Precision PrecisionAtRecall Recall RecallAtPrecision
         TruePositives""",
-    "scorer": "AUC",
+    "scorer roc": "AUC",
     "loss": "BinaryCrossentropy BinaryFocalCrossentropy CategoricalCrossentropy SparseCategoricalCrossentropy",
     "loss regression": "Huber MeanAbsoluteError MeanSquaredError",
     "metric rare takes-labels": "math.confusion_matrix",

@@ -9,7 +9,7 @@ _REDUCTIONS = {
 }
 _FUNCTIONS = {
     "keep": """abs absolute array asarray ascontiguousarray atleast_2d clip copy exp expand_dims float32 float64 int32
-        int64 log log10 log1p matrix nan_to_num pad ravel reshape sqrt squeeze transpose""",
+        int64 log log10 log1p matrix nan_to_num pad power square ravel reshape sqrt squeeze transpose""",
     "keep rounds": "around rint round round_",
     "concatenate": "concatenate r_ row_stack stack vstack",
     "concatenate across": "c_ column_stack dstack",

@@ -11,15 +11,17 @@ _FUNCTIONS = {
     "table": "DataFrame from_dict from_records",
     "keep": "Categorical cut Index qcut Series to_datetime to_numeric",
     "keep table encoded": "get_dummies",
+    "keep coded": "factorize",
     "concatenate": "concat",
     "merge": "merge",
     "cross-table": "crosstab",
     "summary": "*",
 }
 _METHODS = {
-    "keep table": """bfill convert_dtypes drop_duplicates dropna ffill fillna infer_objects interpolate rename
+    "keep table": """bfill convert_dtypes drop_duplicates dropna ffill fillna infer_objects interpolate eval
         reset_index select_dtypes set_axis set_index sort_index to_frame""",
     "keep": "abs add as_matrix compute div mask mul replace sub to_list to_numpy lower strip transform",
+    "rename": "rename",
     "take": "filter reindex",
     "take-column": "get pop",
     "drop": "difference drop",

@@ -32,7 +32,7 @@ _ESTIMATORS = {
         VotingClassifier""",
     "classifier searches": "LogisticRegressionCV",
     "classifier searches own-scoring tunes-threshold": "TunedThresholdClassifierCV",
-    "classifier searches own-scoring no-proba": "RidgeClassifierCV",
+    "classifier searches own-scoring accuracy-with-cv no-proba": "RidgeClassifierCV",
     "regressor": """ARDRegression BayesianRidge CCA ElasticNet IsotonicRegression KernelRidge Lars Lasso LassoLars
         LassoLarsIC LinearRegression LinearSVR MultiTaskElasticNet MultiTaskLasso NuSVR OrthogonalMatchingPursuit
         PLSCanonical PLSRegression RegressorChain RegressorMixin Ridge SVR""",
@@ -87,7 +87,7 @@ _METRICS = {
     "metric rare": "confusion_matrix_at_thresholds",
     "metric roc ranks": "roc_auc_score DetCurveDisplay.from_predictions RocCurveDisplay.from_predictions",
     "metric roc ranks curve": "det_curve roc_curve",
-    "metric": "brier_score_loss calibration_curve d2_brier_score d2_log_loss_score hinge_loss log_loss",
+    "metric loss": "brier_score_loss calibration_curve d2_brier_score d2_log_loss_score hinge_loss log_loss",
     "metric regression symmetric": """explained_variance_score max_error mean_absolute_error
         mean_absolute_percentage_error mean_squared_error mean_squared_log_error median_absolute_error r2_score
         root_mean_squared_error root_mean_squared_log_error""",
@@ -106,6 +106,7 @@ _DATA = {
     "data-set regression pair": "make_friedman1 make_regression",
     "data-set": "fetch_covtype fetch_kddcup99 fetch_openml load_breast_cancer",
     "learn learns scaled": "maxabs_scale minmax_scale power_transform quantile_transform robust_scale scale",
+    "class-weights": "compute_sample_weight",
     "mapping": "Bunch",
     "binarize": "binarize",
     "bootstrap": "resample",
@@ -116,6 +117,6 @@ _DATA = {
     "write": "dump",
     "read": "load",
     "rank-features": "chi2 f_classif mutual_info_classif",
-    "summary": "compute_class_weight compute_sample_weight export_graphviz permutation_importance plot_tree",
+    "summary": "compute_class_weight export_graphviz permutation_importance plot_tree",
 }
 LIBRARIES = [Library("sklearn cuml dask_ml sklearnex", table(_ESTIMATORS | _SPLITTING | _METRICS | _DATA))]

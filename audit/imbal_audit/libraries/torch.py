@@ -3,11 +3,12 @@
 from imbal_audit.libraries.table import Library, table
 
 _CALLABLES = {
-    "network": "Module Sequential",
+    "network": "Linear Module Sequential",
     "loss regression": "HuberLoss L1Loss MSELoss SmoothL1Loss",
     "random-split": "random_split",
     "bundle": "DataLoader TensorDataset",
     "take": "Subset",
+    "same": "SubsetRandomSampler",
     "keep": "as_tensor FloatTensor from_numpy log_softmax LongTensor sigmoid softmax squeeze Tensor tensor Variable",
     "keep rounds": "round",
     "concatenate": "cat stack",

@@ -21,7 +21,7 @@ def _family(measure: Measure, classifies: bool) -> Family:
 def only(trace: Trace, family: Family, beside: set[Family]) -> Iterator[tuple[Measure, list[Measure]]]:
     """For each run that measures `family` and at most what is `beside` it: the first such measure, and the others."""
     for run in trace.whole_runs:
-        classifies = _classifies(run)
+        classifies = deals_in_classes(run)
         families = {_family(measure, classifies) for measure in run.all(Measure)}
         if families <= {family, *beside, "silent", "regression"}:
             found = [each for each in run.own(Measure) if _family(each, classifies) == family and is_imbalanced(each)]
@@ -31,9 +31,11 @@ def only(trace: Trace, family: Family, beside: set[Family]) -> Iterator[tuple[Me
                 yield found[0], found[1:]
 
 
-def _classifies(run: Run) -> bool:
+def deals_in_classes(run: Run) -> bool:
     rows = [measure.rows for measure in run.all(Measure) if measure.rows] + [each.rows for each in run.all(Training)]
     uses = {use for each in rows for part in each.parts for use in part.uses}
+    if any(measure.family in ("rare", "roc", "averaged") for measure in run.all(Measure)):
+        uses.add("classification")
     is_resampled = any(each.resamplings for each in rows)
     return (is_resampled or "classification" in uses) and "regression" not in uses
 

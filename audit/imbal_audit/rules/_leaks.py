@@ -1,10 +1,10 @@
 """Gives each resampling its one verdict, which the rules on resampling share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from imbal_audit.flow.rows import Part, Place, Resampling, Rows, Split
+from imbal_audit.flow.rows import Part, Place, Resampling, Rows, Split, Training
 from imbal_audit.flow.trace import Cut, Measure, Run, Trace
 
 Kind = Literal["split", "all rows", "folds", "scored"]
@@ -37,6 +37,7 @@ def _only_trained_on(run: Run) -> set[Split]:
         split
         for prediction in predictions
         for training in prediction.trainings
+        if not training.rows.lies_in(prediction.rows)
         for split in {part.split for part in training.rows.parts} - {part.split for part in prediction.rows.parts}
     }
 
@@ -66,23 +67,33 @@ def held_out_within(whole: Rows, trained_on: Rows, scored: Rows) -> Part | None:
 
 
 def _at_scores(trace: Trace) -> Iterator[tuple[Resampling, Leak]]:
+    predictions = [measure.prediction for measure in trace.all(Measure) if measure.prediction]
+    tested = {training for each in predictions for training in each.trainings if not each.rows.lies_in(training.rows)}
     for measure in trace.all(Measure):
-        prediction, rows = measure.prediction, measure.rows
-        if rows is None:
+        if (rows := measure.rows) is None:
             continue
-        trainings = prediction.trainings if prediction else ()
+        trainings = measure.prediction.trainings if measure.prediction else ()
         learned_from = {each: training for training in trainings for each in training.rows.resamplings}
         for resampling, training in learned_from.items():
-            if resampling not in rows.marks and (part := held_out_within(resampling.input, training.rows, rows)):
+            if resampling in rows.marks:
+                continue
+            if part := held_out_within(resampling.input, training.rows, rows):
                 kind: Kind = "folds" if part.split.kind == "folds" else "all rows"
                 yield resampling, Leak(kind, training.rows, measure.place, part.split.name)
+            elif training not in tested and not resampling.input.parts and rows.parts and rows.lies_in(training.rows):
+                yield resampling, Leak("all rows", training.rows, measure.place, "")
         for resampling in rows.resamplings:
-            is_held_out = any(part.is_held_out for part in resampling.input.parts[-1:])
-            is_for_training = "fitted" in resampling.uses or any(
-                part.is_training for part in resampling.input.parts[-1:]
-            )
-            if resampling not in learned_from and (is_held_out or not is_for_training):
+            if resampling not in learned_from and _is_test_data(resampling, trainings):
                 yield resampling, Leak("scored", rows, measure.place, measure.name)
+
+
+def _is_test_data(resampling: Resampling, trainings: Sequence[Training]) -> bool:
+    """Held out by a split, or apart from all that the scored model, or any other, was fitted on."""
+    last = resampling.input.parts[-1:]
+    if any(part.is_held_out or part.is_training for part in last):
+        return last[0].is_held_out
+    is_apart = trainings and not any(each.rows.sources & resampling.input.sources for each in trainings)
+    return bool(is_apart) or "fitted" not in resampling.uses
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for first, others in only(trace, "roc", beside={"accuracy", "averaged"}):
+    for first, others in only(trace, "roc", beside={"accuracy", "averaged", "loss"}):
         steps = tuple(Step(other.place.span, "and again here") for other in others[:3])
         advice = "Add `average_precision_score`, which falls when false alarms outnumber the rare class."
         yield Fault(

@@ -14,10 +14,13 @@ def check(trace: Trace) -> Iterator[Fault]:
     plain = [built for built in trace.all(Built) if built.maker and "plain" in built.pipeline.traits]
     for built in plain:
         pipeline = built.pipeline
-        samplers = (part for step in steps_of(pipeline) for part in step if part.kind == "sampler")
+        steps = steps_of(pipeline)
+        # A sampler's pipeline works as the last step, and changes the number of rows anywhere else.
+        inner = [each for step in steps[:-1] for part in step if "plain" not in part.traits for each in all_parts(part)]
+        samplers = (part for part in (*inner, *(steps or [[]])[-1]) if part.kind == "sampler")
         if sampler := next((each for each in samplers if _can_meet(each, pipeline)), None):
             message = f"{sampler.name} is a step of scikit-learn's {pipeline.name}, which cannot resample"
-            steps = (Step(sampler.place.span, "this sampler"),) * (sampler.place is not pipeline.place)
+            story = (Step(sampler.place.span, "this sampler"),) * (sampler.place is not pipeline.place)
             advice = f"Use `from imblearn.pipeline import {pipeline.name}`."
             if _nests(built):
                 advice += " It takes no pipeline as a middle step, so list the inner steps in its place."
@@ -26,7 +29,7 @@ def check(trace: Trace) -> Iterator[Fault]:
                 pipeline.place.span,
                 message,
                 "scikit-learn's pipeline",
-                steps,
+                story,
                 advice,
                 fix=_fix(built, plain),
             )

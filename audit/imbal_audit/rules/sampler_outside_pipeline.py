@@ -14,8 +14,9 @@ from imbal_audit.rules.rule import Rule
 def check(trace: Trace) -> Iterator[Fault]:
     unused = {resampling.place.span for resampling, _ in dropped(trace)}
     for resampling in harmless(trace):
-        kinds = {part.split.kind for part in resampling.input.parts if part.is_training}
-        in_fold = "folds" in kinds or ("manual" in kinds and resampling.in_loop)
+        in_fold = any(
+            (part.split.kind == "folds" or part.in_loop) and part.is_training for part in resampling.input.parts
+        )
         if resampling.bare and not in_fold and resampling.place.span not in unused:
             excuse = _excuse(resampling)
             how = excuse or "where nothing keeps its rows from a later split"

@@ -1,26 +1,34 @@
 """IMB108: a model's only scores come from the rows that it was fitted on."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from imbal_audit.faults import Fault, Step
 from imbal_audit.flow.estimators import final_models, task_of
 from imbal_audit.flow.rows import Rows, Training
-from imbal_audit.flow.trace import Measure, Prediction, Run, Trace
+from imbal_audit.flow.trace import Measure, Prediction, Trace
 from imbal_audit.rules._examples import FIT, SPLIT, example
 from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
     for run in trace.whole_runs:
-        tested = _tested_models(run)
-        if run.is_test_suite:  # a unit test checks that code runs, and claims no score
+        # A unit test checks that code runs, and claims no score. A score of no known model may be this one's.
+        measures = run.all(Measure)
+        if run.is_test_suite or not all(each.prediction and each.prediction.trainings for each in measures):
             continue
+        predictions = [each.prediction for each in measures if each.prediction]
+        covered = {kind for each in predictions if not _own_training(each) for kind in _kinds(each)}
         for measure in run.own(Measure):
             prediction = measure.prediction
-            if prediction is None or not (training := _own_training(prediction)) or measure.family == "silent":
+            if (
+                not prediction
+                or measure.family in ("silent", "regression")
+                or task_of(prediction.model) == "regression"
+            ):
                 continue
-            if task_of(prediction.model) == "classification" and not tested & {None, *_names(prediction)}:
-                tested |= _names(prediction)
+            is_supervised = all(each.kind not in ("clusterer", "detector") for each in final_models(prediction.model))
+            if (training := _own_training(prediction)) and is_supervised and not covered & _kinds(prediction):
+                covered |= _kinds(prediction)
                 steps = (Step(training.place.span, "fitted on the same rows here"),)
                 message = "The model is scored only on the rows that it was fitted on"
                 advice = "Score it on a held-out part, or with cross-validation."
@@ -28,29 +36,18 @@ def check(trace: Trace) -> Iterator[Fault]:
 
 
 def _saw(trained_on: Rows, scored: Rows) -> bool:
-    """The same rows, or a held-out part of them. Resampled rows have a rule of their own."""
-    return trained_on.same_as(scored) or (not trained_on.resamplings and trained_on.part_holding(scored) is not None)
+    """The same rows, or some of them. Some rows of a whole that was resampled have a rule of their own."""
+    return trained_on.same_as(scored) or (not trained_on.resamplings and scored.lies_in(trained_on))
 
 
 def _own_training(prediction: Prediction) -> Training | None:
-    is_own = prediction.trainings and all(_saw(each.rows, prediction.rows) for each in prediction.trainings)
-    return prediction.trainings[0] if is_own else None
+    return prediction.trainings[0] if all(_saw(each.rows, prediction.rows) for each in prediction.trainings) else None
 
 
-def _names(prediction: Prediction) -> set[str | None]:
-    return {model.name for model in final_models(prediction.model)}
-
-
-def _tested_models(run: Run) -> set[str | None]:
-    """The kinds of model that are scored on other rows. None stands for a score that may be any model's."""
-    tested: set[str | None] = set()
-    for measure in run.all(Measure):
-        prediction = measure.prediction
-        if prediction is None or not prediction.trainings:
-            tested.add(None)
-        elif not _own_training(prediction):
-            tested |= _names(prediction)
-    return tested
+def _kinds(prediction: Prediction) -> set[Hashable]:
+    """A refit of a tested model is the same class on the same data."""
+    sources = {source for training in prediction.trainings for source in training.rows.sources}
+    return {(model.name, source) for model in final_models(prediction.model) for source in sources}
 
 
 RULE = Rule(

@@ -16,7 +16,7 @@ def check(trace: Trace) -> Iterator[Fault]:
         # Another model's predictions may stand in for the truth, but then the second argument is not the labels.
         if (
             not measure.traits & {"symmetric", "score"}
-            and measure.family in ("rare", "roc", "averaged", "other")
+            and measure.family in ("rare", "roc", "averaged", "loss", "other")
             and measure.traits
         ):
             message = f"{measure.name} gets the predictions as `y_true`, and the true labels as predictions"

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from imbal_audit.faults import Fault
-from imbal_audit.flow.rows import Split
+from imbal_audit.flow.estimators import task_of
+from imbal_audit.flow.rows import Split, Training
 from imbal_audit.flow.trace import Trace
 from imbal_audit.rules._examples import FIT, SPLIT, example
 from imbal_audit.rules.rule import Rule
@@ -11,7 +12,7 @@ from imbal_audit.rules.rule import Rule
 
 def check(trace: Trace) -> Iterator[Fault]:
     for split in trace.all(Split):
-        if split.unstratified and "classification" in split.uses and "regression" not in split.uses:
+        if split.unstratified and "classification" in split.uses and not _may_regress(split):
             message = f"{split.name} is not stratified, so a part may get few rows of the rare class, or none"
             advice = (
                 "Pass the labels as `stratify=`."
@@ -19,6 +20,14 @@ def check(trace: Trace) -> Iterator[Fault]:
                 else f"Use `{_STRATIFIED.get(split.name, 'StratifiedKFold')}`."
             )
             yield Fault(RULE.code, split.place.span, message, "ignores the classes", advice=advice, fix=split.fix)
+
+
+def _may_regress(split: Split) -> bool:
+    """A switch gives the same split to a regression, whose target cannot be stratified."""
+    models = (training.model for training in split.place.run.own(Training))
+    return "regression" in split.uses and any(
+        task_of(each) == "regression" and each.place.conditions for each in models
+    )
 
 
 _STRATIFIED = {

@@ -33,7 +33,7 @@ def keep(machine: "Machine", call: Call) -> Value:
     if data.role == "groups":  # `transform`: a value for each row, by its group
         return data.but(role="rows", column=data.of_class, of_class=None, is_by_class=True)
     is_table = data.is_table or ("table" in call.traits and data.role == "rows")
-    return data.but(rows=data.rows.having(call.traits & {"encoded"}), is_table=is_table)
+    return data.but(rows=data.rows.having(call.traits & {"encoded", "coded"}), is_table=is_table)
 
 
 @effect
@@ -55,6 +55,8 @@ def keep_each(machine: "Machine", call: Call) -> Value:
 @effect
 def bundle(machine: "Machine", call: Call) -> Value:
     """Features and labels in one object."""
+    if isinstance(positions := call.get(None, "sampler"), Data) and positions.rows.parts:
+        return selection.select(machine, features_of(call), positions, call.place)
     members = [features_of(call.with_arguments(each)) for each in call.values if not isinstance(each, Const)]
     return selection.side_by_side(members[:2]).but(is_table=True) if members else Data()
 
@@ -102,3 +104,8 @@ def where(machine: "Machine", call: Call) -> Value:
     else:
         found = selection.select(machine, test.but(role="rows", is_table=False, of_class=None), test, call.place)
     return found if "flat" in call.traits else Seq([found], is_tuple=True)
+
+
+@effect
+def class_weights(machine: "Machine", call: Call) -> Value:
+    return Data(is_by_class=True)

@@ -75,7 +75,7 @@ def save(machine: "Machine", value: Value, target: Value, call: Call) -> Value:
 def write(machine: "Machine", call: Call) -> Value:
     """The value first, then the file."""
     target = call.get(1, *_PATH)
-    return save(machine, call.get(0, "value", "obj") or Data(), target, call) if target else Data()
+    return save(machine, call.get(0, "value", "obj") or Data(), target, call) if target else call.first
 
 
 @effect

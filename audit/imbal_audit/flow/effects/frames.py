@@ -12,7 +12,7 @@ from imbal_audit.flow.join import as_data, join
 from imbal_audit.flow.measures import by_hand
 from imbal_audit.flow.subscripts import column, column_names, set_column
 from imbal_audit.flow.trace import LabelColumn
-from imbal_audit.flow.values import Const, Data, Dict, Function, Seq, Slice, Value, constant, data_in, number
+from imbal_audit.flow.values import Const, Data, Dict, Function, Method, Seq, Slice, Value, constant, data_in, number
 
 if TYPE_CHECKING:
     from imbal_audit.flow.machine import Machine
@@ -167,18 +167,28 @@ def one_group(machine: "Machine", call: Call) -> Value:
 @effect
 def apply(machine: "Machine", call: Call) -> Value:
     data, function = call.data(0), call.get(1, "func", "arg", "function") or Data()
+    if call.name == "pipe":
+        return machine.call(function, Call(call.place, [data, *call.arguments[2:]], call.keywords))
     if data.role == "groups":
-        given = one_group(machine, call)
-        result = machine.call(function, Call(call.place, [given], call.keywords))
-        return (
-            selection.stack(machine, [result], call.place)
-            if isinstance(result, Data) and result.rows.parts
-            else number()
-        )
-    if not isinstance(function, Function) and call.name != "pipe":
+        result = machine.call(function, Call(call.place, [one_group(machine, call)], call.keywords))
+        keeps_rows = isinstance(result, Data) and result.rows.parts
+        return selection.stack(machine, [as_data(result)], call.place) if keeps_rows else number()
+    if not isinstance(function, Function | Method):
         return data.but()
-    extra = call.arguments[2:] if call.name == "pipe" else ()
-    result = machine.call(function, Call(call.place, [data.but(varying=call.name != "pipe"), *extra], call.keywords))
-    if call.name == "pipe" or (isinstance(result, Data) and result.role == "labels"):
-        return result
-    return number(data, result) if data.role == "number" else data.but()
+    by_column = call.name == "apply" and data.is_table and not data.column and not is_across(call, 2)
+    made = as_data(machine.call(function, Call(call.place, [data.but(varying=not by_column)], call.keywords)))
+    if made.role == "labels":
+        return made
+    if data.role == "number":
+        return number(data, made)
+    rows = data.rows.marked(made.rows.marks).having(["encoded"] * ("coded" in made.rows.traits))
+    return data.but(rows=rows if by_column else data.rows)
+
+
+@effect
+def rename(machine: "Machine", call: Call) -> Value:
+    data, names = call.data(0), call.get(1, "columns", "mapper")
+    renamed = {constant(new): str(old) for old, new in names.entries.items()} if isinstance(names, Dict) else {}
+    if constant(call.get(None, "inplace")):
+        data.made_from = {**data.made_from, **renamed}
+    return data.but(is_table=data.role == "rows", made_from={**data.made_from, **renamed})

@@ -52,8 +52,11 @@ def metric(machine: "Machine", call: Call) -> Value:
     if "predictions-first" in call.traits or ("declared" in call.traits and truth.is_predicted):
         truth, predicted = predicted, truth
     average, traits = call.get(None, "average"), call.traits
-    if call.given(None, "labels") and "averages" in traits:
-        average = None  # over the classes that the user chose
+    chosen = call.get(None, "labels")
+    if isinstance(chosen, Seq) and chosen.is_exact and (len(chosen.items) == 1 or 0 not in map(constant, chosen.items)):
+        average = None  # over the rare classes alone
+    if call.data(None, "sample_weight").is_by_class and "accuracy" in traits:
+        traits = frozenset(["rare"])  # balanced accuracy
     if truth.prediction and predicted.prediction and "accuracy" in traits:
         traits = frozenset(["silent"])  # do two models agree?
     if constant(average) == "micro" or ("symmetric-unweighted" in traits and constant(average) != "weighted"):

@@ -191,8 +191,12 @@ def getattr_(machine: "Machine", call: Call) -> Value:
 
 @effect
 def setattr_(machine: "Machine", call: Call) -> Value:
-    if len(call.arguments) == 3 and isinstance(name := constant(call.arguments[1]), str):
-        set_attribute(machine, call.first, name, call.arguments[2])
+    owner, name = call.first, constant(call.get(1))
+    if isinstance(name, str) and not paths.has_hole(name):
+        set_attribute(machine, owner, name, call.get(2) or Data())
+    elif isinstance(owner, Instance):
+        for store in (owner.attributes, *(cls.members for cls in owner.cls.lineage)):
+            machine.doubt(store)
     return NONE
 
 

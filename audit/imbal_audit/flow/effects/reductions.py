@@ -29,6 +29,8 @@ def total(machine: "Machine", call: Call) -> Value:
         return by_hand(machine, call.place, "accuracy", data)
     if data.is_predicted and _has_axis(call):
         return data.but(role="scores")  # the mean of several models
+    if data.role == "rows" and data.is_known and constant(call.get(1, "axis", "dim")) in (1, -1):
+        return data.but(column="")  # one value for each row
     return summary(machine, call).but(equals=data.equals if data.role == "mask" else None)
 
 

@@ -50,7 +50,11 @@ def bootstrap(machine: "Machine", call: Call) -> Value:
 
 @effect
 def repeat(machine: "Machine", call: Call) -> Value:
-    data = call.data(0)
+    data, times = call.data(0), call.data(1, "repeats", "reps")
+    if times.role == "mask" and times.of_class is not None:  # more often for one class
+        return selection.resampled_by_hand(
+            machine, data, Resampling(call.place, call.name, data.rows, column=times.of_class)
+        )
     return selection.thin(data, call.place, call.name) if data.of_class is not None else data.but()
 
 

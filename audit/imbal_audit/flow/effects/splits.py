@@ -10,7 +10,7 @@ from imbal_audit.flow.effects import effect
 from imbal_audit.flow.estimators import features_of, note_labels, setting
 from imbal_audit.flow.join import as_data
 from imbal_audit.flow.rows import HELD_OUT, TRAINING, Place, Rows, Split
-from imbal_audit.flow.selection import cut, select
+from imbal_audit.flow.selection import cut, select, thin
 from imbal_audit.flow.values import Const, Data, Estimator, Seq, Slice, Value, constant, number
 
 if TYPE_CHECKING:
@@ -27,10 +27,13 @@ def _divide(machine: "Machine", arrays: Sequence[Data], split: Split) -> list[Da
         if position and arrays[0].rows.resamplings and not array.rows.resamplings and not array.is_known:
             rows = rows.marked(arrays[0].rows.resamplings)
         role = "rows" if array.role == "number" else array.role
-        pieces += [
-            array.but(rows=cut(machine, rows, split.side(side), split.place), role=role)
+        training, held_out = (
+            array.but(rows=cut(machine, rows, split.side(side), split.place), role=role, is_target=is_labels)
             for side in (TRAINING, HELD_OUT)
-        ]
+        )
+        if array.of_class is not None:  # a way to thin a class, if the rest is thrown away
+            training = thin(training, split.place, split.name, is_a_split=lambda: bool(split.side(HELD_OUT).uses))
+        pieces += [training, held_out]
     return pieces
 
 

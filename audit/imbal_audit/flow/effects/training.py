@@ -15,6 +15,7 @@ from imbal_audit.flow.estimators import (
 from imbal_audit.flow.fitting import search_inside, train
 from imbal_audit.flow.join import as_data
 from imbal_audit.flow.predicting import predict, role_of_predictions, watch
+from imbal_audit.flow.rows import Training
 from imbal_audit.flow.thresholds import picks_by
 from imbal_audit.flow.trace import Family, Measure, Prediction, Search
 from imbal_audit.flow.values import Const, Data, Dict, Estimator, Seq, Value, constant, data_in, leaves, number
@@ -30,7 +31,7 @@ def cross_validation(machine: "Machine", call: Call) -> Value:
     results: list[Value] = []
     for model in as_models(call.get(0, "estimator"), call.place) or as_models(Data(), call.place):
         held_out = Data(cross_validate(machine, call.name, features.rows, call.given(None, "cv"), model, call.place))
-        search_inside(machine, model, features.rows, call)
+        machine.record(Training(call.place, model, search_inside(machine, model, features.rows, call)))
         if "predicts" in call.traits:
             gives_labels = constant(call.get(None, "method") or Const("predict")) == "predict"
             predicted = predict(
