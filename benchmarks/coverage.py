@@ -1,6 +1,6 @@
 """How often the confidence bounds hold, and how often the gates pass what they should not, by simulation.
 
-python -m benchmarks.coverage [--trials N] [ranking] [counts] [designs] [differences] [gates]
+python -m benchmarks.coverage [--trials N] [ranking] [counts] [designs] [differences] [luck] [gates]
 """
 
 import argparse
@@ -27,6 +27,7 @@ from pytest_imbalance.evidence.estimates import estimate
 from pytest_imbalance.numbers.bounds import two_sided
 from pytest_imbalance.numbers.catalogue import find_metric
 from pytest_imbalance.numbers.counts import Margins
+from pytest_imbalance.numbers.luck import Deck, luck_level
 from pytest_imbalance.numbers.table import ScoreTable
 
 POSITIVES = (10, 30, 100, 1000)
@@ -261,6 +262,19 @@ def passes(gate: Callable[[], object]) -> bool:
     return True
 
 
+def luck(trials: int, random: Any) -> None:
+    """The luck level against plain shuffles, which are cheap enough for a much smaller standard error."""
+    rows = []
+    for positives, prevalence in product((5, 10, 60, 300, 1000), PREVALENCES):
+        size, found = round(positives / prevalence), np.arange(1, positives + 1)
+        level = luck_level([Deck.of_counts(positives, size - positives)])
+        ranks = (np.sort(random.choice(size, positives, replace=False)) + 1 for _ in range(10 * trials))
+        rows.append(
+            [positives, f"{prevalence:.1%}", f"{np.mean([np.mean(found / rank) > level for rank in ranks]):.1%}"]
+        )
+    print_table("Shuffles above the luck level", ["positives", "prevalence", "share"], rows)
+
+
 def gates(trials: int, random: Any) -> None:
     rows = []
     for design, positives in product(DESIGNS, (10, 60)):
@@ -280,7 +294,7 @@ def gates(trials: int, random: Any) -> None:
 
 
 def main(arguments: Iterable[str] = ()) -> None:
-    parts = {part.__name__: part for part in (ranking, counts, designs, differences, gates)}
+    parts = {part.__name__: part for part in (ranking, counts, designs, differences, luck, gates)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--trials", type=int, default=1000)

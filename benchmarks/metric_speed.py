@@ -134,11 +134,11 @@ def resampling() -> None:
             ),
             ("assert_better", better, "SciPy over scikit-learn", paired),
         ):
-            ours = best_seconds(job)
-            rows.append([name, f"{size:,}", ours, peer, theirs, round(theirs / ours), peak_bytes(job) / (16 * size)])
+            ours, given = best_seconds(job), (24 if job is better else 16) * size
+            rows.append([name, f"{size:,}", ours, peer, theirs, round(theirs / ours), peak_bytes(job) / given])
     print_table(
         "Against 1,000 resamples",
-        ["work", "rows", "ours, s", "peer", "peer, s", "times faster", "peak / 2 columns"],
+        ["work", "rows", "ours, s", "peer", "peer, s", "times faster", "peak / input"],
         rows,
     )
 

@@ -10,7 +10,7 @@ import numpy as np
 from pytest_imbalance.numbers.arrays import Array, effective_count
 
 _DRAWS = 4000
-_LEVEL = 0.95 + 2 * math.sqrt(0.95 * 0.05 / _DRAWS)  # so that the simulation's own noise does not let luck through
+_LEVEL = 0.95 + 3.5 * math.sqrt(0.95 * 0.05 / _DRAWS)  # so that the simulation's own noise does not let luck through
 _MOST_SIMULATED = 600  # units with positives; beyond this the normal curve is close, and errs on the strict side
 _NEARLY_PERFECT = 0.999
 _CANTELLI = math.sqrt(19)  # no distribution has more than 5% of its mass this many deviations above its mean

@@ -208,3 +208,15 @@ def test_a_segment_whose_classes_never_meet_in_a_fold_has_no_ranking():
 def test_margins_of_a_decision_function_have_no_brier_score():
     with pytest.raises(ValueError, match="not probabilities"):
         _ = cross_evaluate(Margin(), np.linspace(0, 1, 600)[:, None], Y).brier
+
+
+def test_every_gated_class_must_be_in_every_fold():
+    X, y = three_classes()
+    test = (np.arange(len(y)) % 2 == 0) & (y != "b")
+    with pytest.raises(ValueError, match=r"fold 1 of 1.*the class 'b'"):
+        cross_evaluate(MODEL, X, y, cv=[(~test, test)])
+
+
+def test_without_training_scores_there_is_no_gap():
+    with pytest.raises(ValueError, match="no training score"):
+        cross_evaluate(MODEL, X, Y, cv=2, train_score=False).train_gap("recall")
