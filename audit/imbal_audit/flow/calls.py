@@ -103,11 +103,10 @@ def _instantiate(machine: "Machine", cls: Class, call: Call) -> Value:
 
 
 def call_method(machine: "Machine", owner: Value, name: str, call: Call) -> Value:
-    span = call.place.span[1:]
-    if isinstance(owner, External | Module):
-        return call_value(machine, machine.importer.member(owner, name), call)
     if isinstance(owner, Data):
         return _of_data(machine, owner, name, call)
+    if isinstance(owner, External | Module):
+        return call_value(machine, machine.importer.member(owner, name), call)
     if isinstance(owner, Estimator):
         return model_method(machine, owner, name, call)
     if isinstance(owner, Instance | Super | Class):
@@ -121,7 +120,11 @@ def call_method(machine: "Machine", owner: Value, name: str, call: Call) -> Valu
             return parser_method(machine, owner, name, call)
         if name in DICT_METHODS and name not in owner.entries:
             return DICT_METHODS[name](machine, owner, call)
-        return call_value(machine, get_attribute(machine, owner, name, span), call) if name in owner.entries else owner
+        return (
+            call_value(machine, get_attribute(machine, owner, name, call.place.span[1:]), call)
+            if name in owner.entries
+            else owner
+        )
     if (
         isinstance(owner, File | Const)
         and name.startswith("write")

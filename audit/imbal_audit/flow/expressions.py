@@ -25,7 +25,8 @@ def _read(value: Value) -> Value:
 
 
 def _name(machine: "Machine", node: Node) -> Value:
-    return _read(look_up(machine, node[1]))
+    value: Value = machine.frame.scope.names.get(node[1]) or look_up(machine, node[1])
+    return _read(value) if type(value) is Data else value
 
 
 def _attr(machine: "Machine", node: Node) -> Value:
@@ -44,7 +45,7 @@ def _spread(machine: "Machine", nodes: Sequence[Node]) -> list[Value]:
     values: list[Value] = []
     for node in nodes:
         if node[0] != "star":
-            values.append(machine.evaluate(node))
+            values.append(EVALUATE[node[0]](machine, node))
         elif isinstance(many := machine.evaluate(node[1]), Seq):
             values += map(_read, many.items)
         else:

@@ -22,6 +22,7 @@ def record(machine: "Machine", measure: Measure) -> Data:
             if measure.family not in ("silent", "other"):
                 data.rows.use("regression" if measure.family == "regression" else "classification")
     measure.swept = measure.swept or bool(measure.predicted and measure.predicted.swept)
+    machine.has_swept |= measure.swept
     return number(measures=(measure,))
 
 

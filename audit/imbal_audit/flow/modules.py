@@ -31,12 +31,14 @@ class ModuleIndex:
 
     def resolve(self, importer: str, dotted: str, level: int) -> str | None:
         """The file of `from <level dots><dotted> import ...` as written in `importer`, or None."""
+        if not level and dotted.partition(".")[0] in _INSTALLED:
+            return None
         tail = dotted.replace(".", "/")
         folder = posixpath.dirname(importer)
         if level:
             stem = posixpath.normpath(posixpath.join(folder, *[".."] * (level - 1), tail))
             return self._files.get("" if stem == "." else stem)
-        if dotted.partition(".")[0] in _INSTALLED:
+        if dotted.rpartition(".")[2] not in self._by_last_name:
             return None
         while True:
             for base in (folder, posixpath.join(folder, "src")):

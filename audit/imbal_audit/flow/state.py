@@ -45,6 +45,7 @@ class State:
         self.frame = Frame("", Scope())
         self.conditions: Conditions = None
         self.control: tuple[Data, Place] | None = None  # a test on predictions or scores that the code is under
+        self.has_swept = False  # until a threshold is swept, no value can have been picked
         self.loops = 0  # that the code is inside
         self.inside_estimator = False  # in a function that a library estimator calls while it is fitted
         self._journal: Changes = {}  # old values

@@ -64,7 +64,7 @@ def take_first(machine: "Machine", value: Value, place: Place) -> None:
 
 
 def report(machine: "Machine", values: Iterable[Value]) -> None:
-    for data in data_in(*values):
+    for data in data_in(*values) if machine.has_swept else ():
         if data.picks and data.measures:
             for pick in data.picks:
                 machine.record(Reported(pick))

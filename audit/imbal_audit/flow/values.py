@@ -84,7 +84,8 @@ class Data(Value):
 
     def __init__(self, rows: Rows | None = None, **fields: Any) -> None:
         self.rows = rows or Rows(frozenset((next(clock),)))
-        self.__dict__.update(fields)
+        if fields:
+            self.__dict__.update(fields)
 
     def but(self, **changes: Any) -> "Data":
         copy = Data.__new__(Data)
@@ -275,6 +276,7 @@ class Estimator(Value):
 
 
 _CONTAINERS = (Seq, Dict, Either)
+_CONTAINER_TYPES = frozenset(_CONTAINERS)
 
 
 def options(value: Value) -> tuple[Value, ...]:
@@ -285,8 +287,12 @@ def constant(value: Value | None, default: Any = None) -> Any:
     return value.value if isinstance(value, Const) else default
 
 
-def leaves(*values: Value) -> Iterator[Value]:
+def leaves(*values: Value) -> Iterable[Value]:
     """Everything in these values, through containers and alternatives."""
+    return values if _CONTAINER_TYPES.isdisjoint(map(type, values)) else _nested_leaves(values)
+
+
+def _nested_leaves(values: tuple[Value, ...]) -> Iterator[Value]:
     pending, seen = list(values[::-1]), set()
     while pending:
         value = pending.pop()
