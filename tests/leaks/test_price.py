@@ -1,6 +1,7 @@
 import warnings
 
 import numpy as np
+import polars as pl
 import pytest
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 from imblearn.pipeline import make_pipeline
@@ -75,3 +76,9 @@ def test_what_cannot_be_measured_is_an_error(noise):
         measure_leak(NEIGHBOURS, SMOTE(), *noise, cv=list(StratifiedKFold().split(*noise)))
     with pytest.raises(ValueError, match="pr_auc"):
         measure_leak(NEIGHBOURS, SMOTE(), *noise, metric="prauc")
+
+
+def test_a_polars_frame_has_the_price_of_its_array(noise):
+    X, y = noise
+    prices = [measure_leak(LogisticRegression(), SMOTE(), rows, y, cv=2) for rows in (X, pl.DataFrame(X))]
+    assert prices[1].inflation == pytest.approx(prices[0].inflation)

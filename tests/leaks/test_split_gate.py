@@ -2,7 +2,7 @@ import copy
 import io
 import re
 import warnings
-from datetime import date
+from datetime import date, timedelta, timezone
 
 import numpy as np
 import pandas as pd
@@ -448,7 +448,7 @@ def test_input_that_cannot_be_judged_is_an_error(changes, error, message):
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
-@given(st.data(), st.integers(1, 4), st.integers(2, 12), st.integers(1, 12))
+@given(st.data(), st.integers(1, 4), st.integers(2, 12), st.integers(3, 12))
 def test_any_small_table_gets_a_verdict_without_a_warning(data, columns, n_train, n_test):
     cell = st.one_of(st.floats(), st.floats(width=32), st.integers(-2, 2).map(float))
     rows = st.lists(
@@ -503,3 +503,50 @@ def test_times_may_be_plain_dates_and_numbers(noise):
     for early, late in ((date(2024, 1, 1), date(2024, 1, 2)), (1.5, 2)):
         time = np.array([late] * 450, dtype=object), np.array([early] * 150, dtype=object)
         assert "150 of 150 held-out rows are earlier" in failure(**split(*noise), time=time)
+
+
+@pytest.mark.parametrize("count", [3, 12])
+def test_a_samplers_copies_do_not_explain_shared_rows(count, data):
+    (X_train, y_train), (X_test, y_test) = split(*data).values()
+    shared = np.flatnonzero(y_test)[:count]
+    train = RandomOverSampler(random_state=0).fit_resample(
+        np.r_[X_train, X_test[shared]], np.r_[y_train, y_test[shared]]
+    )
+    assert f"{count} of 200 held-out rows have an equal" in failure(train=train, test=(X_test, y_test))
+
+
+@pytest.mark.parametrize("rows", [np.s_[:], np.s_[::-1], np.s_[400:]])
+def test_duplicates_do_not_explain_one_table_on_both_sides(rows, noise):
+    X, y = noise[0][:, :5] > 0, noise[1]
+    assert "row for row" in failure(train=(X, y), test=(X[rows], y[rows]))
+
+
+SPELLINGS = {
+    "polars": lambda frame: pl.DataFrame({"x": frame.x.to_numpy(), "when": frame.when.dt.to_pydatetime().tolist()}),
+    "another zone": lambda frame: frame.assign(when=frame.when.dt.tz_convert(timezone(timedelta(hours=9)))),
+    "naive text": lambda frame: frame.assign(when=frame.when.dt.tz_localize(None).astype(str)),
+    "local text": lambda frame: frame.assign(when=frame.when.dt.strftime("%d/%m/%Y %H:%M")),
+    "numbers": lambda frame: frame.assign(when=frame.when.astype("int64")),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_column_of_another_type_hides_no_shared_rows(spelling, noise):
+    X, y = noise
+    frame = pd.DataFrame({"x": X[:, 0], "when": pd.date_range("2024", periods=600, freq="h", tz="UTC")})
+    train, respell = (frame[:400], y[:400]), SPELLINGS[spelling]
+    assert "50 of 250" in failure(train=train, test=(respell(frame[350:]), y[350:]))
+    verdict = assert_no_split_leakage(train=train, test=(respell(frame[400:]), y[400:]))
+    assert ("column 'when', whose type differs" in str(verdict)) == (spelling in ("local text", "numbers"))
+
+
+def test_a_test_part_with_no_positives_is_an_error(noise):
+    train, (X, y) = split(*noise).values()
+    with pytest.raises(ValueError, match="test has no rows of class 1"):
+        assert_no_split_leakage(train=train, test=(X[y == 0], y[y == 0]))
+
+
+def test_the_training_part_shows_which_class_the_prevalence_is_of(noise):
+    train, (X, y) = split(*noise, test_size=0.5).values()
+    kept = np.r_[np.flatnonzero(y), np.flatnonzero(y == 0)[:3]]
+    assert "class 1 is 90.9%" in failure(train=train, test=(X[kept], y[kept]), prevalence=0.1)

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ from sklearn.preprocessing import Binarizer, StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import has_fit_parameter
 
-from pytest_imbalance import compare_strategies, cross_evaluate, evaluate, watch_leaks
+from pytest_imbalance import compare_strategies, cross_evaluate, evaluate, evaluate_predictions, watch_leaks
 
 SAMPLERS = [SMOTE(random_state=0), RandomOverSampler(random_state=0), RandomUnderSampler(random_state=0)]
 every_sampler = pytest.mark.parametrize("sampler", SAMPLERS, ids=lambda sampler: type(sampler).__name__)
@@ -528,3 +529,63 @@ def test_clustering_resampled_rows_is_no_score(noise):
 def test_a_model_may_not_resample_scored_rows_after_scaling_them(noise):
     with pytest.raises(AssertionError, match="scored as held-out data"), watch_leaks():
         make_pipeline(StandardScaler(), Wrapper()).fit(*noise).score(*noise)
+
+
+SCORINGS_OF_A_PART = {
+    "score": lambda model, X, y: model.score(X, y),
+    "a metric": lambda model, X, y: recall_score(y, model.predict(X)),
+    "evaluate": evaluate,
+    "evaluate_predictions": lambda model, X, y: evaluate_predictions(y, y_pred=model.predict(X)),
+}
+
+
+@every_sampler
+@pytest.mark.parametrize("scoring", SCORINGS_OF_A_PART)
+def test_a_part_of_the_samplers_input_may_not_be_scored_though_no_split_was_seen(scoring, sampler, noise):
+    X, y = noise
+    _, X_test, _, y_test = parts(X, y)
+    with pytest.raises(AssertionError, match="input held the held-out rows"), watch_leaks():
+        SCORINGS_OF_A_PART[scoring](LogisticRegression().fit(*sampler.fit_resample(X, y)), X_test, y_test)
+
+
+def test_folds_of_the_samplers_input_may_not_be_scored(noise):
+    X, y = noise
+    with pytest.raises(AssertionError, match="input held the held-out rows"), watch_leaks():
+        model = LogisticRegression().fit(*SMOTE(random_state=0).fit_resample(X, y))
+        for _, test in StratifiedKFold(3).split(X, y):
+            model.score(X[test], y[test])
+
+
+def test_parts_of_the_input_may_be_predicted_and_known_training_rows_scored(noise):
+    X, y = noise
+    with watch_leaks() as watch:
+        final = LogisticRegression().fit(*SMOTE(random_state=0).fit_resample(X, y))
+        final.predict(X[:150])
+        final.score(X[y == 1], y[y == 1])
+        X_train, _, y_train, _ = parts(X, y)
+        LogisticRegression().fit(*SMOTE(random_state=0).fit_resample(X_train, y_train)).score(
+            X_train[:99], y_train[:99]
+        )
+    assert watch.verdict.passed
+
+
+@every_sampler
+def test_resampled_labels_may_be_evaluated_only_as_a_training_score(sampler, noise):
+    with pytest.raises(AssertionError, match="scored as held-out data"), watch_leaks():
+        X_new, y_new = sampler.fit_resample(*noise)
+        evaluate_predictions(y_new, y_score=X_new[:, 0], positive=1)
+    with watch_leaks():
+        X_new, y_new = sampler.fit_resample(*noise)
+        evaluate(LogisticRegression().fit(X_new, y_new), X_new, y_new, positive=1)
+        X_new, y_new = sampler.fit_resample(*parts(*noise)[::2])
+        evaluate_predictions(y_new, y_score=X_new[:, 0], positive=1)
+
+
+@pytest.mark.parametrize("batches", [4, 2])
+def test_batches_add_up_to_a_training_score(batches, noise):
+    with nullcontext() if batches == 4 else pytest.raises(AssertionError, match="scored as held-out"), watch_leaks():
+        X_new, y_new = SMOTE(random_state=0).fit_resample(*noise)
+        model = SGDClassifier(random_state=0)
+        for start in range(batches):
+            model.partial_fit(X_new[start::4], y_new[start::4], classes=[0, 1])
+        model.score(X_new, y_new)

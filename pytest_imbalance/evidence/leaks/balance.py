@@ -33,6 +33,11 @@ def shares_stated(prevalence: Any, pool: Pool) -> dict[int, float]:
         if not prevalence:
             raise ValueError("prevalence names no class")
         return {pool.labels.code_of(label): float(share) for label, share in prevalence.items()}
+    # Resampling can turn either part's ratio round. One that is still as stated shows which class is meant.
+    if len(pool.train_counts) == 2 and pool.train_counts.all() and abs(prevalence - 0.5) > 0.2:
+        for code, odds in enumerate(pool.train_counts / pool.train_counts[::-1]):
+            if 1 / 1.5 < odds * (1 - prevalence) / prevalence < 1.5:
+                return {code: float(prevalence)}
     order = np.argsort(pool.held_counts, kind="stable")
     return {int(order[-1] if prevalence > 0.5 else order[0]): float(prevalence)}
 

@@ -11,6 +11,7 @@ from pytest_imbalance.evidence.leaks.pool import Pool, Rows
 
 FEWEST_COPIES = 3
 _EXAMPLES = 5
+_TELLING_KINDS = 8
 
 
 class Repeats(NamedTuple):
@@ -57,7 +58,9 @@ class Twins:
         rows, where = (self.shared, "in training") if self.pool.n_train else (self.repeated, "elsewhere in X")
         if not len(rows):
             return []
-        return [f"{_count(self.pool, rows)} an equal {where}, too few to call a leak", *self.locate(rows)]
+        few = len(np.unique(self.pool.kinds[rows])) < FEWEST_COPIES
+        reason = "too few to call a leak" if few else "which real duplicates can explain"
+        return [f"{_count(self.pool, rows)} an equal {where}, {reason}", *self.locate(rows)]
 
 
 def find_copies(twins: Twins, coarse: bool) -> Findings:
@@ -91,6 +94,8 @@ def _find_overlap(twins: Twins) -> list[list[str]]:
 
     # Only equals with the same label count here: a rightly interpolated row can land on a row of another class.
     labelled = pool.kinds * len(pool.held_counts) + pool.labels.codes
+    if _is_same_table(twins, labelled):
+        return [[*found, "the whole held-out part is in training, row for row"]]
     alike = twins.shared[np.isin(labelled[twins.shared], labelled[: pool.n_train])]
     shared, in_train, in_held_out = map(pool.count_classes, (alike, twinned, twins.repeated))
     held = np.maximum(pool.held_counts, 1)
@@ -104,7 +109,39 @@ def _find_overlap(twins: Twins) -> list[list[str]]:
     by_class = np.column_stack([shared, expected, held, real])
     if any(_is_unexplained(*counts) for counts in (by_class.sum(axis=0), *by_class)):
         return [[*found, f"the duplicates within each part explain about {expected.sum():,.0f}"]]
+    for code in map(int, np.flatnonzero(shared)):
+        if _hides_behind_copies(twins, code, others_recur=bool(np.delete(in_train, code).any())):
+            return [[*found, f"the duplicates of {pool.name_class(code)} in training are a sampler's, not the data's"]]
     return []
+
+
+def _is_same_table(twins: Twins, labelled: Rows) -> bool:
+    """However common duplicates are, they do not repeat a table in its order, nor each row just as many times."""
+    pool = twins.pool
+    times = twins.held_out[twins.held_out > 0]
+    # A designed experiment repeats each of its rows equally often.
+    if len(twins.shared) < pool.held_counts.sum() or len(times) < _TELLING_KINDS or times.min() == times.max():
+        return False
+    train, held_out = np.split(labelled, [pool.n_train])
+    return train.tobytes().count(held_out.tobytes()) == 1 or np.array_equal(np.sort(train), np.sort(held_out))
+
+
+def _hides_behind_copies(twins: Twins, code: int, others_recur: bool) -> bool:
+    """Once a class is over-sampled, its duplicates in training explain nothing, so distinct rows are counted.
+
+    A split parts a real pair `2 * train / held-out` times as often as it holds both rows out.
+    """
+    pool = twins.pool
+    if min(pool.enrichment(code, other) for other in range(len(pool.held_counts)) if other != code) < 1.3:
+        return False
+    rows = pool.rows_of(code)
+    train, held_out = pool.count_kinds(rows[rows < pool.n_train]), pool.count_kinds(rows[rows >= pool.n_train])
+    parted, together = np.count_nonzero(train * held_out), np.count_nonzero(held_out > 1)
+    distinct = np.count_nonzero(held_out)
+    if not others_recur and not len(twins.repeated):
+        return bool(parted >= max(FEWEST_COPIES, 0.05 * distinct))
+    odds = 2 * np.count_nonzero(train) / distinct
+    return chance_of_at_least(parted, parted + together, 2 * odds / (2 * odds + 1)) < 1e-4
 
 
 def _is_unexplained(shared: float, expected: float, held_out: float, trained: float) -> bool:

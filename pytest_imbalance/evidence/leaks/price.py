@@ -14,6 +14,7 @@ from pytest_imbalance.evidence.cross_validation import cross_evaluate, seeded_cl
 from pytest_imbalance.evidence.labels import choose_positive, read_target
 from pytest_imbalance.evidence.leaks.table import read_table
 from pytest_imbalance.evidence.leaks.watching.state import situated
+from pytest_imbalance.evidence.strategy_models import as_sampler_input
 from pytest_imbalance.numbers.catalogue import find_metric
 
 
@@ -59,6 +60,8 @@ def measure_leak(
     positive = labels.classes[choose_positive(labels, positive)]
     estimator, sampler = seeded_clone(estimator), seeded_clone(sampler)
     steps = sampler.steps if isinstance(sampler, Pipeline) else [("sampler", sampler)]
+    if not isinstance(sampler, Pipeline) or hasattr(steps[0][1], "fit_resample"):
+        X = as_sampler_input(X)
     options = {"cv": cv, "positive": positive, "n_jobs": n_jobs, "train_score": False}
     with situated(muted=True):
         honest = cross_evaluate(Pipeline([*steps, ("measured_model", estimator)]), X, y, groups=groups, **options)

@@ -42,6 +42,13 @@ def examine_split(train: Any, test: Any, original: Any, prevalence: Any, groups:
         findings.add(check_time(*_read_sides(time, "time", len(test_y))))
     in_rows = _examine(pool, original, prevalence, held_out_groups)
     in_rows.add(findings)
+    absent = [pool.name_class(code) for code in map(int, np.flatnonzero(pool.held_counts == 0))]
+    if len(absent) == len(labels.classes) - 1 and not in_rows.leaks:
+        raise ValueError(
+            f"test has no rows of {' or '.join(absent)}, so no score on it can be judged: stratify the split"
+        )
+    in_rows.unchecked += [f"{name}, which has no held-out rows" for name in absent]
+    in_rows.unchecked += [f"column {name!r}, whose type differs between train and test" for name in pool.table.ignored]
     return in_rows
 
 

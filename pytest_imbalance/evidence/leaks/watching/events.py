@@ -71,7 +71,7 @@ def on_fit(original: Original, args: Arguments, kwargs: Keywords) -> Any:
             return original(*args, **kwargs)
     ledger = current_ledger()
     if ledger.resamplings:
-        ledger.note_training(model, Sight(*_data(args, kwargs)))
+        ledger.note_training(model, Sight(*_data(args, kwargs)), adds=original.__name__ == "partial_fit")
         _check_validation(model, kwargs)
     # A search's scorer is the user's code and may resample, so a search is followed inside.
     with situated(ledger=Ledger()) if isinstance(model, BaseSearchCV) else situated(private=[]):
@@ -95,10 +95,40 @@ def on_predict(original: Original, args: Arguments, kwargs: Keywords) -> Any:
         return original(*args, **kwargs)
     model, data, ledger = args[0], _data(args, kwargs), current_ledger()
     classifies = ledger.resamplings and (isinstance(model, ClassifierMixin) or hasattr(model, "classes_"))
-    if classifies and (found := ledger.find_scored(model, Sight(*data))):
-        report(found[0], SCORED if found[1] else SAW_HELD_OUT)
+    if classifies:
+        _check_prediction(model, Sight(*data), ledger)
     with situated(private=[], scoring=data):
         return original(*args, **kwargs)
+
+
+def _check_prediction(model: Any, sight: Sight, ledger: Ledger) -> None:
+    ledger.doubtful = None
+    if found := ledger.find_scored(model, sight):
+        report(found[0], SCORED if found[1] else SAW_HELD_OUT)
+    elif (source := ledger.find_part_of_input(model, sight)) and not _was_given_a_training_part(source):
+        # No split was seen to make these rows. A final model may predict them, but not be scored on them.
+        ledger.doubtful = source, sight.rows
+        if called_by("read_model"):
+            report(source, SAW_HELD_OUT)
+        elif sight.y is not None:
+            _check_labels(sight)
+
+
+def _was_given_a_training_part(resampling: Resampling) -> bool:
+    return any(resampling.given.rows in log.training_sizes for log in state.logs)
+
+
+def _check_labels(truth: Sight, judged: bool = False) -> None:
+    ledger = current_ledger()
+    if not ledger.resamplings or situation.get().private is not None:
+        return
+    found = ledger.find_measured(truth)
+    if judged and not found and (found := ledger.find_measured(truth, judged)) and _was_given_a_training_part(found):
+        return
+    if found:
+        report(found, SCORED)
+    elif ledger.doubtful and ledger.doubtful[1] == truth.rows and truth.has_several_labels:
+        report(ledger.doubtful[0], SAW_HELD_OUT)
 
 
 def on_split(original: Original, args: Arguments, kwargs: Keywords) -> Any:
@@ -159,10 +189,17 @@ def on_transformed(original: Original, args: Arguments, kwargs: Keywords) -> Any
 def on_validate(original: Original, args: Arguments, kwargs: Keywords) -> Any:
     """Every metric has its arguments validated by one function, which leaves the metrics themselves picklable."""
     __tracebackhide__ = True
-    ledger = current_ledger()
-    measuring = ledger.resamplings and situation.get().private is None and "y_true" in args[1]
-    if measuring and (found := ledger.find_measured(Sight(None, args[1]["y_true"]))):
-        report(found, SCORED)
+    if "y_true" in args[1]:
+        _check_labels(Sight(None, args[1]["y_true"]))
+    return original(*args, **kwargs)
+
+
+def on_evaluate(original: Original, args: Arguments, kwargs: Keywords) -> Any:
+    """`evaluate` and `evaluate_predictions` read their labels through one function."""
+    __tracebackhide__ = True
+    if args[1] == "y":
+        current_ledger().doubtful = None  # its own prediction is still to come
+    _check_labels(Sight(None, args[0]), judged=True)
     return original(*args, **kwargs)
 
 

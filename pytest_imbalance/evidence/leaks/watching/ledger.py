@@ -2,6 +2,7 @@
 
 from collections import deque
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ from pytest_imbalance.evidence.leaks.watching.resampling import Counts, Resampli
 from pytest_imbalance.evidence.leaks.watching.sight import Sight
 
 _REMEMBERED = 32  # of each sort, besides resamplings whose output is still in use
+_SMALLEST_PART = 0.05
 
 
 class HeldOut(NamedTuple):
@@ -24,9 +26,11 @@ class Ledger:
         self.trainings: deque[Sight] = deque(maxlen=_REMEMBERED)
         self.held_out: deque[HeldOut] = deque(maxlen=_REMEMBERED)
         self._trained_on: WeakKeyDictionary[Any, Sight] = WeakKeyDictionary()
+        self._batches: WeakKeyDictionary[Any, dict[Resampling, Counts]] = WeakKeyDictionary()
+        self.doubtful: tuple[Resampling, int] | None = None  # the last prediction, if a score of it would be a leak
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Ledger, (), {name: value for name, value in vars(self).items() if name != "_trained_on"}
+        return Ledger, (), {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def add(self, *resamplings: Resampling) -> None:
         listed = [*self.resamplings, *resamplings]
@@ -44,27 +48,32 @@ class Ledger:
         news.held_out += (part for part in self.held_out if part not in known.held_out)
         return news
 
-    def note_training(self, model: Any, sight: Sight) -> None:
-        related = any(resampling.count(sight) is not None for resampling in self.resamplings)
+    def note_training(self, model: Any, sight: Sight, adds: bool = False) -> None:
+        """With `adds`, the rows are one more batch, as for `partial_fit`."""
+        related = {known: counts for known in self.resamplings if (counts := known.count(sight)) is not None}
         if related:
             self.trainings.append(sight.keep(shapes=any(sight.rows == r.made.rows for r in self.resamplings)))
         with suppress(TypeError):  # a model that does not hash is treated like one that was unpickled
             self._trained_on.pop(model, None)
             if related:
                 self._trained_on[model] = sight
+            batches = self._batches.pop(model, {})
+            if adds:
+                for known, counts in related.items():
+                    batches[known] = np.minimum(batches.get(known, 0) + counts, known.census.after)
+                self._batches[model] = batches
 
     def find_scored(self, model: Any, sight: Sight) -> tuple[Resampling, bool] | None:
         """The resampling that spoils a model's score on some rows, and whether those are its output or its input."""
-        own = None
-        with suppress(TypeError):
-            own = self._trained_on.get(model)
+        own, batches = self._recall(model)
         for resampling in reversed(self.resamplings):
             scored = resampling.count(sight)
             if scored is None:
                 continue
             trainings = [own] if own else list(self.trainings)
             if resampling.is_output(scored, sight.rows):
-                if not any(_is_training_score(resampling, scored, resampling.count(rows)) for rows in trainings):
+                seen = chain([batches.get(resampling)], map(resampling.count, trainings))
+                if not any(_is_training_score(resampling, scored, counts) for counts in seen):
                     return resampling, True
             elif own and (trained := resampling.count(own)) is not None and resampling.is_output(trained, own.rows):
                 if (
@@ -76,17 +85,53 @@ class Ledger:
                     return resampling, False
         return None
 
-    def find_measured(self, truth: Sight) -> Resampling | None:
-        """Resampled held-out labels in a metric, which shows the leak for models of any framework."""
+    def find_part_of_input(self, model: Any, sight: Sight) -> Resampling | None:
+        """The resampling that a model was fitted on, if these rows are as much of its input as a test part would be."""
+        own = self._recall(model)[0]
+        for resampling in reversed(self.resamplings):
+            before = resampling.census.before
+            if (
+                own
+                and _SMALLEST_PART <= sight.rows / resampling.given.rows <= 0.5
+                and np.count_nonzero(before) >= 0.9 * before.sum()  # or they may be other rows that are equal
+                and (scored := resampling.count(sight)) is not None
+                and scored.sum() == sight.rows
+                and (scored <= before).all()
+                and not resampling.is_output(scored, sight.rows)
+                and (trained := resampling.count(own)) is not None
+                and resampling.is_output(trained, own.rows)
+            ):
+                return resampling
+        return None
+
+    def find_measured(self, truth: Sight, judged: bool = False) -> Resampling | None:
+        """Resampled held-out labels in a metric, which shows the leak for models of any framework.
+
+        Labels that are `judged`, as by `evaluate`, are taken for held-out ones even where no split was seen.
+        """
         for resampling in reversed(self.resamplings):
             if (
                 truth.has_labels_of(resampling.made)
                 and resampling.given.rows != resampling.made.rows
-                and any(_is_same(resampling.given, part.sight) for part in list(self.held_out))
+                and (
+                    any(_is_same(resampling.given, part.sight) for part in list(self.held_out))
+                    or (judged and not self._may_be_training(resampling))
+                )
                 and not any(rows.has_labels_of(resampling.made) for rows in list(self.trainings))
             ):
                 return resampling
         return None
+
+    def _recall(self, model: Any) -> tuple[Sight | None, dict[Resampling, Counts]]:
+        with suppress(TypeError):
+            return self._trained_on.get(model), self._batches.get(model, {})
+        return None, {}
+
+    def _may_be_training(self, resampling: Resampling) -> bool:
+        return any(
+            (counts := resampling.count(rows)) is not None and counts.sum() == rows.rows
+            for rows in list(self.trainings)
+        )
 
     def _was_held_out(self, resampling: Resampling, scored: Counts, rows: int) -> bool:
         return scored.sum() == rows and any(

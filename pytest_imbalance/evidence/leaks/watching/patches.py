@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _param_validation, _set_output
 from sklearn.utils._available_if import _AvailableIfDescriptor
 
+from pytest_imbalance.evidence import measure
 from pytest_imbalance.evidence.leaks.watching import events, state
 from pytest_imbalance.evidence.leaks.watching.events import Arguments, Keywords, Original
 
@@ -35,6 +36,7 @@ def install() -> None:
     hook(_split, "_safe_indexing", events.on_take)
     hook(_set_output, "_wrap_data_with_container", events.on_transformed)
     hook(_param_validation, "validate_parameter_constraints", events.on_validate)
+    hook(measure, "read_setting", events.on_evaluate)
     hook(MemorizedFunc, "__call__", events.on_cached_step)
     _replace(BaseEstimator, "__init_subclass__", classmethod(_hook_new_estimator))
     splitters = _family(_split.BaseCrossValidator) | _family(_split.BaseShuffleSplit)

@@ -80,6 +80,12 @@ class Sight:
                     return blake2b(np.packbits(changes).tobytes(), digest_size=16).digest()
         return None
 
+    @property
+    def has_several_labels(self) -> bool:
+        with suppress(TypeError, ValueError):
+            return self.labels is not None and bool((self.labels != self.labels[0]).any())
+        return False
+
     def has_labels_of(self, other: "Sight") -> bool:
         if self.rows != other.rows:
             return False
