@@ -11,7 +11,7 @@ from pytest_imbalance.evidence.rows import Rows
 from pytest_imbalance.evidence.units import Units
 from pytest_imbalance.numbers.arrays import Array
 from pytest_imbalance.numbers.bounds import LOWER, UPPER, DifferenceEstimate, two_sided
-from pytest_imbalance.numbers.catalogue import Costs, Metric, find_metric, read_confidence
+from pytest_imbalance.numbers.catalogue import STANDARD, Costs, Metric, find_metric, read_confidence
 from pytest_imbalance.numbers.counts import slopes
 
 
@@ -52,7 +52,8 @@ def difference_of_pair(candidate: Evaluation, incumbent: Evaluation, found: Metr
     moves *= -lift
     moves += contributions(ours, found)
     variance = units.variance(moves, found)
-    unseen = _unseen_move(ours, theirs, found, units) * max(_disagreement(ours, theirs, found), min(abs(lift - 1), 1))
+    unlike = max(_disagreement(ours, theirs, found, units), min(abs(lift - 1), 1))
+    unseen = _unseen_move(ours, theirs, found, units) * unlike
     span = (found.low - lift * found.high, found.high - lift * found.low)
     return Difference(
         *values, DifferenceEstimate(values[0] - lift * values[1], variance, unseen, units.support(found), *span)
@@ -71,24 +72,29 @@ def _unseen_move(ours: Rows, theirs: Rows, metric: Metric, units: Units) -> floa
         return 1 / (metric.alerts if metric.name.startswith("precision") else units.support(metric).groups)
     # Precision rests on each model's own alerts, which may be very few; the other metrics rest on the shared labels.
     matrices = [ours.matrix, theirs.matrix] if metric.name == "precision" else [(ours.matrix + theirs.matrix) / 2]
-    return max(float(np.ptp(slopes(metric.formula, matrix + sizes / 4) * sizes, axis=1).max()) for matrix in matrices)
+    # Empty cells make some slopes infinite, but not those of a share of the labels, whose bound is then the exact one.
+    padding = sizes * (1e-9 if metric.is_share and metric.name != "precision" else 0.25)
+    return max(float(np.ptp(slopes(metric.formula, matrix + padding) * sizes, axis=1).max()) for matrix in matrices)
 
 
-def _disagreement(ours: Rows, theirs: Rows, metric: Metric) -> float:
-    """From 0 for twins, which are taken to agree on unseen rows too, to 1 for models that are not much alike."""
-    by_scores = metric.formula is None or metric.alerts is not None
-    if not by_scores:
-        assert ours.flagged is not None and theirs.flagged is not None
-        if not np.array_equal(ours.flagged, theirs.flagged):
-            return 1.0
-    if ours.scores is None or theirs.scores is None:
-        return 0.0
-    if metric.name == "brier":
-        return float(np.abs(ours.scores - theirs.scores).max())
+def _disagreement(ours: Rows, theirs: Rows, metric: Metric, units: Units) -> float:
+    """How much of an unseen row counts: all of it, unless many distinct scores show that the models are alike."""
+    if metric.formula is not None and metric.alerts is None:
+        return 1.0  # different models often flag the same rows by chance
+    assert ours.scores is not None and theirs.scores is not None
     step = max(len(ours.truth) // 2000, 1)
     sample = np.union1d(np.arange(0, len(ours.truth), step), np.flatnonzero(ours.truth)[:500])
-    gaps = _ranks(ours.scores[sample]) - _ranks(theirs.scores[sample])
-    return min(2 * float(np.sqrt(6 * np.mean(gaps**2))), 1.0)  # unrelated rankings give a mean square of 1/6
+    # Each distinct score is one sign of likeness, so twins with few of them get no more credit than equal predictions.
+    signs = min(
+        len(np.unique(known[sample])) for known in (ours.scores, theirs.scores, ours.groups) if known is not None
+    )
+    least = units.support(STANDARD["recall"]).groups / signs
+    if metric.name == "brier":
+        seen = float(np.abs(ours.scores - theirs.scores).max())
+    else:
+        gaps = _ranks(ours.scores[sample]) - _ranks(theirs.scores[sample])
+        seen = 2 * float(np.sqrt(6 * np.mean(gaps**2)))  # unrelated rankings give a mean square of 1/6
+    return min(max(seen, least), 1.0)
 
 
 def _ranks(scores: Array) -> Array:

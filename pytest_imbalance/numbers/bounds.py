@@ -153,15 +153,15 @@ class DifferenceEstimate:
     def bound(self, side: Side, confidence: float, growth: float = 1.0) -> float:
         edge = self.high if side == UPPER else self.low
         caution = self.support.caution(confidence, growth)
-        if self.variance == self.unseen == 0:
-            return self.value
         if caution == math.inf:
             return edge
         share = min(self.unseen / growth, abs(edge)) / (abs(edge) + self.unseen / growth)
         mean = self.value + share * (edge - self.value)
         variance = self.variance * caution / growth + (share * (edge - self.value)) ** 2
         reach = stdtrit(max(self.support.rows * growth - 1, 1), confidence) * math.sqrt(variance)
-        return float(np.clip(mean + side * reach, self.low, self.high))
+        # With few disagreements or none, the unseen row is all the doubt, and its tail is longer than a normal one.
+        exact = self.value + (edge - self.value) * (1 - (1 - confidence) ** (share / (1 - share)))
+        return float(np.clip(side * max(side * mean + reach, side * exact), self.low, self.high))
 
 
 def beta_bound(mean: float, variance: float, side: Side, confidence: float) -> float:

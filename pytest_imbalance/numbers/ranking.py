@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_imbalance.numbers.arrays import Array, chunks
+from pytest_imbalance.numbers.arrays import CHUNK, Array, chunks
 from pytest_imbalance.numbers.table import ScoreTable
 
 
@@ -19,7 +19,7 @@ class Influence(NamedTuple):
 
     def of_rows(self, table: ScoreTable, truth: Array, scores: Array) -> Array:
         slopes = np.empty(len(truth))
-        for part in chunks(len(truth)):
+        for part in chunks(len(truth), min(max(len(truth) // 16, 4096), CHUNK)):  # a search takes five copies of a part
             slots = table.slots(scores[part])
             slopes[part] = self.of_negatives[slots]
             slopes[part][truth[part]] = self.of_positives.take(slots[truth[part]] // 2, mode="clip")

@@ -27,7 +27,7 @@ def test_only_the_better_model_is_better(metric):
     for candidate in (POOR, GOOD):
         with pytest.raises(AssertionError, match="not above the margin"):
             assert_better(judged(candidate), judged(GOOD), **options)
-    assert assert_better(judged(GOOD), judged(GOOD), margin=-0.001, **options).passed
+    assert assert_better(judged(GOOD), judged(GOOD), margin=-0.05, **options).passed
 
 
 def test_the_margin_is_held_against_the_bound():
@@ -125,14 +125,27 @@ def test_one_lucky_alert_is_not_better_precision():
         assert_better(one_alert, judged(POOR), metric="precision")
 
 
-def test_equal_predictions_with_no_scores_are_not_worse_but_one_change_needs_evidence():
-    flagged = GOOD > 0.5
-    same = evaluate_predictions(Y, y_pred=flagged)
-    assert assert_better(same, same, metric="recall", margin=-0.001).passed
-    flagged[Y.argmin()] ^= True
-    for other in (evaluate_predictions(Y, y_pred=flagged), evaluate_predictions(Y, y_pred=flagged, y_score=GOOD)):
-        with pytest.raises(AssertionError):
-            assert_better(judged(GOOD), other, metric="recall", margin=-0.01)
+@pytest.mark.parametrize("confidence", [0.95, 0.99])
+@pytest.mark.parametrize("positives", [20, 300])
+def test_equal_predictions_bound_the_loss_as_no_event_in_so_many_trials_does(positives, confidence):
+    y = np.arange(2000) < positives
+    for same in (evaluate_predictions(y, y_pred=y), judged(0.6 * y + 0.4 * GOOD, y)):
+        exact = (1 - confidence) ** (1 / positives) - 1
+        assert paired_difference(same, same, "recall").lower(confidence) == pytest.approx(exact)
+        assert assert_better(same, same, metric="recall", margin=exact - 0.001, confidence=confidence).passed
+        with pytest.raises(AssertionError, match="Too few to tell"):
+            assert_better(same, same, metric="recall", margin=exact + 0.001, confidence=confidence)
+
+
+@pytest.mark.parametrize("metric", ["pr_auc", "roc_auc", "recall_at_20", "brier"])
+def test_twins_are_not_worse_as_far_as_their_distinct_scores_show(metric):
+    y, score = scored(300, 20)
+    fine, coarse = (judged(one, y) for one in (score, 0.1 + 0.8 * y))
+    assert assert_better(fine, fine, metric=metric, margin=-0.05).passed
+    lower = [paired_difference(same, same, metric).lower() for same in (coarse, fine)]
+    assert 0.1 * lower[0] < lower[1] < 0
+    if metric != "brier":
+        assert lower[0] < -0.05
 
 
 def test_an_unseen_row_counts_for_every_kind_of_metric():
@@ -146,7 +159,7 @@ def test_an_unseen_row_counts_for_every_kind_of_metric():
 def test_equal_groups_on_both_sides_are_fine_and_one_group_shows_nothing():
     assert assert_better(judged(GOOD, groups=SHUFFLE // 2), judged(POOR, groups=SHUFFLE // 2)).passed
     assert paired_difference(judged(GOOD, groups=Y), judged(POOR)).interval() == (-1, 1)
-    assert paired_difference(judged(GOOD, groups=Y), judged(GOOD)).interval() == (0, 0)
+    assert paired_difference(judged(GOOD, groups=Y), judged(GOOD)).interval() == (-1, 1)
 
 
 def test_folds_that_score_rows_a_different_number_of_times_are_refused():
