@@ -12,9 +12,12 @@ from pytest_imbalance.evidence.evaluation import Evaluation, FoldRecord
 from pytest_imbalance.evidence.folds import Fold, Folds, find_fold_faults, make_folds, stratified_pairs
 from pytest_imbalance.evidence.identity import feature_keys
 from pytest_imbalance.evidence.labels import Labels, read_labels
+from pytest_imbalance.evidence.model_parts import built_in_thresholds, refuse_frozen
+from pytest_imbalance.evidence.model_parts import seeded_clone as seeded_clone
 from pytest_imbalance.evidence.outputs import read_model
 from pytest_imbalance.evidence.scored import Scored
 from pytest_imbalance.evidence.setting import Task, read_setting
+from pytest_imbalance.evidence.threshold import Threshold
 from pytest_imbalance.evidence.threshold_search import Goal
 from pytest_imbalance.numbers.arrays import Array
 
@@ -29,6 +32,7 @@ class Outcome(NamedTuple):
     scores: dict[int, Array]
     score_source: str | None
     record: FoldRecord
+    built_in: tuple[Threshold, ...]  # those by which the model itself predicted
 
 
 def cross_evaluate(
@@ -132,9 +136,11 @@ class Plan:
                 seen, spans_classes=seen.predicted is not None, score_source=source
             ).metrics()
         scored, source = self._score(model, fold.test, cut)
-        return Outcome(
-            scored.predicted, scored.flagged, scored.scores, source, FoldRecord(cut, fit_seconds, train_metrics)
+        record, built_in = (
+            FoldRecord(cut, fit_seconds, train_metrics),
+            built_in_thresholds(model) if cut is None else (),
         )
+        return Outcome(scored.predicted, scored.flagged, scored.scores, source, record, built_in)
 
     def gather(self, outcomes: Sequence[Outcome]) -> Evaluation:
         tests = [fold.test for fold in self.folds]
@@ -160,6 +166,7 @@ class Plan:
         return self.task.conclude(
             scored,
             spans_classes=scored.predicted is not None,
+            built_in=outcomes[0].built_in,
             _records=records,
             threshold=records[0].threshold if len({record.threshold for record in records}) == 1 else None,
             score_source=outcomes[0].score_source,
@@ -167,8 +174,7 @@ class Plan:
 
     def _fit(self, estimator: Any, rows: Array) -> Any:
         model = seeded_clone(estimator)
-        if model is estimator:
-            raise ValueError("a frozen estimator is never refitted, so no row would be out of fold; use evaluate")
+        refuse_frozen(estimator, model)
         model.fit(take_rows(self.X, rows), take_rows(self.y, rows))
         return model
 
@@ -197,15 +203,3 @@ class Plan:
             )
         except ValueError as error:
             raise ValueError(f"in the training rows of fold {index + 1}, {error}") from None
-
-
-def seeded_clone(estimator: Any) -> Any:
-    """An unfitted copy in which every `random_state` that was left open is set, so that a gate cannot flake."""
-    from sklearn.base import clone
-
-    model = clone(estimator)
-    settings = model.get_params()
-    unseeded = [name for name in sorted(settings) if name.split("__")[-1] == "random_state" and settings[name] is None]
-    if unseeded:
-        model.set_params(**{name: seed for seed, name in enumerate(unseeded)})  # the members of a vote must differ
-    return model

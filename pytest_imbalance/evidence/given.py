@@ -7,7 +7,7 @@ import numpy as np
 
 from pytest_imbalance.evidence.columns import as_array, copy_numbers, require_length
 from pytest_imbalance.evidence.labels import name_some, read_labels
-from pytest_imbalance.evidence.outputs import Output
+from pytest_imbalance.evidence.outputs import Output, in_class_order
 from pytest_imbalance.evidence.setting import Task
 from pytest_imbalance.numbers.arrays import Array, chunks
 
@@ -18,13 +18,19 @@ def read_given(task: Task, y_pred: Any, y_score: Any, rows: int) -> Output:
         return Output(predicted, {}, None, task.classes)
     scores = as_array(y_score, "y_score")
     require_length(len(scores), "y_score", rows)
-    scores = copy_numbers(scores, "y_score")
+    scores = copy_numbers(in_class_order(scores, y_score, task.classes), "y_score")
     if scores.shape[1:] == (len(task.classes),):
         return Output(predicted, dict(zip(task.classes, scores.T, strict=True)), None, task.classes)
     if scores.shape[1:] not in ((), (1,)) or task.gated:
         raise ValueError(
             f"y_score has the shape {scores.shape}. Give one column for each of the classes {name_some(task.classes)}, "
             "in that order, or one column for the class that positive= names"
+        )
+    name = next(iter(getattr(y_score, "columns", [getattr(y_score, "name", None)])))
+    if isinstance(name, str) and name in task.classes and name != task.positive:
+        raise ValueError(
+            f"y_score is the column {name!r}, but a higher score must mean the positive class {task.positive!r}. "
+            "Pass that class's column, or all of them"
         )
     return Output(predicted, {task.positive: scores.reshape(-1)}, None, task.classes)
 

@@ -4,11 +4,13 @@ Baselines and thresholds keep these hashes in users' files, so the way that they
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, chdtr
 
 from pytest_imbalance.evidence.columns import read_column
 from pytest_imbalance.evidence.labels import read_labels
@@ -69,7 +71,15 @@ def read_ids(values: Any, length: int) -> Array | None:
 
 
 def feature_keys(X: Any) -> Array | None:
-    """A key for each row from its first numeric features, if there are any."""
+    """A key for each row from its first numeric features, its sparse ones or its text, if there are any."""
+    if hasattr(X, "tocsr"):
+        return _sparse_keys(X.tocsr()) if X.ndim == 2 else None
+    if isinstance(X, list | tuple) or getattr(X, "ndim", len(getattr(X, "shape", ()))) == 1:
+        if isinstance(first := next(iter(X), None), str):
+            return _hash_values(X)
+        if isinstance(first, list | tuple | np.ndarray):
+            with suppress(ValueError, TypeError):  # rows of unequal length
+                X = np.array([row[:_MOST_FEATURES] for row in X])
     if hasattr(X, "columns") and hasattr(X, "dtypes"):
         import narwhals
 
@@ -85,6 +95,18 @@ def feature_keys(X: Any) -> Array | None:
     X = np.asarray(X)[:, :_MOST_FEATURES]
     factors = _mix(np.arange(1, X.shape[1] + 1, dtype=np.uint64))
     return np.concatenate([_mix(_float_bits(X[part]) @ factors) for part in chunks(len(X), 2048)])
+
+
+def _sparse_keys(X: Any) -> Array:
+    """From all the columns, as the first are mostly empty. A zero adds nothing, so a narrow row has its dense key."""
+    keys = np.empty(X.shape[0], np.uint64)
+    for part in chunks(len(keys), 2048):
+        block = X[part].copy()
+        block.sum_duplicates()
+        terms = _float_bits(block.data) * _mix(block.indices.astype(np.uint64) + np.uint64(1))
+        running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(terms)])
+        keys[part] = _mix(np.diff(running[block.indptr]))
+    return keys
 
 
 def score_keys(scores: Array) -> Array:
@@ -137,6 +159,7 @@ def share_rows(ours: Witnesses, theirs: Witnesses) -> bool:
     kinds = {"ids"} if "ids" in ours and "ids" in theirs else ours.keys() & theirs.keys()
     return any(
         _are_twins(ours[kind], theirs[kind])
+        or _is_most_of(ours[kind], theirs[kind])
         or any(
             mine.overlaps(other, keys_are_ids=kind == "ids")
             for mine, other in zip(ours[kind], theirs[kind], strict=True)
@@ -149,6 +172,25 @@ def _are_twins(ours: tuple[Sketch, Sketch], theirs: tuple[Sketch, Sketch]) -> bo
     """Even with a handful of distinct scores, fresh rows seldom repeat the count of every one in both classes."""
     free_counts = np.array([count for sketch in ours for count in sorted(sketch.counts)[:-1]])
     return ours == theirs and bool(np.prod(1 / np.sqrt(4 * np.pi * free_counts)) < 10 * _BY_CHANCE)
+
+
+def _is_most_of(ours: tuple[Sketch, Sketch], theirs: tuple[Sketch, Sketch]) -> bool:
+    """Whether, among few distinct keys, one side's counts fit inside the other's too snugly for fresh rows."""
+    small, large = sorted((ours, theirs), key=lambda sketches: sum(sketch.rows for sketch in sketches))
+    misfit, freedom = 0.0, 0
+    for part, whole in zip(small, large, strict=True):
+        inner, outer = (Counter(dict(zip(s.keys, s.counts, strict=True))) for s in (part, whole))
+        if len(whole.keys) == _SKETCH_SIZE or 2 * part.rows < whole.rows or not inner <= outer:
+            return False
+        common = [key for key in outer if outer[key] >= 5]
+        if len(common) > 1:
+            counts = np.array([inner[key] for key in common])
+            totals = counts + [outer[key] for key in common]
+            share = part.rows / (part.rows + whole.rows)
+            # Pearson's statistic. Whole numbers can fit exactly by chance, so each is charged its rounding error.
+            misfit += float((((counts - share * totals) ** 2 + 1 / 12) / (totals * share * (1 - share))).sum())
+            freedom += len(common) - 1
+    return bool(freedom and chdtr(freedom, misfit) < _BY_CHANCE)
 
 
 def _smallest(keys: list[Array], counts: list[Array]) -> tuple[Array, Array]:

@@ -7,9 +7,9 @@ from pytest_imbalance.evidence.columns import count_rows, require_length
 from pytest_imbalance.evidence.evaluation import Evaluation
 from pytest_imbalance.evidence.given import few_values, read_given, refuse_labels_as_scores
 from pytest_imbalance.evidence.identity import feature_keys
+from pytest_imbalance.evidence.model_parts import built_in_thresholds
 from pytest_imbalance.evidence.outputs import read_model
 from pytest_imbalance.evidence.setting import read_setting
-from pytest_imbalance.evidence.threshold import Threshold
 
 
 def evaluate(
@@ -37,12 +37,13 @@ def evaluate(
     threshold = task.read_threshold(threshold)
     output = read_model(model, X, task.classes, rare=task.positive, predict=threshold is None)
     scored = task.add_output(replace(blank, features=feature_keys(X)), output, threshold)
-    result = task.conclude(
-        scored, spans_classes=scored.predicted is not None, threshold=threshold, score_source=output.source
+    return task.conclude(
+        scored,
+        spans_classes=scored.predicted is not None,
+        built_in=built_in_thresholds(model) if threshold is None else (),
+        threshold=threshold,
+        score_source=output.source,
     )
-    if threshold is None and isinstance(built_in := getattr(model, "threshold", None), Threshold):
-        built_in.require_fit_for(task.positive, output.source, result._rows.witnesses)
-    return result
 
 
 def evaluate_predictions(
@@ -59,8 +60,8 @@ def evaluate_predictions(
 ) -> Evaluation:
     """Judge labels, scores or both. A higher score means the positive class.
 
-    `y_score` is one column, or one for each class in sorted order. Scores with no `y_pred` or `threshold` give the
-    ranking metrics only. Dask arrays and series are counted where they are, partition by partition.
+    `y_score` is one column, or one for each class, by name or in sorted order. Scores with no `y_pred` or `threshold`
+    give the ranking metrics only. Dask arrays and series are counted where they are, partition by partition.
     """
     __tracebackhide__ = True
     if y_pred is None and y_score is None:

@@ -1,5 +1,6 @@
 """Predictions and scores from a fitted model, with each score under the right class."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -44,9 +45,36 @@ def read_model(model: Any, X: Any, classes: Sequence[Any], *, rare: Any = None, 
         return Output(predicted, {}, None, known)
     if source == "decision_function" and len(known) > 2 and _scores_pairs(model):
         raise ValueError("decision_function_shape='ovo' scores pairs of classes; use 'ovr'")
-    scores = copy_numbers(as_array(raw, source), f"the model's {source}")
+    scores = copy_numbers(in_class_order(as_array(raw, source), raw, known), f"the model's {source}")
     require_length(len(scores), f"the model's {source}", rows)
     return Output(predicted, _by_class(scores.reshape(rows, -1), known, source), source, known)
+
+
+def in_class_order(scores: Any, table: Any, classes: Sequence[Any]) -> Any:
+    """The scores of a table, reordered if its columns are named after the classes, as "fraud" or "p_fraud" is."""
+    names = list(getattr(table, "columns", ()))
+    if len(names) != len(classes):
+        return scores
+    named = [_class_named(name, classes) for name in names]
+    if set(named) == set(classes):
+        return scores[:, [named.index(label) for label in classes]]
+    if any(isinstance(found, str) and found != label for found, label in zip(named, classes, strict=True)):
+        raise ValueError(
+            f"the scores' columns {name_some(names)} neither name each of the classes {name_some(classes)} "
+            "nor stand in that order; name each column after its class"
+        )
+    return scores
+
+
+def _class_named(name: Any, classes: Sequence[Any]) -> Any:
+    if name in classes:
+        return name
+    spellings = {str(label).lower(): label for label in classes}
+    spellings |= {str(int(label)): label for label in classes if isinstance(label, int | float)}
+    # The longest ending wins, so that "p_not_fraud" is not taken for "fraud".
+    text = str(name).lower()
+    endings = [text, *(text[gap.end() :] for gap in re.finditer(r"[_ :=]", text))]
+    return next((spellings[ending] for ending in endings if ending in spellings), None)
 
 
 def _by_class(scores: Array, known: tuple[Any, ...], source: str) -> dict[Any, Array]:

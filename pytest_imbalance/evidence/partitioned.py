@@ -17,6 +17,7 @@ from pytest_imbalance.evidence.evaluation import Evaluation
 from pytest_imbalance.evidence.given import refuse_labels_as_scores
 from pytest_imbalance.evidence.identity import RowIdentity, Witnesses
 from pytest_imbalance.evidence.labels import require_classes, sort_classes
+from pytest_imbalance.evidence.outputs import in_class_order
 from pytest_imbalance.evidence.partition_tasks import Columns, T, Totals
 from pytest_imbalance.evidence.rows import Rows, SquaredErrors
 from pytest_imbalance.evidence.scored import Scored, Source
@@ -34,6 +35,8 @@ def evaluate_partitions(given: Columns, positive: Any, threshold: Any) -> Evalua
     require_classes(classes, "y_true")
     task = Task.of(classes, np.array([counts[label] for label in classes]), positive)
     threshold = task.read_threshold(threshold)
+    if "y_score" in columns:
+        columns["y_score"] = in_class_order(columns["y_score"], given["y_score"], classes)
     cluster = Cluster(columns, task, threshold)
     refuse_labels_as_scores(cluster.totals(task.target, by_segment=False)[None].score_values, classes)
     result = task.conclude(Partitioned(cluster), spans_classes="y_pred" in columns, threshold=threshold)

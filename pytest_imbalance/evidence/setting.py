@@ -91,7 +91,9 @@ class Task:
             f"The true labels are {name_some(self.classes)}"
         )
 
-    def conclude(self, source: Source, *, spans_classes: bool, **details: Any) -> Evaluation:
+    def conclude(
+        self, source: Source, *, spans_classes: bool, built_in: tuple[Threshold, ...] = (), **details: Any
+    ) -> Evaluation:
         result = Evaluation(source, self.target, self.gated, spans_classes and len(self.classes) > 2, **details)
         for code in self.judged:
             part = result.per_class[self.classes[code]] if self.gated else result
@@ -99,8 +101,9 @@ class Task:
                 raise ValueError(
                     f"sample_weight is 0 for all the rows of {self.classes[code]!r}, or for all the others"
                 )
-        if isinstance(result.threshold, Threshold):
-            result.threshold.require_fit_for(self.positive, result.score_source, result._rows.witnesses)
+        for threshold in (result.threshold, *built_in):
+            if isinstance(threshold, Threshold):
+                threshold.require_fit_for(self.positive, result.score_source, result._rows.witnesses)
         return result
 
 

@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, confusion_matrix
 from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
     KFold,
     ShuffleSplit,
     StratifiedKFold,
@@ -13,6 +17,7 @@ from sklearn.model_selection import (
     cross_validate,
 )
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from pytest_imbalance import assert_minority_recall, choose_threshold, cross_evaluate, evaluate, evaluate_predictions
 from pytest_imbalance.evidence.folds import make_folds
@@ -220,3 +225,28 @@ def test_every_gated_class_must_be_in_every_fold():
 def test_without_training_scores_there_is_no_gap():
     with pytest.raises(ValueError, match="no training score"):
         cross_evaluate(MODEL, X, Y, cv=2, train_score=False).train_gap("recall")
+
+
+def in_a_grid(candidate):
+    return GridSearchCV(Pipeline([("last", MODEL)]), {"last": [candidate]}, cv=2)
+
+
+@pytest.mark.parametrize("wrap", [FixedThresholdClassifier, CalibratedClassifierCV, make_pipeline, in_a_grid])
+def test_a_frozen_model_is_refused_inside_another(wrap):
+    frozen = pytest.importorskip("sklearn.frozen").FrozenEstimator(LogisticRegression().fit(X, Y))
+    with pytest.raises(ValueError, match=r"inside \w+ is never refitted"):
+        cross_evaluate(wrap(frozen), X, Y)
+
+
+def test_a_frozen_transformer_is_allowed_and_left_as_it_is():
+    clusters = KMeans(8).fit(features(seed=1)[0])
+    frozen = pytest.importorskip("sklearn.frozen").FrozenEstimator(clusters)
+    assert cross_evaluate(make_pipeline(frozen, MODEL), X, Y).roc_auc > 0.8
+    assert clusters.random_state is None and "random_state" not in vars(frozen)
+
+
+def test_inner_splitters_and_a_grids_candidates_are_seeded_in_the_copy():
+    splitter, forest = KFold(2, shuffle=True), RandomForestClassifier(3)
+    for model in (CalibratedClassifierCV(MODEL, cv=splitter), in_a_grid(forest)):
+        assert cross_evaluate(model, X, Y, cv=2).brier == cross_evaluate(model, X, Y, cv=2).brier
+    assert splitter.random_state is None and forest.random_state is None

@@ -15,8 +15,14 @@ from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from pytest_imbalance import assert_minority_recall, assert_pr_auc_over_baseline, cross_evaluate, evaluate
-from tests.metrics.samples import features, three_classes
+from pytest_imbalance import (
+    assert_minority_recall,
+    assert_pr_auc_over_baseline,
+    cross_evaluate,
+    evaluate,
+    evaluate_predictions,
+)
+from tests.metrics.samples import features, scored, three_classes
 
 X, Y = features()
 X_NEW, Y_NEW = features(seed=1)
@@ -149,3 +155,40 @@ def test_a_class_that_the_rows_lack_counts_among_the_rest():
 def test_a_threshold_needs_scores():
     with pytest.raises(ValueError, match="a threshold needs scores"):
         evaluate(VotingClassifier([("one", RidgeClassifier())]).fit(X, Y), X, Y, threshold=0.5)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (["ok", "fraud"], ["ok", "fraud"]),
+        (["not_fraud", "fraud"], ["p_not_fraud", "P_Fraud"]),
+        ([1, 0], ["1", "0"]),
+        ([1.0, 0.0], ["proba_1", "proba_0"]),
+        ([True, False], ["True", "False"]),
+        ([1, 2], ["column_0", "column_1"]),
+        ([0, 1], ["left", "right"]),
+    ],
+)
+def test_score_columns_are_matched_by_name_or_else_in_sorted_order(frame, labels, names):
+    y, score = scored()
+    table = frame(dict(zip(names, (1 - score, score), strict=True)))
+    result = evaluate_predictions(np.array(labels)[y], y_score=table)
+    assert result.pr_auc == pytest.approx(average_precision_score(y, score))
+
+
+def test_named_score_columns_count_from_a_model_and_on_dask():
+    y, score = scored()
+    labels, table = np.array(["ok", "fraud"])[y], pd.DataFrame({"ok": 1 - score, "fraud": score})
+    expected = pytest.approx(average_precision_score(y, score))
+    assert evaluate(type("Model", (), {"predict_proba": lambda self, X: X})(), table, labels).pr_auc == expected
+    lazy = pytest.importorskip("dask.array").from_array(labels, chunks=300)
+    assert evaluate_predictions(lazy, y_score=table).pr_auc == expected
+
+
+def test_score_columns_whose_names_contradict_their_place_are_refused():
+    y, score = scored()
+    table = pd.DataFrame({"ok": 1 - score, "other": score})
+    for given in (table, table["ok"], table[["ok"]]):
+        with pytest.raises(ValueError, match="column"):
+            evaluate_predictions(np.array(["ok", "fraud"])[y], y_score=given)

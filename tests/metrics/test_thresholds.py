@@ -10,11 +10,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.stats import beta
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from pytest_imbalance import Threshold, choose_threshold, evaluate, evaluate_predictions
+from pytest_imbalance import Threshold, choose_threshold, cross_evaluate, evaluate, evaluate_predictions
 from pytest_imbalance.evidence.identity import Sketch, feature_keys
 from tests.metrics.samples import features, scored, three_classes
 
@@ -253,12 +255,57 @@ def test_a_sketch_does_not_depend_on_chunks():
 def test_features_that_are_not_plain_numbers_give_no_keys():
     twice = pd.DataFrame([[1, 2]], columns=["a", "a"])
     for X in (
-        ["text"],
+        [[1], [1, 2]],
+        [{"a": 1}],
         np.ones(3),
         np.array([["a"]]),
         np.ones((3, 0)),
         pd.DataFrame({"a": ["b"]}),
         twice,
-        sparse.eye(3),
     ):
         assert feature_keys(X) is None
+
+
+@pytest.mark.parametrize("wrap", [make_pipeline, lambda inner: GridSearchCV(make_pipeline(inner), {}, cv=2)])
+def test_a_threshold_deep_inside_a_model_is_refused_on_its_rows_alone(wrap):
+    (X, y), new = features(), features(seed=1)
+    threshold = choose_threshold(evaluate(LogisticRegression().fit(*new), X, y))
+    model = wrap(FixedThresholdClassifier(LogisticRegression(), threshold=threshold)).fit(*new)
+    for judge in (evaluate, cross_evaluate):
+        assert judge(model, *new).recall > 0.3
+        assert judge(model, X, y, threshold=0.5).recall > 0.3
+        with pytest.raises(ValueError, match="same rows"):
+            judge(model, X, y)
+
+
+@pytest.mark.parametrize("form", ["sparse", "wide sparse", "lists", "text", "text series"])
+def test_a_refitted_model_does_not_hide_the_rows_in_any_container(form):
+    def rows(seed):
+        X, y = features(seed=seed)
+        text = [" ".join(f"c{column}v{value:.1f}" for column, value in enumerate(row + 10)) for row in X]
+        wide = sparse.hstack([sparse.csr_matrix((len(y), 100)), sparse.csr_matrix(X)])
+        forms = {"sparse": sparse.csc_array(X), "wide sparse": wide, "lists": X.tolist(), "text": text}
+        return forms.get(form, pd.Series(text)), y
+
+    steps = [CountVectorizer(token_pattern=r"\S+")] if "text" in form else []
+    first, second = (make_pipeline(*steps, LogisticRegression(C=C)).fit(*rows(0)) for C in (1, 0.1))
+    threshold = choose_threshold(evaluate(first, *rows(1)))
+    assert evaluate(second, *rows(2), threshold=threshold).threshold is threshold
+    with pytest.raises(ValueError, match="same rows"):
+        evaluate(second, *rows(1), threshold=threshold)
+
+
+def test_a_narrow_sparse_row_has_its_dense_key():
+    X = np.maximum(features(5000)[0], 0)
+    assert np.array_equal(feature_keys(sparse.coo_matrix(X)), feature_keys(X))
+
+
+def test_most_of_the_rows_are_known_among_few_distinct_scores():
+    def coarse(seed):
+        y, score = scored(600, 60, seed=seed)
+        return y, score.round(1)
+
+    y, score = coarse(0)
+    threshold = choose_threshold(evaluate_predictions(y, y_score=score))
+    assert is_refused(threshold, y[:540], score[:540])
+    assert not any(is_refused(threshold, *(column[:540] for column in coarse(seed))) for seed in range(1, 200))
