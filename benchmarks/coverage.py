@@ -1,6 +1,6 @@
 """How often the confidence bounds hold, and how often the gates pass what they should not, by simulation.
 
-python -m benchmarks.coverage [--trials N] [ranking] [counts] [designs] [differences] [luck] [gates]
+python -m benchmarks.coverage [--trials N] [ranking] [counts] [designs] [heavy] [alerts] [differences] [luck] [gates]
 """
 
 import argparse
@@ -238,6 +238,45 @@ def population(design: str, positives: int, strength: float, random: Any) -> dic
     return {name: float(np.mean([metrics[name] for metrics in found])) for name in found[0]}
 
 
+def heavy(trials: int, random: Any) -> None:
+    """Lognormal weights or group sizes, where the heavier a positive is, the lower it scores."""
+
+    def sample(design: str, positives: int) -> Evaluation:
+        y, bulk = np.arange(5 * positives) < positives, random.normal(size=5 * positives)
+        scores = y * (3 - 0.6 * bulk) + random.normal(size=len(y))
+        if design == "weights":
+            return evaluate_predictions(y, y_score=scores, threshold=1.5, sample_weight=np.exp(bulk))
+        groups = np.repeat(np.arange(len(y)), np.ceil(np.exp(bulk)).astype(int))
+        return evaluate_predictions(y[groups], y_score=scores[groups], threshold=1.5, groups=groups, positive=True)
+
+    tally = Tally()
+    for design in ("weights", "groups"):
+        truths = sample(design, 400_000).metrics()
+        for positives, _ in product((30, 100), range(trials)):
+            result = sample(design, positives)
+            for name in ("recall", "f1", "pr_auc", "roc_auc"):
+                tally.add((design, name), (positives,), result.interval(name, 0.9), truths[name])
+    tally.print("Heavy positives that are missed more often", ["design", "metric"])
+
+
+def alerts(trials: int, random: Any) -> None:
+    """Metrics at a number of alerts. The truth is their mean over endless samples of as many rows."""
+    tally = Tally()
+    for positives, strength, reach, step in product((10, 100), (1, 3), (0.3, 1, 3), (1e-9, 1)):
+        results = []
+        for _ in range(trials):
+            y = np.arange(20 * positives) < max(random.binomial(20 * positives, 0.05), 2)
+            results.append(
+                evaluate_predictions(y, y_score=((strength * y + random.normal(size=len(y))) / step).round())
+            )
+        for kind in ("precision", "recall"):
+            name = f"{kind}_at_{round(reach * positives)}"
+            truth = float(np.mean([result.metric(name) for result in results]))
+            for result in results:
+                tally.add((f"{kind}_at_k", positives), (strength, reach, step), result.interval(name, 0.9), truth)
+    tally.print("Metrics at a number of alerts", ["metric", "positives"])
+
+
 def differences(trials: int, random: Any) -> None:
     """A worse candidate, from a near twin of the incumbent to a model with errors of its own."""
     tally = Tally()
@@ -294,7 +333,7 @@ def gates(trials: int, random: Any) -> None:
 
 
 def main(arguments: Iterable[str] = ()) -> None:
-    parts = {part.__name__: part for part in (ranking, counts, designs, differences, luck, gates)}
+    parts = {part.__name__: part for part in (ranking, counts, designs, heavy, alerts, differences, luck, gates)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--trials", type=int, default=1000)

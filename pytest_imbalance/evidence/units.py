@@ -49,7 +49,7 @@ class Units:
     def unseen_sizes(self) -> Array:
         rows = self.rows
         classes = [rows.truth == code for code in range(rows.n_classes)]
-        sizes = np.array([typical_size(self.sizes(chosen)) for chosen in classes])
+        sizes = np.array([_heavy_size(self.sizes(chosen)) for chosen in classes])
         if self.group is not None and rows.flagged is not None:
             # A group of the commonest class is large, but its errors come in bunches no larger than its alerts do.
             common = int(rows.matrix.sum(axis=1).argmax()) if rows.n_classes > 2 else 0
@@ -70,3 +70,8 @@ class Units:
     def _support_of(self, chosen: Array) -> Support:
         total = float(self.mass[chosen].sum())
         return Support(*(ratio(total, typical_size(sizes)) for sizes in (self.weights[chosen], self.sizes(chosen))))
+
+
+def _heavy_size(sizes: Array) -> float:
+    """Halfway from the typical size to the largest: the heaviest units are seldom drawn, and may be the missed ones."""
+    return (typical_size(sizes) + float(sizes.max(initial=0))) / 2

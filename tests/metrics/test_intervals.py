@@ -162,3 +162,20 @@ def test_the_top_rows_have_the_interval_of_their_threshold():
     y, score = scored()
     result = evaluate_predictions(y, y_score=score, threshold=np.sort(score)[-40], groups=np.arange(len(y)) // 5)
     assert result.interval("recall_at_40") == pytest.approx(result.interval("recall"))
+
+
+@pytest.mark.parametrize("by", ["sample_weight", "groups"])
+def test_the_bound_holds_when_heavy_positives_are_missed_more_often(by):
+    random = np.random.default_rng(0)
+
+    def sample(positives):
+        bulk = random.normal(size=positives)
+        found, size = random.random(positives) < 1 / (1 + np.exp(bulk - 2.5)), np.exp(bulk)
+        if by == "groups":
+            size = np.repeat(np.arange(positives), np.ceil(size).astype(int))
+            found = found[size]
+        y = np.r_[np.ones(len(found), bool), False]
+        return evaluate_predictions(y, y_pred=np.r_[found, False], positive=True, **{by: np.r_[size, positives]})
+
+    truth = sample(500_000).recall
+    assert np.mean([sample(100).interval("recall", 0.9)[0] <= truth for _ in range(600)]) >= 0.94
