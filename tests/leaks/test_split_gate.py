@@ -550,3 +550,45 @@ def test_the_training_part_shows_which_class_the_prevalence_is_of(noise):
     train, (X, y) = split(*noise, test_size=0.5).values()
     kept = np.r_[np.flatnonzero(y), np.flatnonzero(y == 0)[:3]]
     assert "class 1 is 90.9%" in failure(train=train, test=(X[kept], y[kept]), prevalence=0.1)
+
+
+@pytest.mark.parametrize("columns", [2, 3])
+def test_a_sparse_rare_class_in_few_rounded_columns_lines_up_by_chance(columns):
+    rng = np.random.default_rng(0)
+    y = rng.random(20_000) < 0.02
+    X = rng.lognormal(1 + 2.5 * y[:, None], size=(len(y), columns)).round(1)
+    for seed in range(3):
+        assert assert_no_split_leakage(**split(X, y, seed)).passed
+
+
+def test_columns_that_repeat_one_another_are_one_piece_of_evidence():
+    rng = np.random.default_rng(0)
+    y = rng.random(1500) < 0.2
+    day = rng.integers(3000, size=1500)
+    # In the rare class the second column follows from the first.
+    X = np.column_stack(
+        [day, np.where(y, day * 2.7, rng.uniform(0, 8100, size=1500)).round(), rng.integers(99, size=1500)]
+    )
+    assert assert_no_split_leakage(**split(X, y)).passed
+
+
+def counts_and_amounts(seed):
+    rng = np.random.default_rng(seed)
+    counts = {"age": rng.integers(18, 80, 1500), "visits": rng.poisson(3, 1500), "member": rng.integers(2, size=1500)}
+    return pd.DataFrame({"price": rng.lognormal(3, 1, 1500).round(2), **counts}), rng.random(1500) < 0.1
+
+
+@pytest.mark.parametrize("sampler", [SMOTE, SVMSMOTE])
+def test_two_continuous_columns_show_interpolation_in_single_precision(sampler):
+    X, y = counts_and_amounts(0)
+    X["score"] = np.random.default_rng(1).normal(y)
+    X_new, y_new = sampler(sampling_strategy=0.3, random_state=0).fit_resample(X, y)
+    failure(**split(StandardScaler().fit_transform(X_new).astype(np.float32), y_new))
+    assert assert_no_split_leakage(**split(StandardScaler().fit_transform(X).astype(np.float32), y)).passed
+
+
+def test_one_column_off_its_grid_is_enough_where_the_others_were_cut():
+    X, y = counts_and_amounts(0)
+    X = X.assign(age=X.age // 15, visits=X.visits // 3)
+    assert "straight to" in failure(**split(*SMOTE(**HALF).fit_resample(X, y)))
+    assert assert_no_split_leakage(**honest(SMOTE(**HALF), X, y)).passed

@@ -132,16 +132,23 @@ def _hides_behind_copies(twins: Twins, code: int, others_recur: bool) -> bool:
     A split parts a real pair `2 * train / held-out` times as often as it holds both rows out.
     """
     pool = twins.pool
-    if min(pool.enrichment(code, other) for other in range(len(pool.held_counts)) if other != code) < 1.3:
-        return False
     rows = pool.rows_of(code)
     train, held_out = pool.count_kinds(rows[rows < pool.n_train]), pool.count_kinds(rows[rows >= pool.n_train])
-    parted, together = np.count_nonzero(train * held_out), np.count_nonzero(held_out > 1)
-    distinct = np.count_nonzero(held_out)
+    parted, together, distinct, trained = (
+        int(np.count_nonzero(kinds)) for kinds in (train * held_out, held_out > 1, held_out, train)
+    )
+    usual = np.delete((pool.train_counts + 1) / (pool.held_counts + 1), code).max()
+    # Copying adds rows, but no distinct ones.
+    if (
+        train.sum() < 1.25 * trained
+        or trained - parted > 1.6 * usual * distinct
+        or train.sum() < 1.25 * usual * distinct
+    ):
+        return False
     if not others_recur and not len(twins.repeated):
         return bool(parted >= max(FEWEST_COPIES, 0.05 * distinct))
-    odds = 2 * np.count_nonzero(train) / distinct
-    return chance_of_at_least(parted, parted + together, 2 * odds / (2 * odds + 1)) < 1e-4
+    odds = 4 * trained / distinct  # twice that, for a margin
+    return chance_of_at_least(parted, parted + together, odds / (odds + 1)) < 1e-4
 
 
 def _is_unexplained(shared: float, expected: float, held_out: float, trained: float) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_imbalance.evidence.leaks.chance import chance_of_excess
+from pytest_imbalance.evidence.leaks.chance import chance_of_at_least, chance_of_excess
 from pytest_imbalance.evidence.leaks.findings import Findings
 from pytest_imbalance.evidence.leaks.off_grid import find_off_grid
 from pytest_imbalance.evidence.leaks.pool import Pool, Rows, spread_evenly
@@ -21,6 +21,7 @@ _DISTANCES_PER_CLASS = 4_000_000
 _FIRM_BITS = 9  # less than this, and the structure of real data can pass for rounding
 _ENRICHED = 1.3
 _EXAMPLES = 3
+_MOST_COLUMNS_FOR_CHANCE = 5
 
 
 class Standard(NamedTuple):
@@ -31,17 +32,22 @@ class Standard(NamedTuple):
     rows: int
     share: float
     chance: float
+    times: float = 3  # the control's rate must be exceeded so many times over
 
 
 _STANDARDS = (
     Standard("between", 32, rows=3, share=0.02, chance=1),
     Standard("between", 32, rows=2, share=0.2, chance=1e-2),
     Standard("between", 16, rows=3, share=0.05, chance=1e-3),
+    Standard("between", 12, rows=4, share=0.12, chance=1e-3),
     Standard("parent", 24, rows=5, share=0.3, chance=1e-3),
+    Standard("parent", 32, rows=4, share=0.5, chance=1e-3),
+    Standard("rounded", 12, rows=4, share=0.04, chance=0.1),
     Standard("rounded", 9, rows=3, share=0.05, chance=5e-3),
-    Standard("rounded", 6, rows=3, share=0.15, chance=1e-3),
-    Standard("rounded", 2, rows=4, share=0.2, chance=3e-4),
-    Standard("rounded", 1, rows=5, share=0.45, chance=1e-3),
+    Standard("rounded", 6, rows=3, share=0.15, chance=1e-3, times=10),
+    Standard("rounded", 3, rows=8, share=0.4, chance=1e-4, times=5),
+    Standard("rounded", 2, rows=4, share=0.2, chance=3e-4, times=10),
+    Standard("rounded", 1, rows=5, share=0.45, chance=1e-3, times=10),
 )
 
 
@@ -58,7 +64,7 @@ def find_interpolation(pool: Pool, space: Space, rows_are_real: bool) -> Finding
     for code in map(int, np.flatnonzero(pool.held_counts)):
         if code not in surveys or len(surveys) < 2:
             findings.unchecked.append(f"interpolated rows of {pool.name_class(code)}: too few distinct rows to compare")
-        elif leak := _judge(pool, code, surveys, standards):
+        elif leak := _judge(space, code, surveys, standards):
             findings.add(Findings.leak(*leak))
         elif not rows_are_real:
             findings.add(find_off_grid(space, code))
@@ -115,8 +121,8 @@ def _first_of_each_kind(pool: Pool, rows: Rows) -> Rows:
     return np.asarray(rows[first[kinds] == rows])
 
 
-def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[Standard]) -> list[str] | None:
-    survey = surveys[code]
+def _judge(space: Space, code: int, surveys: dict[int, Survey], standards: list[Standard]) -> list[str] | None:
+    pool, survey = space.pool, surveys[code]
     held_out = survey.rows >= pool.n_train
     grid_like = survey.natural.sum() >= 2 + 0.03 * len(survey.rows)  # then some natural lines escape notice
     enriched = any(pool.enrichment(code, other) > _ENRICHED for other in surveys)
@@ -137,11 +143,17 @@ def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[St
         }
         other = min(controls, key=lambda other: (controls[other].sum() + 1) / len(controls[other]))
         control = controls[other]
-        expected = 3 * control.sum() if standard.bits >= _FIRM_BITS else 10 * (control.sum() + 0.5)
+        expected = standard.times * (control.sum() + 0.5 * (standard.bits < _FIRM_BITS))
         if found / examined < expected / len(control):
             continue
         chance = chance_of_excess(found, examined, control.sum(), len(control))
         if chance > (min(standard.chance, 2e-3) if control.any() else standard.chance):
+            continue
+        if standard.lines == "between" and found < min(6, 1.5 * surveys[other].natural.mean() * examined):
+            continue  # where the control has natural lines, a few of this class's go unrecognised
+        if standard.lines == "parent" and found < examined / 2 and pool.count_kinds(pool.rows_of(other)).max() > 1:
+            continue  # the parent may be a duplicate in training, which a cleaning sampler then removed
+        if standard.lines == "rounded" and _decoys_do_as_well(space, survey, standard, found):
             continue
         verb = "are parents of interpolated rows" if standard.lines == "parent" else "are interpolated"
         return [
@@ -152,6 +164,18 @@ def _judge(pool: Pool, code: int, surveys: dict[int, Survey], standards: list[St
             f"in {pool.name_class(other)}, {control.sum()} of {len(control)} do",
         ]
     return None
+
+
+def _decoys_do_as_well(space: Space, survey: Survey, standard: Standard, found: int) -> bool:
+    """In few columns rows line up by chance, a sparse class more clearly than a dense one, so that is no control."""
+    if (~space.columns.few_levels).sum() > _MOST_COLUMNS_FOR_CHANCE:
+        return False
+    held_out = survey.rows >= space.pool.n_train
+    examined = int(held_out.sum())
+    rates = (
+        (bits >= standard.bits).mean() for bits in space.fit_decoys(survey.rows[held_out], survey.neighbours[held_out])
+    )
+    return any(found < 1.5 * rate * examined or chance_of_at_least(found, examined, rate) > 0.003 for rate in rates)
 
 
 def _hits(survey: Survey, standard: Standard, natural: bool = False) -> NDArray[np.bool_]:

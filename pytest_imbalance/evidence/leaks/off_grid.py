@@ -34,9 +34,12 @@ def find_off_grid(space: Space, code: int) -> Findings:
         _, which, times = np.unique(values[:, column], return_inverse=True, return_counts=True)
         between[:, column] &= times[which] == 1
     hits = np.flatnonzero(between.any(axis=1))
-    enough = len(hits) >= max(3, len(rows) * max(0.1, 0.5 - 0.5 / pool.growth(code)))
+    enough = len(hits) >= max(3, len(rows) * max(0.04, 0.5 - 0.5 / pool.growth(code)))
     # One odd column among many may be a trait of the class, such as amounts that are not round.
-    odd_columns = between.any(axis=0).sum() >= min(2, len(step) / 3)
+    # But columns that were cut to integers or voted on stay on their grid, and cannot speak for the class.
+    able = (columns.step == 0) & ~columns.few_levels
+    could_have_grown = len(rows) - len(hits) >= max(3, 0.02 * len(rows)) and pool.growth(code) < 1.1
+    odd_columns = between.any(axis=0).sum() >= min(2, (able.sum() if could_have_grown else len(step)) / 3)
     if not enough or not odd_columns or chance_of_excess(len(hits), len(rows), 0, len(others)) > 1e-4:
         return Findings()
     examples = []

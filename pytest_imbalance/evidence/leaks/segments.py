@@ -1,5 +1,6 @@
 """Search a sample of one class's rows for the segments between their neighbours that they lie on."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ class Lines(NamedTuple):
 
 class Survey(NamedTuple):
     rows: Rows
+    neighbours: Rows
     between: Lines  # the row is the middle, to floating-point precision
     parent: Lines  # the row is an end, to floating-point precision
     rounded: Lines  # the row is the middle, to the precision of its grid
@@ -111,11 +113,31 @@ class Space:
         rounded.bits[equal.all(axis=-1).any(axis=-1)] = 0
         return Survey(
             queries,
+            neighbours,
             _best(between, triples[inner]),
             _best(parent, triples[outer][..., [1, 0, 2]]),
             _best(rounded, triples[inner]),
             between.natural.any(axis=1) | parent.natural.any(axis=1),
         )
+
+    def fit_decoys(self, queries: Rows, neighbours: Rows) -> Iterator[Floats]:
+        """For each fine column, the `rounded` bits of the rows once they are moved aside in it, both ways.
+
+        That takes an interpolated row off its segment. A row that lined up by chance, or only in columns that
+        repeat one another, does as well as before.
+        """
+        row, around = (np.concatenate([part, part]) for part in (self.read(queries)[:, None], self.read(neighbours)))
+        each, sides = np.arange(len(row))[:, None], np.repeat([1, -1], len(queries))
+        for column in np.flatnonzero(~self.columns.few_levels):
+            move = np.median(np.abs(around - row)[..., column], axis=1) / 4
+            if step := self.columns.step[column]:
+                move = np.maximum(np.rint(move / step), 3) * step
+            decoy = row.copy()
+            decoy[:, 0, column] += sides * move
+            one, other = (
+                np.split(ends, 2, axis=1)[0] for ends in straightest_pairs((around - decoy) * self.columns.weight)
+            )
+            yield fit_rounded(around[each, one], decoy, around[each, other], self.columns).bits.max(axis=1)
 
     def _nearest(self, queries: Rows, candidates: Rows) -> Rows:
         def place(rows: Rows) -> Floats:
