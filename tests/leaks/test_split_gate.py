@@ -592,3 +592,11 @@ def test_one_column_off_its_grid_is_enough_where_the_others_were_cut():
     X = X.assign(age=X.age // 15, visits=X.visits // 3)
     assert "straight to" in failure(**split(*SMOTE(**HALF).fit_resample(X, y)))
     assert assert_no_split_leakage(**honest(SMOTE(**HALF), X, y)).passed
+
+
+def test_a_finer_grid_in_the_rare_class_is_no_interpolation_after_scaling():
+    rng = np.random.default_rng(0)
+    y = rng.random(900) < 0.1
+    X = rng.integers(2, size=(900, 9)).astype(float)
+    X[:, 0] = rng.integers(40, size=900) + y * (rng.random(900) < 0.5) * rng.integers(100, size=900) / 100
+    assert assert_no_split_leakage(**split(StandardScaler().fit_transform(X), y)).passed

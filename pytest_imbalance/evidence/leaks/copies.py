@@ -197,6 +197,8 @@ def _is_copied(suspect: Repeats, control: Repeats, enrichment: float, growth: fl
         return False  # interpolating and rounding the training part alone can land on a held-out row
     if growth > 1.1 and control.share > 0.5:
         return False  # nearly all rows recur anyway, and most of all in the largest class
+    if growth > 1.5 and control.distinct < 20:
+        return False  # samplers seldom grow a class far past the others, and a few rows cannot show that one did
     even = suspect.share >= 0.6 or suspect.surplus / suspect.distinct <= -2 * math.log1p(-suspect.share)
     # Interpolated rows that were cut to integers pile up on a few values.
     piled = coarse and growth < 1.1 and suspect.share >= 0.25 and suspect.repeated >= 10 and control.share < 0.02

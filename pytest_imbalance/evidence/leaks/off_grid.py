@@ -10,6 +10,7 @@ from pytest_imbalance.evidence.leaks.pool import SAMPLE_ROWS, spread_evenly
 from pytest_imbalance.evidence.leaks.segments import Space
 
 _FEWEST_CONTROL_ROWS = 30
+_FINER_STEPS = 600
 
 
 def find_off_grid(space: Space, code: int) -> Findings:
@@ -30,6 +31,9 @@ def find_off_grid(space: Space, code: int) -> Findings:
     between = (
         are_off(values) & ~are_off(real).any(axis=0) & (step > np.maximum(1000 * columns.step, 100 * columns.noise))
     )
+    # Real values can be on a finer grid than the control's, such as halves or hundredths of its step.
+    finer = (values - low) / step * _FINER_STEPS
+    between &= np.abs(finer - np.rint(finer)) > np.minimum(columns.noise / step * _FINER_STEPS * 100, 0.02)
     for column in np.flatnonzero(between.any(axis=0)):  # an imputed mean recurs, and a sampler's values do not
         _, which, times = np.unique(values[:, column], return_inverse=True, return_counts=True)
         between[:, column] &= times[which] == 1
