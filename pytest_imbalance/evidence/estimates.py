@@ -8,7 +8,7 @@ import numpy as np
 
 from pytest_imbalance.evidence.rows import Rows, RowSums, highest, positions_by_code
 from pytest_imbalance.evidence.units import Units
-from pytest_imbalance.numbers.arrays import Array, typical_size
+from pytest_imbalance.numbers.arrays import Array, ratio, typical_size
 from pytest_imbalance.numbers.bounds import CountEstimate, Doubt, Estimate, MeanEstimate, Support
 from pytest_imbalance.numbers.catalogue import Metric
 from pytest_imbalance.numbers.counts import Margins, slopes
@@ -36,9 +36,11 @@ def estimate(rows: RowSums, metric: Metric) -> Estimate:
         return _ranking_estimate(rows, metric) if metric.is_ranking else _brier_estimate(rows, metric)
     matrix = _matrix(rows, metric)
     if rows.is_plain:
-        return CountEstimate(metric, matrix, np.ones(matrix.shape), partial(_count_moments, matrix), Support(1, 1))
-    units = Units(_with_alerts(rows.collect(), metric))
-    return CountEstimate(metric, matrix, units.unseen_sizes(), units.count_moments, units.support(metric))
+        found = CountEstimate(metric, matrix, np.ones(matrix.shape), partial(_count_moments, matrix), Support(1, 1))
+    else:
+        units = Units(_with_alerts(rows.collect(), metric))
+        found = CountEstimate(metric, matrix, units.unseen_sizes(), units.count_moments, units.support(metric))
+    return _with_moving_cut(found, rows) if metric.alerts and metric.name.startswith("precision") else found
 
 
 def contributions(rows: Rows, metric: Metric) -> Array:
@@ -68,6 +70,21 @@ def contributions(rows: Rows, metric: Metric) -> Array:
 
 def _count_moments(matrix: Array, slope: Array) -> tuple[float, float]:
     return float((matrix * slope**2).sum()), float((matrix * slope**3).sum())
+
+
+def _with_moving_cut(found: CountEstimate, rows: RowSums) -> CountEstimate:
+    """At a fixed number of alerts, a new one pushes out a row at the cut, where precision is not the average."""
+    assert found.metric.alerts is not None
+    alerts = min(found.metric.alerts, int(rows.sizes.sum()))
+    reach = max(alerts // 4, 1)
+    wider, narrower = (replace(found.metric, alerts=count) for count in (alerts + reach, max(alerts - reach, 1)))
+    near_cut = (_matrix(rows, wider) - _matrix(rows, narrower))[:, 1]
+    gap = found.value - ratio(near_cut[1], near_cut.sum())
+
+    def moments(slope: Array) -> tuple[float, float]:
+        return found.moments(slope + np.array([0, gap * (slope[1, 1] - slope[0, 1])]))
+
+    return replace(found, moments=moments)
 
 
 def _ranking_estimate(rows: RowSums, metric: Metric) -> MeanEstimate:

@@ -179,3 +179,13 @@ def test_the_bound_holds_when_heavy_positives_are_missed_more_often(by):
 
     truth = sample(500_000).recall
     assert np.mean([sample(100).interval("recall", 0.9)[0] <= truth for _ in range(600)]) >= 0.94
+
+
+def test_precision_at_k_allows_for_the_number_of_positives_to_vary():
+    random, results = np.random.default_rng(0), []
+    for _ in range(500):
+        y = random.random(2000) < 0.05
+        results.append(evaluate_predictions(y, y_score=4 * y + random.normal(size=2000)))
+    truth = np.mean([result.precision_at(120) for result in results])
+    low, high = np.array([result.interval("precision_at_120", 0.9) for result in results]).T
+    assert min(np.mean(low <= truth), np.mean(high >= truth)) >= 0.93
