@@ -28,7 +28,6 @@ from pytest_imbalance.evidence.strategy_comparison import StrategyComparison
 from pytest_imbalance.evidence.strategy_models import with_sampler, with_weights, without_samplers
 
 COSTS = {"fn": 20, "fp": 1}
-SPARSE = pytest.param(csr_matrix, marks=pytest.mark.xfail(reason="sparse rows have no feature keys yet"))
 DEFAULTS = "majority plain class_weight random_over random_under smote adasyn smote_enn tuned_threshold".split()  # noqa: SIM905
 
 
@@ -148,7 +147,7 @@ def test_a_winning_threshold_is_carried_to_the_test_rows(data):
     assert found.test.recall == recall_score(data.y_test, flagged)
 
 
-@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, SPARSE])
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, csr_matrix])
 def test_test_rows_that_were_trained_on_are_refused(data, container):
     test = container(data.X_train[::3]), data.y_train[::3]
     with pytest.raises(ValueError, match="test rows"):
