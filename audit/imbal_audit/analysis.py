@@ -3,7 +3,6 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple, get_args
 
 from imbal_audit.faults import Fault, Level, Span
@@ -11,7 +10,7 @@ from imbal_audit.flow.functions import DEEPEST_CALL
 from imbal_audit.flow.project import Project as Project
 from imbal_audit.flow.project import Vocabulary as Vocabulary
 from imbal_audit.flow.runs import interpret
-from imbal_audit.flow.trace import TooDeep
+from imbal_audit.flow.trace import Refused
 from imbal_audit.rules import RULES
 from imbal_audit.rules.rule import Rule
 
@@ -33,10 +32,8 @@ def analyse(project: Project, entries: Sequence[str]) -> Analysis:
         trace, files = interpret(project._replace(paths=frozenset(project.paths)), entries)
     finally:
         sys.setrecursionlimit(limit)
-    faults = [
-        Fault("IMB001", place.span, f"Calls nest more than {DEEPEST_CALL:,} deep here")
-        for (place,) in islice(trace.all(TooDeep), 1)
-    ]
+    refusals = {reason: place.span for place, reason in trace.all(Refused) if place.span.start >= 0}
+    faults = [Fault("IMB001", span, reason) for reason, span in refusals.items()]
     for rule in RULES.values():
         faults += _distinct(rule, rule.check(trace) if rule.check else ())
     return Analysis(sorted(faults, key=lambda fault: (fault.span, fault.code)), files.written, files.read)

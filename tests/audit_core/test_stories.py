@@ -74,3 +74,11 @@ def test_accuracy_only_sits_on_the_held_out_score(tmp_path):
     text = f"{START}{SPLIT}model = LogisticRegression().fit(X_train, y_train)\n"
     text += "print(model.score(X_train, y_train))\nprint(model.score(X_test, y_test))"
     assert told(text, tmp_path) == [("IMB201", [("train.py", FIRST_LINE + 3), ("train.py", FIRST_LINE + 2)])]
+
+
+def test_broken_yaml_that_the_code_loads_is_named(tmp_path):
+    project = "--- params.yaml\ndata:\n\tout: a.csv\n--- chart.yaml\n{{ template\n--- train.py\n#imports\nimport yaml\n"
+    (finding,) = findings_of(project + 'settings = yaml.safe_load(open("params.yaml"))', tmp_path)
+    assert finding.code == "IMB001"
+    assert "params.yaml" in finding.message
+    assert "line 2" in finding.message

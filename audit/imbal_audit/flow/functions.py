@@ -6,7 +6,7 @@ from imbal_audit.flow.call import Call
 from imbal_audit.flow.call_log import identity
 from imbal_audit.flow.join import bounded, join
 from imbal_audit.flow.state import Frame
-from imbal_audit.flow.trace import TooDeep
+from imbal_audit.flow.trace import Refused
 from imbal_audit.flow.values import (
     NONE,
     Class,
@@ -79,7 +79,7 @@ def _guess(machine: "Machine", function: Function, default: Value | None, annota
 def call_function(machine: "Machine", function: Function, call: Call) -> Value:
     log = machine.log
     if log.depth >= DEEPEST_CALL:
-        machine.record(TooDeep(call.place))
+        machine.record(Refused(call.place, f"Calls nest more than {DEEPEST_CALL:,} deep here"))
     if log.active[function] >= 2 or log.depth >= DEEPEST_CALL:
         return Data()
     log.mark_called(function)

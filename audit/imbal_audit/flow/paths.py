@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 
 from imbal_audit.flow.values import Const, Data, Either, File, Value, clock
 
@@ -74,7 +75,7 @@ def locations(path: str, entry: str, directory: str = "") -> list[str]:
     if not path.startswith(_OPEN) and not _DRIVE.match(path):
         path = posixpath.join(directory, path)
     path = _HOSTED_WORKING_DIRECTORY.sub("", path.replace("\\", "/"))
-    path = _NUMBER_IN_NAMED_HOLE.sub(r"\1", path)
+    path = _NUMBER_IN_NAMED_HOLE.sub(r"\1", unicodedata.normalize("NFC", path))
     if posixpath.splitext("x" + _HOLE.sub("", posixpath.basename(path)))[0] != "x":
         # The file's name is enough to go by, even in a folder that nobody can name.
         path = _NAMELESS_HOLE.sub(_OPEN + _CLOSE, path)

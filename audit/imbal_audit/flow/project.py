@@ -18,5 +18,5 @@ class Project(NamedTuple):
     paths: frozenset[str]  # every script and notebook, POSIX, relative to the root
     program: Callable[[str], Program | None]  # None for a file that is skipped or unreadable
     settings_paths: Collection[str]  # every YAML, JSON and TOML file
-    settings: Callable[[str], object]
+    settings: Callable[[str], object]  # the parsed data, or a ValueError that says why there is none
     vocabulary: Vocabulary = Vocabulary()

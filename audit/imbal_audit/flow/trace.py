@@ -106,10 +106,11 @@ class CurveMisread(NamedTuple):
     curve: Measure
 
 
-class TooDeep(NamedTuple):
-    """A call that was not followed."""
+class Refused(NamedTuple):
+    """Something that the code needs could not be followed."""
 
     place: Place
+    reason: str
 
 
 class LabelColumn(NamedTuple):

@@ -15,7 +15,7 @@ def settings_bytes(file: Path) -> bytes:
 
 
 def parse_settings(path: str, data: bytes) -> object:
-    """None for what is not valid: a template, say."""
+    """Broken YAML gives a ValueError. Broken JSON gives None, since it is as often lines of data as settings."""
     try:
         if path.endswith(".json"):
             return json.loads(data)
@@ -24,8 +24,13 @@ def parse_settings(path: str, data: bytes) -> object:
 
             return tomllib.loads(data.decode("utf-8-sig"))
         return _parse_yaml(data)
-    except Exception:
-        return None
+    except Exception as error:
+        mark, problem = (
+            getattr(error, "problem_mark", None),
+            getattr(error, "problem", None) or getattr(error, "reason", error),
+        )
+        line = f" on line {mark.line + 1}" if mark else ""
+        return None if path.endswith((".json", ".toml")) else ValueError(f"it is not valid YAML{line} ({problem})")
 
 
 def _parse_yaml(data: bytes) -> object:

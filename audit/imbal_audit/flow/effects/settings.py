@@ -8,6 +8,8 @@ from imbal_audit.flow import paths
 from imbal_audit.flow.call import Call
 from imbal_audit.flow.containers import setting_name
 from imbal_audit.flow.effects import effect
+from imbal_audit.flow.rows import Place
+from imbal_audit.flow.trace import Refused
 from imbal_audit.flow.values import Const, Data, Dict, External, Function, Seq, Value, constant, leaves
 
 if TYPE_CHECKING:
@@ -48,7 +50,7 @@ def _expand(root: Value) -> None:
         template.value = _REFERENCE.sub(find, template.value)[:_LONGEST_TEXT]
 
 
-def settings_at(machine: "Machine", written: str) -> Value:
+def settings_at(machine: "Machine", written: str, place: Place) -> Value:
     known = machine.project.settings_paths
     found = [path for path in map(paths.from_root, paths.locations(written, machine.files.entry)) if path in known]
     name = posixpath.basename(written)
@@ -57,7 +59,10 @@ def settings_at(machine: "Machine", written: str) -> Value:
         found = namesakes if len(namesakes) == 1 else []
     if not found:
         return Data()
-    settings = _as_value(machine.project.settings(found[0]), {})
+    parsed = machine.project.settings(found[0])
+    if isinstance(parsed, ValueError):
+        machine.record(Refused(place, f"The paths in {found[0]} cannot be followed: {parsed}"))
+    settings = _as_value(parsed, {})
     _expand(settings)
     return settings
 
@@ -65,7 +70,7 @@ def settings_at(machine: "Machine", written: str) -> Value:
 @effect
 def load_settings(machine: "Machine", call: Call) -> Value:
     """A trait names the file, for a function that knows where to look."""
-    return settings_at(machine, next(iter(call.traits), None) or paths.text_of(call.first))
+    return settings_at(machine, next(iter(call.traits), None) or paths.text_of(call.first), call.place)
 
 
 @effect
@@ -87,7 +92,7 @@ def declared_arguments(machine: "Machine", function: Function) -> dict[str, Valu
                     posixpath.dirname(function.path), str(constant(call.get(None, "config_path")) or "")
                 )
                 file = f"{folder}/{str(name).removesuffix('.yaml')}.yaml"
-                declared[function.node[2][0][0]] = settings_at(machine, paths.in_root(file))
+                declared[function.node[2][0][0]] = settings_at(machine, paths.in_root(file), machine.place(*node[4:6]))
     return declared
 
 
