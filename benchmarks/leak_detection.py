@@ -43,7 +43,7 @@ def flags_whole(trial: Trial) -> bool:
 
 def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[401])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[402])
     parser.add_argument("--suite", choices=["two-class", "other", *R_SUITES], default="unseen")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--whole", action="store_true", help="measure assert_no_resampling_leakage, with no peers")

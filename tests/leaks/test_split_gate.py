@@ -600,3 +600,10 @@ def test_a_finer_grid_in_the_rare_class_is_no_interpolation_after_scaling():
     X = rng.integers(2, size=(900, 9)).astype(float)
     X[:, 0] = rng.integers(40, size=900) + y * (rng.random(900) < 0.5) * rng.integers(100, size=900) / 100
     assert assert_no_split_leakage(**split(StandardScaler().fit_transform(X), y)).passed
+
+
+def test_a_total_beside_its_parts_adds_no_evidence():
+    rng = np.random.default_rng(0)
+    y = rng.random(1500) < 0.1
+    parts = (rng.random((1500, 2)) * np.where(y, 600, 100)[:, None]).astype(int)
+    assert assert_no_split_leakage(**split(np.column_stack([parts, parts.sum(axis=1)]), y)).passed

@@ -47,6 +47,19 @@ def find_pace(ordered: Floats, rises: NDArray[np.bool_]) -> Floats:
     return np.asarray(np.fmin.reduce(np.diff(recurring, axis=0), axis=0, initial=np.inf))
 
 
+def find_sum(offsets: Floats, step: Floats) -> Floats:
+    """Signs under which gridded columns add up to nothing, as two parts and their total do; all 0 if there are none."""
+    signs = np.zeros(len(step))
+    gridded = step > 0
+    if gridded.sum() >= 3:
+        steps = np.clip(offsets[..., gridded] / step[gridded], -1e100, 1e100).reshape(-1, gridded.sum())
+        flattest = np.linalg.eigh(steps.T @ steps)[1][:, 0]
+        rounded = np.rint(flattest / np.abs(flattest).max())
+        if np.count_nonzero(rounded) >= 3 and (np.abs(steps @ rounded) < 0.1).mean() > 0.85:
+            signs[gridded] = rounded
+    return signs
+
+
 def straightest_pairs(offsets: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """For each row, the pairs of neighbours that come closest to a line with it, given the offsets to them.
 

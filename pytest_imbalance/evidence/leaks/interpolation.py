@@ -35,11 +35,12 @@ class Standard(NamedTuple):
     times: float = 3  # the control's rate must be exceeded so many times over
 
 
+_SINGLE_PRECISION = Standard("between", 12, rows=4, share=0.12, chance=1e-3)  # all that two float32 columns give
 _STANDARDS = (
     Standard("between", 32, rows=3, share=0.02, chance=1),
     Standard("between", 32, rows=2, share=0.2, chance=1e-2),
     Standard("between", 16, rows=3, share=0.05, chance=1e-3),
-    Standard("between", 12, rows=4, share=0.12, chance=1e-3),
+    _SINGLE_PRECISION,
     Standard("parent", 24, rows=5, share=0.3, chance=1e-3),
     Standard("parent", 32, rows=4, share=0.5, chance=1e-3),
     Standard("rounded", 12, rows=4, share=0.04, chance=0.1),
@@ -57,6 +58,8 @@ def find_interpolation(pool: Pool, space: Space, rows_are_real: bool) -> Finding
     too_coarse = (~space.columns.few_levels).sum() < 2
     if too_coarse:
         standards = [standard for standard in standards if standard.bits >= _FIRM_BITS]
+    if np.count_nonzero(space.columns.step == 0) < 2:  # on a grid, a sparse class reaches so few bits by chance
+        standards = [standard for standard in standards if standard != _SINGLE_PRECISION]
     if len(space.kept) < 2:
         return Findings(unchecked=["interpolated rows, which show only where two numeric columns vary"])
     findings = Findings()

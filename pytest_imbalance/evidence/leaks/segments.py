@@ -15,6 +15,7 @@ from pytest_imbalance.evidence.leaks.geometry import (
     Floats,
     find_pace,
     find_steps,
+    find_sum,
     fit_exactly,
     fit_rounded,
     straightest_pairs,
@@ -128,12 +129,18 @@ class Space:
         """
         row, around = (np.concatenate([part, part]) for part in (self.read(queries)[:, None], self.read(neighbours)))
         each, sides = np.arange(len(row))[:, None], np.repeat([1, -1], len(queries))
+        signs = find_sum(around - row, self.columns.step * ~self.columns.few_levels)
         for column in np.flatnonzero(~self.columns.few_levels):
             move = np.median(np.abs(around - row)[..., column], axis=1) / 4
             if step := self.columns.step[column]:
                 move = np.maximum(np.rint(move / step), 3) * step
             decoy = row.copy()
             decoy[:, 0, column] += sides * move
+            if signs[column]:  # a decoy must keep the sum, as real rows do
+                partner = next(other for other in np.flatnonzero(signs) if other != column)
+                decoy[:, 0, partner] -= (
+                    sides * move / step * self.columns.step[partner] * signs[column] * signs[partner]
+                )
             one, other = (
                 np.split(ends, 2, axis=1)[0] for ends in straightest_pairs((around - decoy) * self.columns.weight)
             )
