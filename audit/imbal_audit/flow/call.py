@@ -9,6 +9,8 @@ from imbal_audit.flow.rows import Place
 from imbal_audit.flow.values import Const, Data, External, Value
 from imbal_audit.syntax.ir import Node
 
+_FIRST_ARRAY = ("a", "arr", "ary")  # as NumPy's functions name it
+
 
 @dataclass(slots=True)
 class Call:
@@ -35,7 +37,7 @@ class Call:
         return None if isinstance(value, Const) and value.value is None and not value.soft else value
 
     def data(self, position: int | None, *names: str) -> Data:
-        return as_data(self.get(position, *names))
+        return as_data(self.get(position, *names, *_FIRST_ARRAY * (position == 0 and not self.is_method)))
 
     @property
     def first(self) -> Value:
