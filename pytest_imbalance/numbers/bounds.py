@@ -72,7 +72,7 @@ class CountEstimate:
     def bound(self, side: Side, confidence: float, growth: float = 1.0) -> float:
         assert self.metric.formula is not None
         harm = side * slopes(self.metric.formula, self.matrix + 1e-6 * self.unseen) * self.unseen
-        cells = [cell for cell in np.argsort(harm, axis=None)[-3:] if harm.flat[cell] > 0]
+        cells = [int(cell) for cell in np.argsort(harm, axis=None)[-3:] if harm.flat[cell] > 0]
         bounds = [self._bound_with_unseen(cell, side, confidence, growth) for cell in cells]
         return side * max(side * bound for bound in [self.value, *bounds])
 

@@ -149,7 +149,7 @@ def _judge(space: Space, code: int, surveys: dict[int, Survey], standards: list[
         expected = standard.times * (control.sum() + 0.5 * (standard.bits < _FIRM_BITS))
         if found / examined < expected / len(control):
             continue
-        chance = chance_of_excess(found, examined, control.sum(), len(control))
+        chance = chance_of_excess(found, examined, int(control.sum()), len(control))
         if chance > (min(standard.chance, 2e-3) if control.any() else standard.chance):
             continue
         if standard.lines == "between" and found < min(6, 1.5 * surveys[other].natural.mean() * examined):
