@@ -105,12 +105,13 @@ class StrategyComparison(Mapping[str, Evaluation]):
 
     def _notes(self) -> list[str]:
         plain = self.plain
+        among = "" if any(result is plain for result in self.values()) else "of your strategies "
         notes = [
             f"Class {plain.positive!r}: {plain.n_positives:,} of {plain.n_rows:,} rows, {len(plain.folds)} folds. "
             "[95% interval]; (+) and (-) mark better and worse than the plain model by more than noise.",
             *([MANY_CLASSES] if len(plain.classes) > 2 else []),
             *(f"{name} could not run: {reason}" for name, reason in self.skipped.items()),
-            f"Best by {self.metric}: {self.winner}, {self._standing()}.",
+            f"Best {among}by {self.metric}: {self.winner}, {self._standing()}.",
         ]
         if self.test is not None:
             notes.append(f"{self.winner} on the test rows: {self.metric} {self._cell(None, self.test, self.metric)}")
@@ -118,7 +119,8 @@ class StrategyComparison(Mapping[str, Evaluation]):
 
     def _standing(self) -> str:
         if self[self.winner] is self.plain:
-            return "so no strategy improves on it"
+            has_rivals = any(result is not self.plain for result in self.values())
+            return "so no strategy improves on it" if has_rivals else "but no other strategy ran"
         standing = self.versus_plain(self.winner)
         if standing == "noise":
             return "but its difference from the plain model is within noise"

@@ -377,3 +377,10 @@ def test_the_leak_watcher_finds_nothing_in_a_comparison(data):
         found = compare_strategies(search, *data.train, strategies=["smote", "tuned_threshold"], cv=2, test=data.test)
     assert list(found) == ["smote", "tuned_threshold"]
     assert watch.resamplings >= 6
+
+
+def test_the_conclusion_claims_no_more_than_was_compared(data):
+    alone = compare_strategies(GaussianNB(), *data.train, strategies=["plain"])
+    assert "no other strategy ran" in str(alone)
+    without_plain = compare_strategies(GaussianNB(), *data.train, strategies=["random_under"])
+    assert "Best of your strategies by pr_auc: random_under" in str(without_plain)

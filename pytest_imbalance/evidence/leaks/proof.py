@@ -30,7 +30,8 @@ def examine_split(train: Any, test: Any, original: Any, prevalence: Any, groups:
     findings = Findings()
     held_out_groups = None
     if groups is None:
-        findings.unchecked.append("groups on both sides: pass groups=(train, test)")
+        advice = "pass groups=(train, test)" + ("" if time is None else ", unless a group may rightly come back later")
+        findings.unchecked.append(f"groups on both sides: {advice}")
     else:
         sides = _read_sides(groups, "groups", len(test_y))
         members = read_labels(_join(*sides, "groups"), "groups")
