@@ -91,11 +91,11 @@ def _of_constant(owner: Const, name: str) -> Value:
         folders = [paths.parent(owner.value)]
         while len(folders) < 6:
             folders.append(paths.parent(folders[-1]))
-        return Seq(paths.text(folder, owner, is_path=True) for folder in folders)
+        return Seq(paths.text(folder, owner) for folder in folders)
     base = posixpath.basename(owner.value)
     stem, suffix = posixpath.splitext(base)
     pieces = {"parent": paths.parent(owner.value), "name": base, "stem": stem, "suffix": suffix}
-    return paths.text(pieces[name], owner, is_path=name == "parent") if name in pieces else Data(key=name)
+    return paths.text(pieces[name], owner) if name in pieces else Data(key=name)
 
 
 def of_object(machine: "Machine", owner: Instance | Super | Class, name: str, span: Node) -> Value | None:

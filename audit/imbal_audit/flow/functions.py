@@ -65,7 +65,7 @@ def _bind(machine: "Machine", function: Function, call: Call) -> Store:
 def _guess(machine: "Machine", function: Function, default: Value | None, annotation: Node | None, call: Call) -> Value:
     """An argument that the caller, whom we cannot see, may or may not give."""
     if isinstance(default, Const) and default.value is not None:
-        return Const(default.value, soft=True, is_path=default.is_path)
+        return default.softened()
     if default is not None and not isinstance(default, Const):
         return mapped(default, lambda leaf: leaf)  # no longer exact
     declared = function.scope.names.get(annotation[1]) if annotation and annotation[0] == "name" else None

@@ -45,7 +45,7 @@ def _join_constants(constants: list[Const], soft: bool) -> list[Value]:
         by_value.pop(None, None)
         if not _has_text(constants):
             return [number()]
-    return [Const(each.value, soft, each.is_path) for each in by_value.values()]
+    return [Const(each.value, soft) for each in by_value.values()]
 
 
 def join_items(lists: Sequence[tuple[Value, ...]], depth: int = 0) -> tuple[Value, ...]:

@@ -45,15 +45,15 @@ def text_of(value: Value) -> str:
     return f"{_OPEN}#{next(clock)}{_CLOSE}"
 
 
-def text(content: str, *inputs: Value, is_path: bool = False) -> Value:
+def text(content: str, *inputs: Value) -> Value:
     """A string made from `inputs`, as sure as the least sure of them."""
     if len(content) > _LONGEST:
         return Data(role="number")
-    return Const(content, soft=not all(isinstance(each, Const) and not each.soft for each in inputs), is_path=is_path)
+    return Const(content, soft=not all(isinstance(each, Const) and not each.soft for each in inputs))
 
 
 def joined(*pieces: Value) -> Value:
-    return text(posixpath.join(*map(text_of, pieces)) if pieces else ".", *pieces, is_path=True)
+    return text(posixpath.join(*map(text_of, pieces)) if pieces else ".", *pieces)
 
 
 def parent(path: str) -> str:

@@ -21,7 +21,7 @@ def _path(key: Value) -> Value:
 
 def load_from_session(machine: "Machine", key: Value, place: Place) -> Value:
     value = machine.call(External("joblib.load"), Call(place, [_path(key)]))
-    return Const(value.value, soft=True) if isinstance(value, Const) else value  # the script runs again and again
+    return value.softened() if isinstance(value, Const) else value  # the script runs again and again
 
 
 def save_to_session(machine: "Machine", key: Value, value: Value, place: Place) -> None:

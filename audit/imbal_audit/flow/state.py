@@ -73,7 +73,7 @@ class State:
         """These constants may have been replaced, so they no longer rule out a branch."""
         for name in list(store if names is None else names):
             if isinstance(value := store.get(name), Const) and not value.soft:
-                self.put(store, name, Const(value.value, soft=True, is_path=value.is_path))
+                self.put(store, name, value.softened())
 
     def is_exact(self, value: Value) -> bool:
         """All that the container holds is known. One from an earlier run may since have been filled by any function."""

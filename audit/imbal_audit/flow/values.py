@@ -30,7 +30,9 @@ class Value:
 class Const(Value):
     value: Any
     soft: bool = False  # a default or a setting: good enough to name a file, not to rule out a branch
-    is_path: bool = False
+
+    def softened(self) -> "Const":
+        return Const(self.value, soft=True)
 
 
 NONE = Const(None)

@@ -107,7 +107,7 @@ def option_of(call: Call) -> tuple[str, Value]:
     name = str(constant(call.get(None, "dest"), flags[-1] if flags else "")).lstrip("-").replace("-", "_")
     default = call.given(None, "default")
     if isinstance(default, Const):
-        return name, Const(default.value, soft=True, is_path=default.is_path)
+        return name, default.softened()
     return name, default or Data(key=setting_name(Data(), name))
 
 
@@ -116,9 +116,7 @@ def parser_method(machine: "Machine", parser: Dict, name: str, call: Call) -> Va
         machine.put(parser.entries, *option_of(call))
     elif name == "set_defaults":
         for option, default in call.keywords.items():
-            machine.put(
-                parser.entries, option, Const(default.value, soft=True) if isinstance(default, Const) else default
-            )
+            machine.put(parser.entries, option, default.softened() if isinstance(default, Const) else default)
     elif name == "parse_args":
         return Dict(parser.entries)
     elif name == "parse_known_args":

@@ -28,12 +28,12 @@ def join_path(machine: "Machine", call: Call) -> Value:
 @effect
 def absolute(machine: "Machine", call: Call) -> Value:
     # A relative path is kept, since a script may be started in more than one folder.
-    return paths.text(posixpath.normpath(paths.text_of(call.first)), call.first, is_path=True)
+    return paths.text(posixpath.normpath(paths.text_of(call.first)), call.first)
 
 
 @effect
 def working_directory(machine: "Machine", call: Call) -> Value:
-    return Const(".", soft=True, is_path=True)
+    return Const(".", soft=True)
 
 
 @effect
@@ -112,7 +112,7 @@ def text_method(machine: "Machine", owner: Const | File, name: str, call: Call) 
         return paths.text(content.join(map(paths.text_of, call.first.items)), Data())
     else:
         return number()
-    return paths.text(content, owner, *call.values, is_path=owner.is_path)
+    return paths.text(content, owner, *call.values)
 
 
 @effect
