@@ -27,12 +27,12 @@ class Analysis(NamedTuple):
     called: set[FunctionId]  # in other files
     sound: set[tuple[str, Span]]  # calls that a rule's fix would not suit on every visit
     scores: set[Span]  # those that were followed back to a split
-    written: dict[str, bool]  # where data may be saved, and whether it has a history that its readers need
-    read: set[tuple[str, ...]]  # for each load, the names that it tried
+    written: dict[tuple[str, str], bool]  # by file and name in a store: whether what it saves may leak
+    read: set[tuple[str, tuple[str, ...]]]  # each load's file, and the names that it tried
 
 
 def analyse(project: Project, entries: Sequence[str], called: Collection[FunctionId] = ()) -> Analysis:
-    """Run each entry as a script, and then with unknown arguments its functions that neither it nor others `called`."""
+    """Run the entries in turn as scripts, then with unknown arguments their functions that nothing has `called`."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, DEEPEST_CALL * _FRAMES_PER_CALL))
     try:

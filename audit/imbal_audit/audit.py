@@ -16,7 +16,7 @@ from imbal_audit.workspace.cache import Cache
 from imbal_audit.workspace.checking import Checker
 from imbal_audit.workspace.discovery import Listing, find_root
 from imbal_audit.workspace.files import Files
-from imbal_audit.workspace.gathering import gather
+from imbal_audit.workspace.gathering import each_limit_once, gather
 from imbal_audit.workspace.workers import Pool
 
 
@@ -95,7 +95,7 @@ class Auditor:
         if needs_files and not report.files:
             names = ", ".join(map(str, paths)) or "no path"
             raise UsageError(f"found no file to audit in {names}: no Python files or notebooks, or only excluded ones")
-        report.findings = findings_of(report.stories)
+        report.findings = each_limit_once(findings_of(report.stories))
         return report
 
     def unparsed_cells(self, path: Path, data: bytes) -> int:

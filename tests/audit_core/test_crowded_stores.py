@@ -1,5 +1,6 @@
 """Many scripts that write one file, and many that read it."""
 
+from imbal_audit.workspace.stores import LARGEST_UNIT
 from tests.audit_core.projects import findings_of
 
 BALANCE = 'frame = pd.read_csv("raw.csv")\nX, y = {}().fit_resample(frame, frame.fraud)\nX.to_csv("even.csv")\n'
@@ -30,3 +31,44 @@ def test_each_leaking_writer_gets_its_own_story_whichever_reader_splits(tmp_path
 def test_writers_whose_rows_are_only_fitted_on_all_get_a_note(tmp_path):
     text = project(**crowd("smote", BALANCE.format("SMOTE")), **crowd("fit", FIT))
     assert [(each.code, each.level) for each in findings_of(text, tmp_path)] == [("IMB105", "note")] * 12
+
+
+def limits(text, folder):
+    return [(each.level, each.message) for each in findings_of(text, folder) if each.code == "IMB003"]
+
+
+def readers(count):
+    return {f"fit_{number}": FIT for number in range(count)}
+
+
+def test_plain_rows_that_would_link_too_many_files_get_one_note(tmp_path):
+    clean = 'pd.read_csv("raw.csv").dropna().to_csv("even.csv")\n'
+    assert not limits(project(clean=clean, **readers(LARGEST_UNIT - 1)), tmp_path)
+    [(level, message)] = limits(project(clean=clean, **readers(LARGEST_UNIT)), tmp_path)
+    assert level == "note"
+    assert "loads from clean.py" in message
+    assert message.endswith(f"met in {LARGEST_UNIT} places")
+
+
+def test_rows_that_may_leak_link_any_number_of_files_through_plain_relays(tmp_path):
+    relay = 'pd.read_csv("first.csv").dropna().to_csv("even.csv")\n'
+    balance = BALANCE.format("SMOTE").replace("even.csv", "first.csv")
+    found = findings_of(project(balance=balance, relay=relay, split=SPLIT, **readers(LARGEST_UNIT)), tmp_path)
+    assert {each.code for each in found} == {"IMB101"}
+
+
+def test_scripts_that_run_out_of_steps_share_one_note(tmp_path):
+    steps = "".join(f"def step_{n}(x):\n" + "    x = x + 1\n" * 200 + "    return x\n" for n in range(12))
+    steps += "def run():\n" + "".join(f"    step_{n}(0)\n" for n in range(12))
+    script = "import library\nlibrary.run()\n"
+    [(level, message)] = limits(project(library=steps, **crowd("use", script)), tmp_path)
+    assert level == "note"
+    assert message.endswith("met in 12 places")
+
+
+def test_a_chain_that_outlasts_the_passes_is_named(tmp_path):
+    """Uncalled functions run in the order in which they are written, here against that of their files."""
+    relay = 'def step_{0}():\n    pd.read_csv("{1}.csv").to_csv("{0}.csv")\n'
+    first = 'def last():\n    X, y = SMOTE().fit_resample(*load())\n    X.to_csv("6.csv")\n'
+    [(_, message)] = limits(project(steps="".join(relay.format(n, n + 1) for n in range(6)) + first), tmp_path)
+    assert "after 4 passes" in message

@@ -59,7 +59,7 @@ class Saved:
             for each in leaves(self.value)
         )
 
-    @property
+    @cached_property
     def may_leak(self) -> bool:
         """A launch, or rows that were resampled, split or learned from. Its readers need it however many they are."""
         return self.is_telling and not all(

@@ -1,7 +1,7 @@
 """What the project's runs save under a name and load again: files, tables, sessions and the like."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
@@ -9,6 +9,7 @@ from imbal_audit.domain.objects import FunctionId
 from imbal_audit.domain.saved import Saved
 from imbal_audit.domain.steps import Launch, Schedule
 from imbal_audit.domain.trace import Place
+from imbal_audit.faults import Span
 
 _MOST_PATHS = 8  # on which one run saves different values in one place
 _MOST_WRITERS = 8  # that a reader sees one by one; past that, one stands for its likes
@@ -66,10 +67,22 @@ class _Writers:
         return {writer: self.all[writer] for writer in firsts if writer}
 
 
-def _gist(found: Writes) -> frozenset[Hashable]:
-    """What a reader can learn from these values. Equal from one pass to the next when nothing has changed."""
-    notable = (saved for saved in chain(*found.values()) if saved.is_telling or len(saved.history) > 1)
-    return frozenset(span for saved in notable for _, span in saved.history)
+class Load(NamedTuple):
+    """Of what the entry point had not saved itself."""
+
+    address: Address
+    reader: EntryPoint
+    place: Place
+    found: Writes
+
+
+def _gist(found: Writes, own: Collection[Span]) -> set[Span]:
+    """What a reader can learn from these values. Equal from one pass to the next when nothing has changed.
+
+    Where one of its `own` statements saved them for another run, they are a cache of what it computes anyway.
+    """
+    news = (saved for saved in chain(*found.values()) if saved.may_leak or saved.place.span not in own)
+    return {span for saved in news if saved.is_telling or len(saved.history) > 1 for _, span in saved.history}
 
 
 class Storage:
@@ -77,10 +90,13 @@ class Storage:
 
     def __init__(self) -> None:
         self._writers: dict[Slot, _Writers] = defaultdict(_Writers)
-        self._reads: list[tuple[Address, EntryPoint, frozenset[Hashable]]] = []
+        self._loads: list[Load] = []
         self._writes: list[tuple[Slot, EntryPoint, Saved]] = []
-        self.written: dict[str, bool] = {}  # whether anything that may leak was saved under the name
-        self.read: set[tuple[str, ...]] = set()  # the names of each load, as far as the one that answered
+        self.written: dict[tuple[str, str], bool] = {}  # by file and name: whether what it saves may leak
+        self.read: set[tuple[str, tuple[str, ...]]] = (
+            set()
+        )  # each load's file, and its names up to the one that answered
+        self.too_early: list[Place] = []  # the loads of the last pass that missed something
         self.stood_for: dict[Saved, list[Saved]] = {}
         self.settings: dict[str, object] = {}  # by path, as parsed
         self.schedule = Schedule()
@@ -98,7 +114,7 @@ class Storage:
 
     def save(self, address: Address, saved: Saved) -> None:
         for name in (*address.names, *address.guesses):
-            self.written[name] = self.written.get(name) or saved.may_leak
+            self.written[self.entry.path, name] = self.written.get((self.entry.path, name)) or saved.may_leak
         # Raw and prepared data often share a name, and then only the full path tells them apart.
         for slot in address.slots(with_guesses=address.base_name not in self._base_names_read):
             from_other_paths = [each for each in self._own.get(slot, ()) if not saved.place.is_reached_with(each.place)]
@@ -114,7 +130,7 @@ class Storage:
             found = [saved for saved in own if not saved.place.excludes(place)]
         else:
             _, others = self._from_others(address, self.entry)
-            self._reads.append((address, self.entry, _gist(others)))
+            self._loads.append(Load(address, self.entry, place, others))
             found = [*chain(*others.values())]
         for saved in found:
             saved.is_loaded = True
@@ -136,16 +152,20 @@ class Storage:
 
     def end_pass(self) -> dict[str, list[str]] | None:
         """None if every reader saw what is saved now. Otherwise, for each file, the files to run before it."""
+        statements: dict[EntryPoint, set[Span]] = defaultdict(set)
+        for _, writer, saved in self._writes:
+            statements[writer].add(saved.place.span)
         self._settle_writes()
-        reads, self._reads, self.read = self._reads, [], set()
+        loads, self._loads, self.read, self.too_early = self._loads, [], set(), []
         writers: dict[str, set[str]] = defaultdict(set)
-        is_stale, self.schedule.is_stale = self.schedule.is_stale, False
-        for address, reader, seen in reads:
+        for address, reader, place, seen in loads:
             answered, found = self._from_others(address, reader)
             names = (*address.names, *address.guesses)
-            self.read.add(names[: names.index(answered) + 1] if answered else names)
-            is_stale = is_stale or _gist(found) != seen
+            self.read.add((reader.path, names[: names.index(answered) + 1] if answered else names))
+            if found != seen and _gist(found, statements[reader]) != _gist(seen, statements[reader]):
+                self.too_early.append(place)
             writers[reader.path].update(writer.path for writer in found)
+        is_stale, self.schedule.is_stale = self.schedule.is_stale or self.too_early, False
         return {reader: sorted(paths) for reader, paths in writers.items()} if is_stale else None
 
     def _settle_writes(self) -> None:

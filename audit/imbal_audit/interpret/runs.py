@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from imbal_audit.domain.events import LimitReached
 from imbal_audit.domain.objects import Class, External, Function, FunctionId, Instance, Module, Scope
 from imbal_audit.domain.steps import Launch, in_order
 from imbal_audit.domain.storage import EntryPoint, Storage
@@ -18,7 +19,7 @@ _LAUNCHES = External("builtins.__imbal_launches__")  # its table says where a pr
 
 def interpret(start: Callable[[Storage], Machine], entries: Sequence[str], called: Collection[FunctionId]) -> Machine:
     """Go over the entries again, writers first, until every reader has seen what is saved for it."""
-    storage, order = Storage(), sorted(entries)
+    storage, order = Storage(), entries
     for _ in range(_MOST_PASSES):
         machine = start(storage)
         machine.budget.called.update(called)
@@ -26,6 +27,9 @@ def interpret(start: Callable[[Storage], Machine], entries: Sequence[str], calle
         if (writers := storage.end_pass()) is None:
             break
         order = in_order(order, writers)
+    for place in storage.too_early:
+        reason = f"what it loads had not settled after {_MOST_PASSES} passes over the code that saves it"
+        (place.run if place.is_written else machine.run).events[LimitReached].append(LimitReached(place, reason, True))
     return machine
 
 

@@ -9,11 +9,12 @@ from typing import Any
 from imbal_audit.configuration import Declared
 from imbal_audit.hashing import digest
 from imbal_audit.workspace.cache import Cache
-from imbal_audit.workspace.dependencies import ImportGraph, Unit, sharing_stores, waves
+from imbal_audit.workspace.dependencies import Graph, ImportGraph, Unit, waves
 from imbal_audit.workspace.discovery import Listing
 from imbal_audit.workspace.files import Files
 from imbal_audit.workspace.modules import ModuleIndex
 from imbal_audit.workspace.results import Function, Job, Outcome, Results
+from imbal_audit.workspace.stores import Link, links_between, turns
 from imbal_audit.workspace.survey import Survey, survey_files
 from imbal_audit.workspace.workers import Pool, usable_cores
 
@@ -31,6 +32,7 @@ class Checker:
         self._refused: dict[tuple[str, str], str] = {}  # by path and digest: how a file stopped a worker
         self.surveys: Mapping[str, Survey] = {}
         self.errors: dict[Unit, str] = {}
+        self.unlinked: Sequence[Link] = ()
 
     def check(self, files: Files, listing: Listing) -> dict[Unit, Outcome]:
         declared = {listing.configuration(folder).declared for folder in ("", *listing.projects)}
@@ -55,7 +57,8 @@ class Checker:
         is_new = run.has_analysed or surveys != self.surveys
         if is_new and (is_first or not files.buffers):  # what is being typed is not worth a write
             self._cache.put(key, (surveys, results))
-        self._key, self.surveys, self._results, self.errors = key, surveys, results, run.errors
+        self._key, self.surveys, self._results = key, surveys, results
+        self.errors, self.unlinked = run.errors, run.unlinked
         return outcomes
 
 
@@ -76,27 +79,40 @@ class _Run:
         self._snapshot: Any = None
         self.lasting: dict[Job, Outcome] = {}
         self.errors: dict[Unit, str] = {}
+        self.unlinked: Sequence[Link] = ()
         self.has_analysed = False
 
     def outcomes(self, graph: Mapping[str, set[str]]) -> dict[Unit, Outcome]:
-        """Importers go first, since a function that they call needs no run of its own."""
-        outcomes, self.errors = {}, {}
+        """Saved values live only within an analysis, so writers and readers are run again as one unit."""
+        links: list[Link] = []
+        while True:
+            outcomes = dict(sorted(self._importers_first(graph, turns(links))))
+            new, self.unlinked = links_between(outcomes)
+            if not new:
+                return outcomes
+            links += new
+            for writers, readers in new:
+                graph[writers[0]].update(writers, readers)
+                for path in writers + readers:
+                    graph[path].add(writers[0])
+
+    def _importers_first(self, graph: Graph, turn: Mapping[str, int]) -> Iterator[tuple[Unit, Outcome]]:
+        """A function that an importer calls needs no run of its own."""
         called: dict[str, set[Function]] = defaultdict(set)
+
+        def job_for(unit: Unit) -> Job:
+            return Job(
+                tuple(sorted(unit, key=lambda path: turn.get(path, 0))),
+                tuple(sorted(function for path in unit for function in called.get(path, ()))),
+                Declared.joined({self._listing.configuration(path).declared for path in unit}),
+            )
+
+        self.errors = {}
         for wave in waves(graph):
-            for job, outcome in self._wave([self._job(unit, called) for unit in wave]):
-                outcomes[job.entries] = outcome
+            for job, outcome in self._wave([*map(job_for, wave)]):
+                yield job.entries, outcome
                 for function in outcome.called:
                     called[function[0]].add(function)
-        # Saved values live only within an analysis, so writers and readers are run again as one unit.
-        links = sharing_stores([(unit, outcome.written, outcome.read) for unit, outcome in outcomes.items()])
-        for one, other in links:
-            graph[one].add(other)
-            graph[other].add(one)
-        return self.outcomes(graph) if links else dict(sorted(outcomes.items()))
-
-    def _job(self, unit: Unit, called: Mapping[str, set[Function]]) -> Job:
-        functions = tuple(sorted(function for path in unit for function in called.get(path, ())))
-        return Job(unit, functions, Declared.joined({self._listing.configuration(path).declared for path in unit}))
 
     def _wave(self, wave: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
         waiting = []

@@ -1,7 +1,7 @@
 """Which files can matter, which must be analysed together, and in which order."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from graphlib import TopologicalSorter
 
 from imbal_audit.workspace.modules import ModuleIndex, module_name
@@ -9,8 +9,6 @@ from imbal_audit.workspace.survey import Survey
 
 Unit = tuple[str, ...]  # files that are analysed together
 Graph = Mapping[str, Collection[str]]  # for each file, those that are analysed before it or with it
-
-_CROWD = 24  # files. More, such as all that use a library's cache, are linked only by rows with a history
 
 
 class ImportGraph:
@@ -73,12 +71,12 @@ def _cycles(graph: Graph) -> Iterator[Unit]:
         for other in others:
             reverse[other].append(path)
     seen: set[str] = set()
-    finished = [path for start in graph for path in _depth_first(graph, start, seen)]
+    finished = [path for start in graph for path in depth_first(graph, start, seen)]
     seen = set()
-    return filter(None, (tuple(sorted(_depth_first(reverse, start, seen))) for start in reversed(finished)))
+    return filter(None, (tuple(sorted(depth_first(reverse, start, seen))) for start in reversed(finished)))
 
 
-def _depth_first(graph: Graph, start: str, seen: set[str]) -> Iterator[str]:
+def depth_first(graph: Graph, start: str, seen: set[str]) -> Iterator[str]:
     """Each file that `start` newly reaches, after all that it reaches itself."""
     trail = [] if start in seen else [(start, iter(graph[start]))]
     seen.add(start)
@@ -90,29 +88,3 @@ def _depth_first(graph: Graph, start: str, seen: set[str]) -> Iterator[str]:
                 break
         else:
             yield trail.pop()[0]
-
-
-def sharing_stores(uses: Sequence[tuple[Unit, Mapping[str, bool], Iterable[Iterable[str]]]]) -> set[tuple[str, str]]:
-    """From what each unit writes and loads, pairs of files whose units are linked by what one of them saves."""
-    writers: dict[str, dict[str, bool]] = defaultdict(dict)
-    for (file, *_), written, _ in uses:
-        for name, has_history in written.items():
-            writers[name][file] = has_history
-    readers = defaultdict(set)
-    for (file, *_), _, loads in uses:
-        for names in loads:
-            # A load takes what others saved under the likeliest of its names, and never looks at the rest.
-            if found := next((name for name in names if name in writers and writers[name].keys() != {file}), None):
-                readers[found].add(file)
-    links, linked = set(), {unit[0]: set(unit) for unit, _, _ in uses}
-    alone = {unit[0] for unit, _, _ in uses if len(unit) == 1}
-    for name in sorted(readers, key=lambda name: (not any(writers[name].values()), name)):
-        users = readers[name].union(writers[name])
-        together = set[str]().union(*(linked[file] for file in users))
-        is_a_relay = len(users) == 2 and users <= alone  # or a long chain would be run again for each few scripts
-        if writing := sorted(
-            file for file, has_history in writers[name].items() if has_history or is_a_relay or len(together) <= _CROWD
-        ):
-            links |= {(writing[0], other) for other in (*writing, *readers[name]) if other != writing[0]}
-            linked.update(dict.fromkeys(together & linked.keys(), together))
-    return links

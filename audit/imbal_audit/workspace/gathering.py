@@ -1,24 +1,28 @@
 """From the outcomes of a workspace's units to its stories, as its comments and its configuration have them."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from imbal_audit.configuration import Judgement
 from imbal_audit.faults import Level
-from imbal_audit.report.finding import Location, Story
+from imbal_audit.report.finding import Finding, Location, Story
 from imbal_audit.report.stories import finished, reconciled
 from imbal_audit.workspace.checking import Checker
 from imbal_audit.workspace.dependencies import Unit
 from imbal_audit.workspace.discovery import Listing
 from imbal_audit.workspace.files import Files
 from imbal_audit.workspace.results import Outcome
+from imbal_audit.workspace.stores import LARGEST_UNIT, Link
 
 
 def gather(
     outcomes: Mapping[Unit, Outcome], checker: Checker, files: Files, listing: Listing, affected: bool
 ) -> tuple[list[Story], set[Location]]:
     """The stories, and the places of all unchecked code, even if a setting or a comment hides that."""
-    stories = list(reconciled(_told(outcomes, files, listing, affected)))
+    stories = list(
+        reconciled([*_told(outcomes, files, listing, affected), *_unlinked(checker.unlinked, files, listing)])
+    )
     gaps = {story.finding.place for story in stories if story.finding.is_gap}
     if listing.closed:
         from imbal_audit.report.unread import unreadable
@@ -60,3 +64,32 @@ def _told(outcomes: Mapping[Unit, Outcome], files: Files, listing: Listing, affe
                 yield story
             elif finding.place.path in concerned:
                 yield story._replace(is_wanted=False)
+
+
+def _unlinked(links: Iterable[Link], files: Files, listing: Listing) -> Iterator[Story]:
+    """A note on each file that was analysed without something that it loads."""
+    writers = {
+        files.holder(reader): next(files.holder(writer) for writer in link.writers if writer != reader)
+        for link in links
+        for reader in link.readers
+        if files.holder(reader) in listing.passed and link.writers != (reader,)
+    }
+    if writers:
+        from imbal_audit.report.placing import story_of
+
+        reason = f"it was not resampled, split or learned from, and would link more than {LARGEST_UNIT} files"
+        for reader, writer in writers.items():
+            message = f"What this loads from {writer} was not followed: {reason}"
+            story = story_of("IMB003", message, Location(reader, label="loads plain data"), "")
+            yield story._replace(finding=story.finding._replace(level="note"))
+
+
+def each_limit_once(findings: Sequence[Finding]) -> list[Finding]:
+    """A large package meets one limit in many places, and its reader can do no more about the last than the first."""
+    alike: dict[object, list[Finding]] = defaultdict(list)
+    for number, finding in enumerate(findings):
+        alike[(finding.is_gap and not finding.fails and finding.place.label) or number].append(finding)
+    return [
+        first._replace(message=f"{first.message}; this limit was met in {len(rest) + 1:,} places") if rest else first
+        for first, *rest in alike.values()
+    ]

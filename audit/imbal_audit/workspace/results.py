@@ -16,7 +16,7 @@ ANY_SETTINGS = "*"
 
 
 class Job(NamedTuple):
-    entries: Unit
+    entries: Unit  # in the order in which they run
     called: tuple[Function, ...]  # those of its functions that an importer has run
     declared: Declared
 
@@ -29,8 +29,8 @@ class Outcome(NamedTuple):
     called: Sequence[Function] = ()  # in other files
     sound: Sequence[tuple[str, Span]] = ()  # calls that a rule found right, which no fix may change
     scores: Sequence[Span] = ()  # those that were followed back to a split
-    written: Mapping[str, bool] = {}  # names in stores, and whether what is saved there has a history
-    read: Sequence[Sequence[str]] = ()  # for each load, the names that it may go by, the likeliest first
+    written: Mapping[tuple[str, str], bool] = {}  # by file and name in a store: whether what it saves may leak
+    read: Sequence[tuple[str, Sequence[str]]] = ()  # each load's file, and the names that it tries in turn
 
     @classmethod
     def telling(cls, stories: Sequence[Story], inputs: Mapping[str, str], sought: Iterable[str]) -> "Outcome":

@@ -23,6 +23,9 @@ Result = TypeVar("Result")
 
 _STACK_BYTES = 255 * 2**20  # Windows allows no more; only the pages that are used cost memory
 _RECURSION_LIMIT = 50_000
+# Python asks the system for a block of frames, and gives it back, each time that calls cross a block's edge. One
+# oversized frame gets a block twice its size, and the rest of that holds all the frames above it.
+_FRAME_SLOTS = 2**19
 _COLLECTION_THRESHOLDS = 50_000, 40  # an analysis leaves many cycles, but all that was parsed stays
 _GREETING = b"imbal-audit worker\n"  # whatever comes before it was printed while Python started
 _START = f"""
@@ -75,6 +78,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
         threading.stack_size(_STACK_BYTES)
         waiting: SimpleQueue[bytes] = SimpleQueue()
         replies.write(_GREETING)
+        _work.__code__ = _work.__code__.replace(co_stacksize=_FRAME_SLOTS)
         threading.Thread(target=_work, args=(waiting,), daemon=True).start()
         while True:
             waiting.put(pickle.load(requests))

@@ -15,7 +15,8 @@ def check(trace: Trace) -> Iterator[Fault]:
     for matters in dict.fromkeys(each.matters for each in limits):
         place, reason, _ = next(each for each in limits if each.matters == matters)
         span = next((each for each in place.call_sites() if each.path == place.run.path), place.span)
-        fault = Fault(RULE.code, span, f"Not all that this leads to was followed: {reason}", "followed in part")
+        label = "followed in part" if matters else "out of steps"  # notes with one label are told once
+        fault = Fault(RULE.code, span, f"Not all that this leads to was followed: {reason}", label)
         yield note_unless(matters and any([*place.run.all(Resampling), *place.run.all(Measure)]), fault)
 
 
@@ -31,7 +32,8 @@ unseen. It is a warning where that code seems to resample or evaluate, and other
 
 The analysis of a file also has a budget of steps, in line with its size. Past it, calls that carry no rows with a
 history are left for their own file's turn, which is a note.
-It is a warning when a call with resampled rows is not followed.
+It is a warning when a call with resampled rows is not followed. Another note says when saved data with no history was
+not followed from one script to the next, because that would link too many. Each such note is given once, with a count.
 
 Move the evaluation into Python, or check it yourself and list the file under `per-file-ignores`. `--select` leaves
 this rule on; only `ignore` turns it off.
