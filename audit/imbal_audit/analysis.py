@@ -46,7 +46,12 @@ def analyse(project: Project, entries: Sequence[str], called: Collection[Functio
     return Analysis(
         [_finished(fault, machine.trace.test_suites, entries) for fault in faults],
         {function for function in machine.budget.called if function[0] not in entries and not are_tests},
-        {(rule.code, span) for rule, each in found.items() for span in _unsuited(rule, each, machine.trace)},
+        {
+            (rule.code, span)
+            for rule, each in found.items()
+            if rule.mends
+            for span in _unsuited(rule, each, machine.trace)
+        },
         {
             each.place.span
             for each in machine.trace.all(Measure)

@@ -2,6 +2,7 @@ import inspect
 import json
 import sys
 from contextlib import closing
+from dataclasses import astuple
 from pathlib import Path
 
 import libcst
@@ -31,12 +32,17 @@ plain_nodes.parser = lambda: lambda code: os._exit(11) if "fatal" in code else p
 """
 
 
+def described(node):
+    return type(node), astuple(node)
+
+
 @pytest.mark.parametrize("module", [inspect, libcst._nodes.statement, pytest.MonkeyPatch, plain_nodes])
 def test_plain_nodes_lower_like_the_real_ones(module):
     cells = [Path(inspect.getfile(module)).read_text(encoding="utf-8")]
     lowered = lower_with(plain_nodes.parser(), cells)
     assert lowered.program
-    assert lowered == lower_with(libcst.parse_module, cells)
+    real = lower_with(libcst.parse_module, cells)
+    assert [*map(described, lowered.program)] == [*map(described, real.program)]
 
 
 @pytest.mark.parametrize("make", DEEP.values(), ids=DEEP)

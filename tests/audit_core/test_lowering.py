@@ -14,11 +14,11 @@ from imbal_audit.syntax.lower import lower
 
 
 def lowered_calls(node):
-    if isinstance(node, list | tuple):
-        if isinstance(node, nodes.CallSite):
-            yield node.start, node.end
-        for child in node:
-            yield from lowered_calls(child)
+    if isinstance(node, nodes.CallSite):
+        yield node.start, node.end
+    children = [getattr(node, name) for name in getattr(node, "__match_args__", ())]
+    for child in node if isinstance(node, list | tuple) else children:
+        yield from lowered_calls(child)
 
 
 def parsed_calls(text):

@@ -1,7 +1,7 @@
 """The value that stands for an array, a frame, a number or something unknown: a few immutable facets."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Final, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Final, Literal, NamedTuple, TypeAlias, TypeVar
 
 from imbal_audit.domain.events import PREDICTED, Choice, Measure, Operand, Prediction, Role
 from imbal_audit.domain.rows import Mark, Resampling, Rows, Statistic, new_sources
@@ -28,6 +28,9 @@ Trait: TypeAlias = Literal[
 CONTAGIOUS: frozenset[Trait] = frozenset(["varying", "swept"])  # true of a result if true of any input
 
 
+_NO_TRAITS: frozenset[Any] = frozenset()
+
+
 def newest(items: Iterable[Item]) -> tuple[Item, ...]:
     """Without repeats, and few enough that a long sum stays linear."""
     return tuple(dict.fromkeys(items))[-16:]
@@ -48,8 +51,6 @@ class Layout(NamedTuple):
         return self.dropped is not None and column not in self.dropped and (self.kept is None or column in self.kept)
 
     def join(self, peers: Sequence["Layout"]) -> "Layout":
-        if all(each is self for each in peers):
-            return self
         columns: dict[Hashable, dict[Data, None]] = {}
         for name, column in (item for each in peers for item in each.special.items()):
             columns.setdefault(name, {})[column] = None
@@ -116,6 +117,7 @@ class Quantity(NamedTuple):
         return self._replace(curve=curves.pop() if len(curves) == 1 else None)
 
 
+Facet = TypeVar("Facet", Rows, Layout, Origin, Stratum, Quantity)
 PLAIN_LAYOUT, NO_ORIGIN, ALL_STRATA, NO_COMPARISON, NO_QUANTITY = (
     Layout(),
     Origin(),
@@ -142,7 +144,7 @@ class Data(Mutable):
         condition: Condition | None = None,  # that it is the truth of; a value made from it no longer is
     ) -> None:
         self.born = tick()
-        self.rows: Final = rows or Rows(frozenset((self.born,)))
+        self.rows: Final = rows or tuple.__new__(Rows, (frozenset((self.born,)), (), (), _NO_TRAITS))
         self.role: Final = role
         self.traits: Final = frozenset(traits)
         self.layout: Final = layout
@@ -246,6 +248,10 @@ def leader_of(data: Iterable[Data]) -> Data:
     return max(data, key=lambda each: each.weight)
 
 
+def _joined(facet: Facet, peers: list[Facet]) -> Facet:
+    return facet if peers.count(facet) == len(peers) else facet.join(peers)
+
+
 def join_data(data: Sequence[Data]) -> Data:
     if len(data) == 1:
         return data[0]
@@ -256,13 +262,13 @@ def join_data(data: Sequence[Data]) -> Data:
     roles = {each.role for each in data} - {"number"} or {leader.role}
     hard = [Origin(labels_on_a_path=each.origin.prediction) for each in data if each.role == "labels"]
     return leader.but(
-        leader.rows.join([each.rows for each in peers]),
+        _joined(leader.rows, [each.rows for each in peers]),
         leader.role if len(roles) == 1 else "scores" if "scores" in roles else "rows",
         leader.traits.union(*(each.traits & CONTAGIOUS for each in data)),
-        leader.layout.join([each.layout for each in peers]),
-        leader.origin.join([*(each.origin for each in data), *hard * ("scores" in roles)]),
-        leader.stratum.join([each.stratum for each in data]),
-        quantity=leader.quantity.join([each.quantity for each in data]),
+        _joined(leader.layout, [each.layout for each in peers]),
+        _joined(leader.origin, [*(each.origin for each in data), *hard * ("scores" in roles)]),
+        _joined(leader.stratum, [each.stratum for each in data]),
+        quantity=_joined(leader.quantity, [each.quantity for each in data]),
     )
 
 

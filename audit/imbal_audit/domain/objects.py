@@ -1,8 +1,8 @@
 """The abstract values that stand for functions, classes, modules and libraries' objects."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Final, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Final, NamedTuple, cast
 
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.events import Choice, Measure
@@ -92,8 +92,10 @@ class Class(Value):
 
     def find(self, name: str, after: "Class | None" = None) -> Value | None:
         lineage = [self, *self.ancestors]
-        start = lineage.index(after) + 1 if after in lineage else 0
-        return next((each.members[name] for each in lineage[start:] if name in each.members), None)
+        for each in lineage[lineage.index(after) + 1 :] if after in lineage else lineage:
+            if found := each.members.get(name):
+                return cast("Value", found)
+        return None
 
 
 @dataclass(eq=False, slots=True)
@@ -154,7 +156,10 @@ class Estimator(Mutable):
         self.born = tick()
 
     def but(self, **changes: Any) -> "Estimator":
-        return replace(self, **changes)
+        twin = object.__new__(Estimator)
+        vars(twin).update(vars(self), **changes)
+        twin.born = tick()
+        return twin
 
     def setting(self, role: Parameter) -> Value | None:
         given = (self.settings[name] for name in self.signature.keywords.get(role, ()) if name in self.settings)

@@ -55,6 +55,10 @@ def _is_first_turn_only(test: nodes.Expression, body: nodes.Program) -> bool:
     return any(getattr(target, "name", None) == test.left.name for target in targets)
 
 
+def _stops_looking(last: nodes.Statement) -> bool:
+    return type(last) is nodes.Return or (type(last) is nodes.Jump and last.kind == "break")
+
+
 def if_(machine: Machine, node: nodes.If) -> Exit:
     arms: list[Callable[[], Exit]] = []
     conditions, otherwise = machine.conditions, node.otherwise
@@ -67,7 +71,7 @@ def if_(machine: Machine, node: nodes.If) -> Exit:
             otherwise = body
             break
         if known is None:
-            if body and (isinstance(body[-1], nodes.Return) or body[-1][0] == "break"):
+            if body and _stops_looking(body[-1]):
                 machine.take_first(test, written)
             arms.append(partial(_arm, machine, (condition(test, True), conditions), test, written, body))
             conditions = condition(test, False), conditions

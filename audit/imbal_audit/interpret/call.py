@@ -93,4 +93,4 @@ class Call:
 
     @property
     def written(self) -> WrittenCall | None:
-        return self.node and WrittenCall(self.place.span.path, self.node, self.signature)
+        return WrittenCall(self.place.span.path, self.node, self.signature) if self.node else None

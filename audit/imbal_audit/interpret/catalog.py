@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from imbal_audit.domain.models import Family
@@ -81,7 +82,6 @@ class Catalog:
         self._aliases = {alias: dotted for library in libraries for alias, dotted in library.aliases.items()}
         self._score_names, self._rare_class_names = score_names, rare_class_names
         self._tables: dict[object, dict[str, Meaning]] = {}
-        self._found: dict[str, Meaning | None] = {}
         self._types = {each.name: each for library in libraries for each in library.types}
         self.telling_methods = {name for each in self._types.values() for name in each.telling.split()}
         with_models = (
@@ -95,6 +95,8 @@ class Catalog:
             *(name for name in self.telling_methods if name.startswith(("fit", "predict"))),
         }
         self._endings = {name[1:]: each for name, each in self._well_known.items() if name[0] == "*"}
+        self.callable, self.constant, self.member = cache(self._callable), cache(self._constant), cache(self._member)
+        self.unbound, self.family = cache(self._unbound), cache(self._family)
 
     def _table(self, key: object, entries: Callable[[], Iterable[Entry]]) -> dict[str, Meaning]:
         if key not in self._tables:
@@ -108,21 +110,18 @@ class Catalog:
         library = self.library(dotted)
         return self._table(library.packages, lambda: library.callables) if library else self._well_known
 
-    def callable(self, dotted: str) -> Meaning | None:
-        if dotted not in self._found:
-            known, parts = self._callables(dotted), dotted.split(".")
-            endings = (each for ending, each in self._endings.items() if dotted.endswith(ending))
-            found = known.get(".".join(parts[-2:])) or known.get(parts[-1]) or known.get("*")
-            self._found[dotted] = found or next(endings, None)
-        return self._found[dotted]
+    def _callable(self, dotted: str) -> Meaning | None:
+        known, parts = self._callables(dotted), dotted.split(".")
+        endings = (each for ending, each in self._endings.items() if dotted.endswith(ending))
+        return known.get(".".join(parts[-2:])) or known.get(parts[-1]) or known.get("*") or next(endings, None)
 
-    def constant(self, dotted: str) -> Meaning | None:
+    def _constant(self, dotted: str) -> Meaning | None:
         library = self.library(dotted)
         if not (library and library.constants):
             return None
         return self._table((library.packages,), lambda: library.constants).get(dotted.rpartition(".")[2])
 
-    def member(self, type_name: str, shape: Shape, name: str, of: Literal["methods", "attributes"]) -> Meaning | None:
+    def _member(self, type_name: str, shape: Shape, name: str, of: Literal["methods", "attributes"]) -> Meaning | None:
         if own := self._types.get(type_name):
             table = self._table((type_name, of), lambda: getattr(own, of))
             if (found := table.get(name) or table.get("*")) or shape == "handle":
@@ -134,7 +133,7 @@ class Catalog:
         library = self.library(module)
         return library.exports.get(module, "").split() if library else []
 
-    def unbound(self, name: str, star_imports: Sequence[str]) -> str:
+    def _unbound(self, name: str, star_imports: tuple[str, ...]) -> str:
         """The dotted name that a file most likely means by one that it never binds."""
         for module in ("builtins", *reversed(star_imports)):
             if self.library(module) and name in self._callables(module):
@@ -144,7 +143,7 @@ class Catalog:
     def shows_rare_class(self, score_name: str) -> bool:
         return bool(re.match(self._rare_class_names, score_name, re.I))
 
-    def family(self, score_name: str) -> Family:
+    def _family(self, score_name: str) -> Family:
         """Of a name that is given as a model's scoring, metric or loss."""
         return next(
             (family for family, names in self._score_names.items() if re.search(names, score_name, re.I)), "other"

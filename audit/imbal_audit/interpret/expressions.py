@@ -55,8 +55,8 @@ def make_call(machine: Machine, node: nodes.CallSite) -> Call:
     arguments: list[Value] = []
     keywords: dict[str, Value] = {}
     has_hidden_keywords = False
-    for keyword, written, _, _ in node.arguments:
-        value = _EVALUATE[type(written)](machine, written)
+    for argument in node.arguments:
+        keyword, value = argument.keyword, _EVALUATE[type(argument.value)](machine, argument.value)
         if not keyword:
             arguments.append(value)
         elif keyword == "*":

@@ -25,7 +25,7 @@ def _bind(machine: Machine, function: Function, call: Call) -> Store:
     names = Store()
     arguments, keywords = list(call.arguments[::-1]), {**function.supplied, **call.keywords}
     for parameter in function.node.parameters:
-        name, kind, _, _ = parameter
+        name, kind = parameter.name, parameter.kind
         if kind == "*":
             names[name], arguments = Seq(arguments[::-1], is_tuple=True), []
         elif kind == "**":

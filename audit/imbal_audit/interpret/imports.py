@@ -81,9 +81,9 @@ def import_(machine: Machine, node: Import) -> None:
     frame = machine.frame
     if node.module is None:
         for dotted, alias in node.names:
-            find_module(machine, frame.path, dotted)
-            bound = dotted if alias else dotted.partition(".")[0]
-            bind(machine, alias or bound, find_module(machine, frame.path, bound) or External(bound, frame.path, node))
+            module, bound = find_module(machine, frame.path, dotted), dotted if alias else dotted.partition(".")[0]
+            module = module if bound == dotted else find_module(machine, frame.path, bound)
+            bind(machine, alias or bound, module or External(bound, frame.path, node))
     elif not node.names:
         _import_all(machine, node.module.name, node)
     else:

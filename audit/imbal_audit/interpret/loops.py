@@ -98,7 +98,7 @@ def comprehension(machine: Machine, node: nodes.Comprehension) -> Value:
 
     def descend(clauses: Sequence[nodes.Clause], tests: list[Value]) -> None:
         if not clauses:
-            key, item = node.key and machine.evaluate(node.key), machine.evaluate(node.value)
+            key, item = machine.evaluate(node.key) if node.key else None, machine.evaluate(node.value)
             made.append((key, machine.collected(machine.filtered(item, tests, node), Seq(), machine.place(node))))
             return
 

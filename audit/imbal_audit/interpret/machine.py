@@ -57,8 +57,8 @@ class Machine(Journal, ABC):
         self.is_inside_estimator = False  # in a function that a library's estimator calls while it is fitted
 
     def place(self, node: Spanned) -> Place:
-        frame = self.frame
-        return Place(Span(frame.path, node.start, node.end), self.run, frame.callers, self.conditions)
+        span = tuple.__new__(Span, (self.frame.path, node.start, node.end))  # twice as quick, and called most of all
+        return tuple.__new__(Place, (span, self.run, self.frame.callers, self.conditions))
 
     def record(self, event: Event) -> Event:
         self.budget.events += 1

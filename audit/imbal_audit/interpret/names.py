@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from imbal_audit.domain.data import Data, data_in
 from imbal_audit.domain.join import join
-from imbal_audit.domain.objects import External, Scope
+from imbal_audit.domain.objects import Deferred, External, Scope
 from imbal_audit.domain.values import Either, Seq, Value
 from imbal_audit.interpret.catalog import UNBOUND
 from imbal_audit.interpret.containers import member_of
-from imbal_audit.interpret.journal import resolved
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.syntax.nodes import Attribute, Display, Expression, Name, Outer, Starred, Subscript
 
@@ -18,7 +17,7 @@ def look_up(machine: Machine, scope: Scope, name: str) -> Value:
         if scope.parent is None:
             return _unbound(machine, scope, name)
         scope = scope.parent
-    return resolved(value)
+    return value.resolve() if type(value) is Deferred else value
 
 
 def _unbound(machine: Machine, scope: Scope, name: str) -> Value:
@@ -36,7 +35,7 @@ def _unbound(machine: Machine, scope: Scope, name: str) -> Value:
 
 def bind(machine: Machine, name: str, value: Value) -> None:
     scope = machine.frame.scope
-    machine.put(scope.outer.get(name, scope).names, name, value)
+    machine.put((scope.outer.get(name, scope) if scope.outer else scope).names, name, value)
 
 
 def declare_outer(machine: Machine, node: Outer) -> None:
@@ -64,7 +63,8 @@ def assign(machine: Machine, target: Expression, value: Value) -> None:
 
 
 def _assign_each(machine: Machine, targets: Sequence[Expression], value: Value) -> None:
-    star = next((i for i, target in enumerate(targets) if isinstance(target, Starred)), None)
+    kinds: list[type] = [*map(type, targets)]
+    star = kinds.index(Starred) if Starred in kinds else None
     size = max(len(value.items), len(targets) - 1) if star is not None and isinstance(value, Seq) else len(targets)
     items = unpack(machine, value, size)
     if star is not None:

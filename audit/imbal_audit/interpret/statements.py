@@ -32,10 +32,16 @@ def _do(machine: Machine, node: nodes.Do) -> Exit:
 def _assign(machine: Machine, node: nodes.Assign) -> None:
     if node.value:
         value = machine.evaluate(node.value)
-        is_total = type(node.value) is nodes.Binary and node.value.left[:-2] == node.targets[0][:-2]
-        value = machine.added(value, node) if is_total else machine.guarded(value)
+        if type(node.value) is nodes.Binary and _are_one_name(node.value.left, node.targets[0]):
+            value = machine.added(value, node)
+        elif machine.guard:
+            value = machine.guarded(value)
         for target in node.targets:
             assign(machine, target, value)
+
+
+def _are_one_name(one: nodes.Expression, other: nodes.Expression) -> bool:
+    return type(one) is nodes.Name and type(other) is nodes.Name and one.name == other.name
 
 
 def _update(machine: Machine, node: nodes.Update) -> None:

@@ -21,9 +21,8 @@ def is_test_suite(path: str, program: Program) -> bool:
     called = {name for each in (*functions, *methods) for name in each.mentions} | {*_called_at_the_top(program)}
     has_tests = any(each.name.startswith("test") and each.name not in called for each in (*functions, *methods))
     imports = [each for each in program if isinstance(each, Import)]
-    return has_tests or any(
-        name in _FRAMEWORKS for each in imports for name, *_ in ([each.module] if each.module else each.names)
-    )
+    modules = (name for each in imports for name in ([each.module.name] if each.module else dict(each.names)))
+    return has_tests or not _FRAMEWORKS.isdisjoint(modules)
 
 
 def _called_at_the_top(body: Program) -> Iterator[str]:

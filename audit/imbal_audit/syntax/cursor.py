@@ -14,8 +14,8 @@ class Cursor:
         text, at = self._text, self.at
         start = text.index(token, at)
         # Every string is taken as a token, so a `#` between tokens opens a comment.
-        while start > at and (comment := text.find("#", at, start)) >= 0:
-            at = text.index("\n", comment)
+        while start > at and "#" in text[at:start]:
+            at = text.index("\n", text.index("#", at))
             if at > start:
                 start = text.index(token, at)
         self.at = start + len(token)
@@ -24,10 +24,10 @@ class Cursor:
     def take_word(self, word: str) -> int:
         """Like `take`, but not inside a keyword: the `i` of `if` is no name."""
         text, before = self._text, self.at
-        while True:
+        start = self.take(word)
+        while text[self.at].isalpha() or (start > before and text[start - 1].isalpha()):
             start = self.take(word)
-            if not text[self.at].isalpha() and (start == before or not text[start - 1].isalpha()):
-                return start
+        return start
 
     def separator_before(self, start: int) -> str:
         """What would part a new statement at `start` from the one that is there now."""

@@ -37,8 +37,10 @@ class _Lowering(ExpressionLowering):
         start, target = self.take("del"), self.expression(node.target)
         if not isinstance(target, nodes.Subscript):
             return []
-        owner, key, *span = target
-        pop = nodes.CallSite(nodes.Attribute(owner, "pop", *span), [nodes.Argument("", key, *span)], *span)
+        span = target.start, target.end
+        pop = nodes.CallSite(
+            nodes.Attribute(target.owner, "pop", *span), [nodes.Argument("", target.key, *span)], *span
+        )
         return [nodes.Do(pop, start, self.at)]
 
     def TypeAlias(self, node: Any) -> Program:
@@ -55,8 +57,9 @@ class _Lowering(ExpressionLowering):
         return [nodes.Do(test, start, self.at)]
 
     def Assign(self, node: Any) -> Program:
-        first, start = self.leading(node.targets[0].target)
-        targets = [first, *(self.expression(each.target) for each in node.targets[1:])]
+        targets, start = [self.expression(node.targets[0].target)], self.start
+        for each in node.targets[1:]:
+            targets.append(self.expression(each.target))
         return [nodes.Assign(targets, self.expression(node.value), False, start, self.at)]
 
     def AnnAssign(self, node: Any) -> Program:

@@ -1,6 +1,7 @@
 """Lowers libcst's expressions. Children are visited in source order, which keeps the cursor right."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from imbal_audit.syntax import nodes
@@ -20,21 +21,19 @@ class ExpressionLowering(Cursor):
         super().__init__(text)
         self.start = 0  # of the expression that was lowered last, with its brackets
         self.mentions: set[str] = set()
-        self._methods: dict[type, Callable[[Any], Any]] = {}
+        self._method: Callable[[type], Callable[[Any], Any]] = cache(
+            lambda kind: getattr(self, kind.__name__, self.skip)
+        )
 
     def dispatch(self, node: Any) -> Any:
-        kind = type(node)
-        if kind not in self._methods:
-            self._methods[kind] = getattr(self, kind.__name__, self.skip)
-        return self._methods[kind](node)
+        return self._method(type(node))(node)
 
     def expression(self, node: Any) -> Expression:
-        starts = node.lpar and [self.take("(") for _ in node.lpar]
-        lowered: Expression = self._methods.get(type(node), self.dispatch)(node)
-        if starts:
-            for _ in starts:
-                self.take(")")
+        starts = node.lpar and [*map(self.take, "(" * len(node.lpar))]
+        lowered: Expression = self._method(type(node))(node)
         self.start = starts[0] if starts else lowered.start
+        for _ in starts:
+            self.take(")")
         return lowered
 
     def leading(self, node: Any) -> tuple[Expression, int]:

@@ -5,7 +5,16 @@ span; an argument's are inside.
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypeAlias, TypeVar, dataclass_transform
+
+Node = TypeVar("Node")
+
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+def _node(cls: type[Node]) -> type[Node]:
+    """Quicker to build and to read than a named tuple. Only the type checker keeps it frozen, since that is free."""
+    return dataclass(cls, eq=False, repr=False, slots=True)
 
 
 class Spanned(Protocol):
@@ -15,40 +24,46 @@ class Spanned(Protocol):
     def end(self) -> int: ...
 
 
-class Constant(NamedTuple):
+@_node
+class Constant:
     value: str | float | None
     start: int
     end: int
 
 
-class Opaque(NamedTuple):
+@_node
+class Opaque:
     """Syntax that says nothing about rows."""
 
     start: int
     end: int
 
 
-class Name(NamedTuple):
+@_node
+class Name:
     name: str
     start: int
     end: int
 
 
-class Attribute(NamedTuple):
+@_node
+class Attribute:
     owner: "Expression"
     name: str
     start: int
     end: int
 
 
-class Subscript(NamedTuple):
+@_node
+class Subscript:
     owner: "Expression"
     key: "Expression"
     start: int
     end: int
 
 
-class Bounds(NamedTuple):
+@_node
+class Bounds:
     """`lower:upper:step`."""
 
     parts: "tuple[Expression | None, ...]"
@@ -56,27 +71,31 @@ class Bounds(NamedTuple):
     end: int
 
 
-class Argument(NamedTuple):
+@_node
+class Argument:
     keyword: str  # a name, "*", "**", or empty
     value: "Expression"
     start: int
     end: int
 
 
-class CallSite(NamedTuple):
+@_node
+class CallSite:
     function: "Expression"
     arguments: Sequence[Argument]
     start: int
     end: int
 
 
-class Starred(NamedTuple):
+@_node
+class Starred:
     value: "Expression"
     start: int
     end: int
 
 
-class Display(NamedTuple):
+@_node
+class Display:
     """A tuple, list or set."""
 
     items: "Sequence[Expression]"
@@ -85,13 +104,15 @@ class Display(NamedTuple):
     end: int
 
 
-class DictDisplay(NamedTuple):
+@_node
+class DictDisplay:
     pairs: "Sequence[tuple[Expression | None, Expression]]"  # no key for `**`
     start: int
     end: int
 
 
-class Template(NamedTuple):
+@_node
+class Template:
     """An f-string, or strings side by side."""
 
     parts: "Sequence[Expression]"
@@ -99,27 +120,31 @@ class Template(NamedTuple):
     end: int
 
 
-class Walrus(NamedTuple):
+@_node
+class Walrus:
     name: str
     value: "Expression"
     start: int
     end: int
 
 
-class Yield(NamedTuple):
+@_node
+class Yield:
     value: "Expression"  # starred for `yield from`
     start: int
     end: int
 
 
-class Unary(NamedTuple):
+@_node
+class Unary:
     operator: str  # as libcst names it, here and below
     value: "Expression"
     start: int
     end: int
 
 
-class Binary(NamedTuple):
+@_node
+class Binary:
     operator: str
     left: "Expression"
     right: "Expression"
@@ -127,15 +152,18 @@ class Binary(NamedTuple):
     end: int
 
 
+@_node
 class Logic(Binary):
     """`and`, `or`."""
 
 
+@_node
 class Compare(Binary):
     """One link of a comparison."""
 
 
-class Ternary(NamedTuple):
+@_node
+class Ternary:
     test: "Expression"
     then: "Expression"
     otherwise: "Expression"
@@ -143,13 +171,15 @@ class Ternary(NamedTuple):
     end: int
 
 
-class Clause(NamedTuple):
+@_node
+class Clause:
     target: "Expression"
     source: "Expression"
     tests: "Sequence[Expression]"
 
 
-class Comprehension(NamedTuple):
+@_node
+class Comprehension:
     key: "Expression | None"
     value: "Expression"
     clauses: Sequence[Clause]
@@ -157,7 +187,8 @@ class Comprehension(NamedTuple):
     end: int
 
 
-class Formal(NamedTuple):
+@_node
+class Formal:
     """A function's parameter."""
 
     name: str
@@ -166,7 +197,8 @@ class Formal(NamedTuple):
     annotation: "Expression | None"
 
 
-class FunctionDef(NamedTuple):
+@_node
+class FunctionDef:
     """A lambda too, which is an expression."""
 
     name: str
@@ -178,7 +210,8 @@ class FunctionDef(NamedTuple):
     end: int
 
 
-class ClassDef(NamedTuple):
+@_node
+class ClassDef:
     name: str
     bases: "Sequence[Expression]"
     body: "Program"
@@ -187,13 +220,15 @@ class ClassDef(NamedTuple):
     end: int
 
 
-class Do(NamedTuple):
+@_node
+class Do:
     value: "Expression"
     start: int
     end: int
 
 
-class Assign(NamedTuple):
+@_node
+class Assign:
     targets: "Sequence[Expression]"
     value: "Expression | None"  # none for a bare annotation
     is_annotated: bool
@@ -201,30 +236,35 @@ class Assign(NamedTuple):
     end: int
 
 
+@_node
 class Update(Binary):
     """`left += right`."""
 
 
-class Return(NamedTuple):
+@_node
+class Return:
     value: "Expression"
     start: int
     end: int
 
 
-class Jump(NamedTuple):
+@_node
+class Jump:
     kind: Literal["break", "continue", "raise"]
     start: int
     end: int
 
 
-class If(NamedTuple):
+@_node
+class If:
     arms: "Sequence[tuple[Expression, Program]]"
     otherwise: "Program"
     start: int
     end: int
 
 
-class Loop(NamedTuple):
+@_node
+class Loop:
     target: "Expression | None"  # none for `while`, whose test is the source
     source: "Expression"
     body: "Program"
@@ -233,14 +273,16 @@ class Loop(NamedTuple):
     end: int
 
 
-class With(NamedTuple):
+@_node
+class With:
     items: "Sequence[tuple[Expression, Expression | None]]"
     body: "Program"
     start: int
     end: int
 
 
-class Try(NamedTuple):
+@_node
+class Try:
     body: "Program"
     handlers: "Sequence[Program]"
     cleanup: "Program"
@@ -248,7 +290,8 @@ class Try(NamedTuple):
     end: int
 
 
-class Outer(NamedTuple):
+@_node
+class Outer:
     """`global` or `nonlocal`."""
 
     names: Sequence[str]
@@ -257,7 +300,8 @@ class Outer(NamedTuple):
     end: int
 
 
-class Import(NamedTuple):
+@_node
+class Import:
     module: Name | None  # after `from`
     level: int
     names: Sequence[tuple[str, str | None]]  # each with its alias; none for `*`

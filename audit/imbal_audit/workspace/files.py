@@ -37,7 +37,10 @@ class Files:
     def read(self, path: str) -> bytes:
         """Raises `OSError`."""
         path = self.holder(path)
-        return self.buffers[path] if path in self.buffers else (self.root / path).read_bytes()
+        if path in self.buffers:
+            return self.buffers[path]
+        with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
+            return file.read()
 
     def source(self, path: str, data: bytes) -> Source:
         """Raises `Unreadable`."""

@@ -17,7 +17,7 @@ class Survey(NamedTuple):
     learns: bool = True  # it has a word of machine learning, or cannot be shown not to
     # The rest is of no use, and not worked out, while no file of the workspace learns.
     is_detailed: bool = True
-    saves: bool = False
+    saves: bool = False  # this and the next only decide whether code that does not learn is analysed
     holds_rows: bool = False
     imports: Sequence[str] = ()  # dotted names, with their leading dots
     runs: Sequence[str] = ()  # the paths after `%run`
@@ -74,13 +74,13 @@ def _survey(files: Files, path: str, own_words: Sequence[str], known: Survey | N
     learns = survey.learns or _mentions(code, words.learns) or any(word in text for word in own_words)
     if not (learns or in_detail):
         return survey._replace(is_detailed=False)
-    holds_rows = _mentions(code, words.holds_rows)
-    if holds_rows and not learns:  # a library that is only spoken of would draw in all that imports this file
+    holds_rows = not learns and _mentions(code, words.holds_rows)
+    if holds_rows:  # a library that is only spoken of would draw in all that imports this file
         holds_rows = _mentions(lexing.STRING_OR_COMMENT.sub("", text).encode(errors="replace"), words.holds_rows)
     installed = installed_names()
     return survey._replace(
         learns=learns,
-        saves=_mentions(code, words.saves),
+        saves=not learns and _mentions(code, words.saves),
         holds_rows=holds_rows,
         imports=sorted({name for name in lexing.imported_names(text) if name.partition(".")[0] not in installed}),
         runs=lexing.run_paths(text),

@@ -19,7 +19,10 @@ def excess(code: str) -> tuple[str, int] | None:
     """The limit that `code` passes, and the offset where it does."""
     if len(code) > MAX_CHARACTERS:
         return f"it has more than {MAX_CHARACTERS:,} characters of code", 0
-    if len(code) <= MAX_DEPTH or sum(map(code.count, (*_OPERATORS, *"([{", *_KEYWORDS))) <= MAX_DEPTH:
+    if len(code) <= MAX_DEPTH:
+        return None
+    signs = len(data := code.encode(errors="replace")) - len(data.translate(None, f"{_OPERATORS}([{{".encode()))
+    if signs + sum(map(code.count, _KEYWORDS)) <= MAX_DEPTH:
         return None
     return _long_elif_chain(code) or _deep_expression(code)
 
