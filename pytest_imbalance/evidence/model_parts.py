@@ -52,6 +52,10 @@ def seeded_clone(estimator: Any) -> Any:
     return model
 
 
+def is_frozen(model: Any) -> bool:
+    return type(model).__name__ == "FrozenEstimator"  # by name, since older releases of scikit-learn lack it
+
+
 def frozen_parts(estimator: Any, copy: Any) -> list[Any]:
     """Those that cloning hands on as they are."""
     callers = {id(part) for part in parts_of(estimator)}

@@ -11,7 +11,7 @@ from pytest_imbalance.evidence.folds.splitting import Fold, Folds
 from pytest_imbalance.evidence.folds.validation import find_fold_faults
 from pytest_imbalance.evidence.inputs.columns import count_rows, take_rows
 from pytest_imbalance.evidence.inputs.labels import Labels, name_some
-from pytest_imbalance.evidence.model_parts import seeded_clone
+from pytest_imbalance.evidence.model_parts import is_frozen, seeded_clone
 from pytest_imbalance.leaks.findings import RESAMPLE_LATER, Findings
 from pytest_imbalance.leaks.proofs.ratio import are_equal
 from pytest_imbalance.leaks.watcher.causes import SamplerCall
@@ -176,7 +176,7 @@ def _copy_for_fitting(estimator: Any) -> Any:
 
 
 def _frozen_parts(estimator: Any) -> list[str]:
-    return [name for name, part in estimator.get_params().items() if type(part).__name__ == "FrozenEstimator"]
+    return [name for name, part in estimator.get_params().items() if is_frozen(part)]
 
 
 def _score(model: Any, X: Any, y: Any) -> int:

@@ -15,18 +15,10 @@ from tempfile import TemporaryDirectory
 
 from pytest_imbalance.leaks.watcher.hooks.imports import ImportAlarm
 from pytest_imbalance.leaks.watcher.log import Log, ObservedLeak
+from pytest_imbalance.leaks.watcher.packages import WATCHED
 
 FOLDER_VARIABLE = "PYTEST_IMBALANCE_LOGS"
-_LIBRARIES = {
-    "sklearn",
-    "imblearn",
-    "xgboost",
-    "lightgbm",
-    "catboost",
-    "pandas",
-    "polars",
-    "pytest_imbalance.evidence.measure",
-}
+_LIBRARIES = {*WATCHED, "pytest_imbalance.evidence.measure"}
 _STARTUP = Path(__file__).with_name("startup")
 
 

@@ -15,7 +15,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
-from pytest_imbalance.evidence.model_parts import parts_of
+from pytest_imbalance.evidence.model_parts import is_frozen, parts_of
 
 SAMPLER_STEP = "imbalance_sampler"
 WEIGHT_SETTINGS = {
@@ -49,7 +49,7 @@ def without_weights(part: Any) -> Any:
     if type(part) in (list, tuple):  # a pipeline's steps, a vote's members, a grid's candidates
         items = [without_weights(item) for item in part]
         return part if all(map(is_, items, part)) else type(part)(items)
-    is_model = hasattr(part, "get_params") and not isinstance(part, type) and type(part).__name__ != "FrozenEstimator"
+    is_model = hasattr(part, "get_params") and not isinstance(part, type) and not is_frozen(part)
     if not (is_model or isinstance(part, dict)):
         return part
     settings = part.get_params(deep=False) if is_model else part

@@ -105,6 +105,14 @@ def _run_proofs(table: Table, labels: Labels, n_train: int, known: Background) -
     return findings.add(describe_equal_rows(pool)).add(ratios)
 
 
+@np.errstate(all="ignore")
+def has_made_up_rows(table: Table, labels: Labels, n_train: int) -> bool:
+    """Whether the rows after the first `n_train` are interpolated, or are copies under new identifiers."""
+    equality = compare_rows(table, [n_train] if n_train else [])
+    pool = RowPool(equality.prints, labels, n_train)
+    return bool(find_interpolation(pool, Space(pool, table, equality.compared), False).add(find_copies(pool)).leaks)
+
+
 def _choose_explanation(pool: RowPool, copies: Findings, shared: Findings) -> Findings:
     """Copies make shared rows too, so one fault is told once."""
     if shared.leaks and (not copies.leaks or len(pool.shared) == pool.n_held_out):

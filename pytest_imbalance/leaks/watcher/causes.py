@@ -8,6 +8,7 @@ from weakref import ref
 
 import numpy as np
 
+from pytest_imbalance.evidence.inputs.labels import Labels
 from pytest_imbalance.leaks.watcher.log import CodeLine
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile, look_up
 from pytest_imbalance.stats.arrays import Array
@@ -70,6 +71,15 @@ class LeakCause:
         """Learn the form that a transformer gave to these rows."""
 
 
+class UnseenResampling(LeakCause):
+    """Its place is where its rows were noticed."""
+
+    verb = ""
+
+    def __init__(self, place: CodeLine, thinning: Thinning | None = None) -> None:
+        super().__init__("an earlier resampling", place, thinning)
+
+
 class Draw(NamedTuple):
     """A random choice of `taken` rows out of `offered`. It is a cause only if a class is found to have come from it."""
 
@@ -87,9 +97,10 @@ class ModelFit(LeakCause):
 
     verb = "fitted"
 
-    def __init__(self, name: str, place: CodeLine, rows: ObservedRows) -> None:
+    def __init__(self, name: str, place: CodeLine, rows: ObservedRows, earlier: "ModelFit | None" = None) -> None:
         super().__init__(name, place)
         self.rows = rows
+        self.first: ModelFit | None = earlier and (earlier.first or earlier)  # the fit that this one builds on
         self.batches: dict[int, Counts] | None = None  # after `partial_fit`: all that it has had of each resampling
 
 
@@ -205,6 +216,14 @@ class SamplerCall(LeakCause):
     def gave_labels(self, labels: ObservedRows) -> bool:
         resized = self.given.rows != self.output.rows == labels.rows
         return resized and (labels.has_labels_of(self.output) or np.array_equal(labels.labels, self.output.labels))  # type: ignore[arg-type]
+
+    def is_like_output(self, classes: Labels) -> bool:
+        """Whether the rarest class's share is nearer to the output's than to the input's."""
+        before, after = self.given.classes, self.output.classes
+        if before is None or after is None or len(classes.classes) != len(after.classes):
+            return False
+        given, made, share = (labels.counts.min() / len(labels) for labels in (before, after, classes))
+        return bool(abs(share - made) < abs(share - given))
 
     def is_rest_of_output(self, scored: ObservedRows, trained: ObservedRows) -> bool:
         """Whether two tables are the output, cut in two. One may hold real rows only."""

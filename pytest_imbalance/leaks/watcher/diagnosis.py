@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from pytest_imbalance.leaks.watcher import by_hand
-from pytest_imbalance.leaks.watcher.causes import LabelFit, LeakCause, ModelFit, SamplerCall
+from pytest_imbalance.leaks.watcher.causes import LabelFit, LeakCause, ModelFit
 from pytest_imbalance.leaks.watcher.log import INPUT_SCORED, SCORED, SPLIT, TRAINED_ON, Use
-from pytest_imbalance.leaks.watcher.memory import Memory
-from pytest_imbalance.leaks.watcher.overlap import covers, is_seen
+from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
+from pytest_imbalance.leaks.watcher.overlap import covers, find_labels, is_seen
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 
 _TEST_SHARES = 0.05, 0.5  # where no split was seen, so much of the training rows is taken for a test part
@@ -26,11 +26,17 @@ class ScoreDiagnosis:
         self.training = training
         self.rows = rows
         self.part = memory.find_part(rows)
-        self.is_training_score = self.part.held_out is False
+        fitted_on = memory.find_part(training.rows) if training and self.part.held_out is False else KnownTable()
+        have_changed_places = fitted_on.held_out and fitted_on.split == self.part.split
+        self.is_training_score = self.part.held_out is False and not have_changed_places
 
     def of_prediction(self) -> Charge | None:
-        """What is plain before any metric: the rows are a sampler's, or held-out ones that it was given."""
-        return self._find_resampled() or (self._find_in_input() if self.part.held_out else None)
+        """What is plain before any metric. Once held-out rows have served as such, a model may be refitted on them."""
+        if (charge := self._find_resampled()) or not self.part.held_out or self.training is None:
+            return charge
+        may_be_for_a_score = self.part.labels and self.part.split not in self.memory.tested
+        charge = self._find_in_input() or (self._find_trained_on() if may_be_for_a_score else None)
+        return charge if charge and charge.proven else None
 
     def of_score(self) -> Charge | None:
         if self.part.held_out and (cause := self.part.cause):
@@ -57,28 +63,46 @@ class ScoreDiagnosis:
 
     def _find_in_input(self) -> Charge | None:
         """The model was fitted on the output of a sampler that was given these rows."""
-        for known in self.memory.resamplings if self.training else ():
-            both_parts = self.part.held_out and known.given.rows >= self.rows.rows + self.part.other_rows
-            # Where rows recur by nature, these may be other rows that are equal.
-            if (both_parts or known.has_distinct_rows) and known.was_given(self.rows) and self._was_fitted_on(known):
-                return self._judge_part_of(known.given, Charge(known, INPUT_SCORED))
+        training, rows = self.training, self.rows
+        known = next((known for known in self.memory.resamplings if training and known.made(training.rows)), None)
+        if known is None:
+            return None
+        both_parts = self.part.held_out and known.given.rows >= rows.rows + self.part.other_rows
+        # Where rows recur by nature, these may be other rows that are equal.
+        if (both_parts or known.has_distinct_rows) and known.was_given(rows):
+            return self._judge_part_of(known.given, Charge(known, INPUT_SCORED))
         return None
 
     def _find_trained_on(self) -> Charge | None:
         if self.training is None:
             return None
-        trained, rows, charge = self.training.rows, self.rows, Charge(self.training, TRAINED_ON)
+        if self.part.held_out:
+            return self._find_held_out_in(self.training) or self._find_held_out_in(self.training.first)
+        trained, rows, charge = self.training.rows, self.rows, Charge(self.training, TRAINED_ON, proven=False)
         if rows.content == trained.content or rows.has_labels_of(trained) or self.training.batches is not None:
-            self.is_training_score = not self.part.held_out
-            return charge._replace(proven=False) if self.part.held_out and rows.content == trained.content else None
-        if self.part.held_out and self.memory.find_part(trained).split == self.part.split:
+            self.is_training_score = True
+        elif is_seen(trained, rows, None):
+            if covers(trained, rows):
+                return self._judge_part_of(trained, charge)
+            self.is_training_score = covers(rows, trained)  # a score on all rows makes no claim to be held out
+            return None if self.is_training_score else charge
+        return None
+
+    def _find_held_out_in(self, training: ModelFit | None) -> Charge | None:
+        if training is None:
             return None
-        if not is_seen(trained, rows, self.part.other_rows if self.part.held_out else None):
+        trained, rows, part, charge = training.rows, self.rows, self.part, Charge(training, TRAINED_ON)
+        if rows.content == trained.content:  # the parts may only have changed places
+            has_their_labels = not part.labels or trained.label_changes in part.labels
+            return charge._replace(proven=training is not self.training) if has_their_labels else None
+        if part.whole and trained.label_order == part.whole:
+            return charge
+        if self.memory.find_part(trained).split == part.split or not is_seen(trained, rows, part.other_rows):
             return None
-        if covers(trained, rows):
-            return self._judge_part_of(trained, charge)
-        self.is_training_score = covers(rows, trained)  # a score on all rows makes no claim to be held out
-        return None if self.is_training_score else charge._replace(proven=bool(self.part.held_out))
+        if rows.labels is None and find_labels(trained, rows) not in part.labels:
+            return None  # they were given other labels, such as guessed ones
+        self.is_training_score = not covers(trained, rows) and covers(rows, trained)
+        return None if self.is_training_score else charge
 
     def _find_spoilt(self) -> Charge | None:
         cause = self.memory.find_cause(self.rows)
@@ -87,9 +111,6 @@ class ScoreDiagnosis:
         if cause and self.training is None and isinstance(cause, LabelFit):
             self.is_training_score = True  # for all that is known
         return Charge(cause, SCORED) if cause and not self.is_training_score else None
-
-    def _was_fitted_on(self, known: SamplerCall) -> bool:
-        return self.training is not None and known.made(self.training.rows)
 
     def _judge_part_of(self, whole: ObservedRows, charge: Charge) -> Charge | None:
         """Rows that were trained on are a leak if they pass for held-out ones, and a training score if not."""

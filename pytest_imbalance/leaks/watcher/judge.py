@@ -7,7 +7,16 @@ import numpy as np
 from pytest_imbalance.leaks.watcher import by_hand
 from pytest_imbalance.leaks.watcher.causes import LabelFit, LeakCause, ModelFit, new_token
 from pytest_imbalance.leaks.watcher.diagnosis import Charge, ScoreDiagnosis
-from pytest_imbalance.leaks.watcher.log import FIT_BEFORE_SPLIT, FOLDS, SCORED, SPLIT, Log, ObservedLeak, Use
+from pytest_imbalance.leaks.watcher.log import (
+    FIT_BEFORE_SPLIT,
+    FOLDS,
+    OUT_OF_BAG,
+    SCORED,
+    SPLIT,
+    Log,
+    ObservedLeak,
+    Use,
+)
 from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
 from pytest_imbalance.leaks.watcher.overlap import is_derived, is_seen
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
@@ -33,7 +42,7 @@ class Judge(NamedTuple):
                 self.log.clear(cause.token)
                 return
             proven &= not scoring.ignores_ratio
-        kind, phrase = scoring.use if scoring and use is SCORED else use
+        kind, phrase, _ = scoring.use if scoring and use is SCORED else use
         if isinstance(cause, LabelFit):
             # It spoils a validation score, but a test part that it never saw still gives an honest one.
             kind, phrase, proven = FIT_BEFORE_SPLIT, f"{phrase}, and it had seen those rows' labels", use is FOLDS
@@ -41,16 +50,17 @@ class Judge(NamedTuple):
         self.log.report(cause.token, leak, proven)
 
     def check_split(self, rows: ObservedRows, use: Use, weights: Any = None) -> LeakCause | None:
-        """Only a hold-out split may yet turn out harmless: the other uses score what they hold out."""
         cause = self.memory.find_cause(rows) or by_hand.examine_whole(self.memory, rows)
         if cause:
-            self.report(Charge(cause, use, proven=use is not SPLIT), rows, Scoring(weights=weights))
+            self.report(Charge(cause, use, use.is_certain), rows, Scoring(weights=weights))
         return cause
 
-    def note_parts(self, cause: LeakCause | None, train: ObservedRows, test: ObservedRows) -> None:
-        token, examined = new_token(), test.labels is not None
-        self.memory.note_part(train, KnownTable(cause, False, token, test.rows, examined))
-        self.memory.note_part(test, KnownTable(cause, True, token, train.rows, examined))
+    def note_parts(self, cause: LeakCause | None, whole: ObservedRows, train: ObservedRows, test: ObservedRows) -> None:
+        split = KnownTable(cause, split=new_token(), examined=test.labels is not None, whole=whole.label_order)
+        labels = frozenset(each.label_changes for each in test.labellings if each is test or each.has_a_rare_class)
+        self.memory.note_part(train, split._replace(held_out=False, other_rows=test.rows))
+        self.memory.note_part(test, split._replace(held_out=True, other_rows=train.rows, labels=labels))
+        self.memory.calls += 1
         self.memory.training_sizes.add(train.rows)
 
     def note_container(self, rows: ObservedRows) -> None:
@@ -63,12 +73,14 @@ class Judge(NamedTuple):
         ):
             self.memory.note_part(rows, part._replace(cause=cause))
 
-    def note_fit(self, model: Any, rows: ObservedRows, *, adds: bool = False) -> ModelFit:
-        """With `adds`, the rows are one more batch, as for `partial_fit`."""
-        resamplings, earlier = self.memory.resamplings, self.memory.models.get(model)
+    def note_fit(self, model: Any, rows: ObservedRows, earlier: ModelFit | None = None, adds: bool = False) -> ModelFit:
+        """`earlier` is a fit that it builds on. With `adds`, the rows are one more batch, as for `partial_fit`."""
+        resamplings = self.memory.resamplings
+        self.memory.latest = (rows, rows.values) if rows.is_small else None
         rows.keep(profile=any(rows.rows == known.output.rows for known in resamplings))
-        training = self.memory.models[model] = ModelFit(type(model).__name__, here(), rows)
+        training = self.memory.models[model] = ModelFit(type(model).__name__, here(), rows, earlier)
         self.memory.trainings.append(rows)
+        self.memory.calls += 1
         if adds:
             training.batches = (earlier and earlier.batches) or {}
             for known in resamplings:
@@ -91,13 +103,20 @@ class Judge(NamedTuple):
             seen = supervised.rows.holds(given.prints)
             self.memory.add(fit := LabelFit(supervised, given, made, seen))
             part = part._replace(cause=part.cause or (fit if seen.all() else None))
+        elif supervised:  # it has come to the same output without these labels, so seeing them made no difference
+            same = [each for each in self.memory.causes if isinstance(each, LabelFit) and each.made(made)]
+            self.memory.causes = [each for each in self.memory.causes if each not in same or each.made(given)]
         if part != KnownTable():
             self.memory.note_part(made, part)
 
     def check_prediction(self, training: ModelFit | None, rows: ObservedRows) -> None:
-        """A prediction on resampled rows is made for a score, though the watcher may not see that score."""
-        if self.memory.resamplings and (charge := ScoreDiagnosis(self.memory, training, rows).of_prediction()):
-            self.report(charge._replace(proven=False))
+        """A prediction of resampled or held-out rows is made for a score, though the watcher may not see that score."""
+        if self.memory.resamplings or self.memory.parts:
+            diagnosis = ScoreDiagnosis(self.memory, training, rows)
+            if charge := diagnosis.of_prediction():
+                self.report(charge._replace(proven=False))
+            elif training and diagnosis.part.held_out:
+                self.memory.tested.append(diagnosis.part.split)
 
     def check_score(self, training: ModelFit | None, rows: ObservedRows, scoring: Scoring) -> None:
         diagnosis = ScoreDiagnosis(self.memory, training, rows)
@@ -105,9 +124,12 @@ class Judge(NamedTuple):
             self.report(charge, rows, scoring)
         elif not diagnosis.is_training_score:
             self._note_honest_score(training, rows)
+            self.memory.tested += [diagnosis.part.split] * bool(training)
 
     def check_metric(self, truth: Any, values: Any, scoring: Scoring) -> None:
         """Where `values` are no prediction that was seen, as with another framework, the labels alone must tell."""
+        if any(made.output is truth for made in self.memory.predictions.copy()):  # the arguments are swapped
+            truth, values = values, truth
         labels = ObservedRows(None, truth)
         # Two models can predict alike, so the very same object counts before the latest.
         predictions = sorted(self.memory.predictions.copy(), key=lambda made: made.output is values)
@@ -126,6 +148,9 @@ class Judge(NamedTuple):
 
     def _note_honest_score(self, training: ModelFit | None, rows: ObservedRows) -> None:
         """It shows that the other rows were for training, whatever was done with them."""
+        for token, standing in self.log.standing.items():
+            if standing.headline.endswith(OUT_OF_BAG.phrase):
+                self.log.clear(token)
         if training is None:
             self.memory.fewest_scored = min(self.memory.fewest_scored, rows.rows or np.inf)
             for known in self.memory.resamplings:

@@ -48,12 +48,13 @@ class Use(NamedTuple):
 
     kind: LeakKind
     phrase: str
+    is_certain: bool = True  # to give a score
 
 
-SPLIT = Use(BEFORE_SPLIT, "output reached a split")
+SPLIT = Use(BEFORE_SPLIT, "output reached a split", is_certain=False)
 FOLDS = Use(BEFORE_CV, "output reached a split into folds")
 SEARCH = Use(BEFORE_CV, "output reached a search")
-OUT_OF_BAG = Use(BEFORE_CV, "output was scored out of bag")
+OUT_OF_BAG = Use(BEFORE_CV, "output was scored out of bag", is_certain=False)
 SCORED = Use(RESAMPLED_HELD_OUT, "output was scored as held-out data")
 VALIDATION = Use(RESAMPLED_HELD_OUT, "output was used as validation data")
 INPUT_SCORED = Use(BEFORE_SPLIT, "input held the held-out rows that its model was scored on")
@@ -63,7 +64,7 @@ TRAINED_ON = Use(SCORED_ON_TRAINING, "training rows were scored as held-out data
 class ObservedLeak(NamedTuple):
     kind: LeakKind
     headline: str
-    verb: str  # what happened at `made_at`: "resampled" or "fitted"
+    verb: str  # what happened at `made_at`: "resampled", "fitted", or nothing where that line was not seen
     made_at: CodeLine
     used_at: CodeLine
     importing: frozenset[str]  # the modules whose import ran into it
@@ -72,7 +73,7 @@ class ObservedLeak(NamedTuple):
         places = ((self.verb, self.made_at), ("used", self.used_at))
         return [
             self.headline,
-            *(f"{verb} at {name_place(place)}: {place.source}".removesuffix(": ") for verb, place in places),
+            *(f"{verb} at {name_place(place)}: {place.source}".removesuffix(": ") for verb, place in places if verb),
             f"{self.kind.code} {self.kind.name}, which imbal-audit --explain {self.kind.code} explains",
         ]
 

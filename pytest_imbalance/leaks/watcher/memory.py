@@ -27,6 +27,8 @@ class KnownTable(NamedTuple):
     split: int = 0  # a token that it shares with the other part
     other_rows: int = 0  # in the other part
     examined: bool = False  # the whole was, with its labels, for rows copied or thinned by hand
+    labels: frozenset[Hashable] = frozenset()  # the `label_changes` of its labels, or of columns that may hold them
+    whole: bytes | None = None  # the `label_order` of what was split
 
 
 class RecentPrediction(NamedTuple):
@@ -65,6 +67,11 @@ class Memory:
         self.models: ByIdentity[ModelFit | None] = ByIdentity()
         self.containers: ByIdentity[tuple[ObservedRows, Any]] = ByIdentity()  # a booster's rows and their weights
         self.labellings: ByIdentity[list[Labels]] = ByIdentity()  # of the user's variables
+        self.out_of_bag: ByIdentity[LeakCause | None] = ByIdentity()  # what spoils each forest's own score
+        self.saved: dict[str, ModelFit | None] = {}  # by class; None if several models were
+        self.tested: deque[int] = deque(maxlen=_RECENT)  # the splits whose held-out part a model has predicted unseen
+        self.latest: tuple[ObservedRows, Any] | None = None  # the last training rows, and their values
+        self.calls = 0  # of splits and fits
         self.training_sizes: set[int] = set()
         self.trainings: deque[ObservedRows] = deque(maxlen=_RECENT)  # for models that were copied or unpickled
         self.draws: deque[Draw] = deque(maxlen=_RECENT)
@@ -89,6 +96,9 @@ class Memory:
         self.containers.update(other.containers)
         self.training_sizes |= other.training_sizes
         self.trainings += other.trainings.copy()
+        self.out_of_bag.update(other.out_of_bag)
+        self.saved |= other.saved
+        self.tested += other.tested.copy()
         self.draws += other.draws.copy()
         self.sources += other.sources.copy()
 
@@ -116,7 +126,9 @@ class Memory:
             self.sources.append(ObservedRows(rows.X, rows.y))
 
     def note_part(self, rows: ObservedRows, part: KnownTable) -> None:
-        for key in filter(None, (rows.content, rows.label_order)):
+        # A table that is split with its labels in it will lose at least that column.
+        heads = rows.column_heads if part.split and not part.examined else ()
+        for key in filter(None, (rows.content, rows.label_order, *heads)):
             self.parts[key] = part
         if len(self.parts) > _MOST_PARTS:
             self.parts = dict(list(self.parts.items())[-_MOST_PARTS // 2 :])
@@ -124,9 +136,9 @@ class Memory:
     def find_part(self, rows: ObservedRows) -> KnownTable:
         if not self.parts:
             return KnownTable()
-        if by_content := self.parts.get(rows.content):
-            return by_content
-        return self.parts.get(rows.label_order, KnownTable())
+        if found := self.parts.get(rows.content) or self.parts.get(rows.label_order):
+            return found
+        return next(filter(None, map(self.parts.get, rows.column_heads)), KnownTable())
 
     def is_training_part(self, rows: ObservedRows) -> bool:
         held_out = self.find_part(rows).held_out

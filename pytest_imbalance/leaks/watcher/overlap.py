@@ -1,5 +1,6 @@
 """Whether scored rows are rows that were trained on, and whether a metric's input is a model's prediction."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory, look
 from pytest_imbalance.stats.arrays import Array
 
 _CHANCE = 1e-5  # a long run makes many tests
+_FEWEST_IN_ORDER = 3
 _NEARLY_ALL = 0.95
 _MOST_COLUMNS = 8
 
@@ -21,13 +23,28 @@ def is_seen(trained: ObservedRows, scored: ObservedRows, other_part: int | None)
     shared = int(np.count_nonzero(trained.holds(scored.prints)))
     if not shared:
         return False
-    if other_part and shared == scored.rows == trained.rows - other_part:
-        return True  # both parts together, however many duplicates they have
+    return _is_beyond_twins(trained, scored, shared, other_part) and _have_same_labels(trained, scored)
+
+
+def _is_beyond_twins(trained: ObservedRows, scored: ObservedRows, shared: int, other_part: int | None) -> bool:
+    has_twins = trained.twin_share or scored.twin_share
+    if shared == trained.rows - (other_part or 0) and other_part and (shared == scored.rows or not has_twins):
+        return True  # the training part has grown by just these rows
+    if not has_twins:
+        # Slices that overlap. Or else, a split would not part every pair of real duplicates.
+        in_order = shared >= _FEWEST_IN_ORDER and np.array_equal(trained.prints[-shared:], scored.prints[:shared])
+        share = scored.rows / (trained.rows + scored.rows)
+        return in_order or bool((2 * share * (1 - share)) ** shared < _CHANCE)
     natural = max(trained.twin_share, 1 - (1 - scored.twin_share) ** max(trained.rows / scored.rows, 1))
     expected, compared = natural * scored.rows, min(trained.rows, scored.rows)
     large = shared > 2 * expected or 5 * (scored.rows - shared) < scored.rows - expected
-    unlikely = large and chance_of_excess(shared, scored.rows, natural * compared, compared) < _CHANCE
-    return unlikely and _have_same_labels(trained, scored)
+    return large and chance_of_excess(shared, scored.rows, natural * compared, compared) < _CHANCE
+
+
+def find_labels(trained: ObservedRows, scored: ObservedRows) -> Hashable:
+    """The `label_changes` with which the scored rows were trained on, if they all were."""
+    at = look_up(trained.ordered, scored.prints)
+    return trained.take(np.argsort(trained.prints)[at]).label_changes if (at >= 0).all() else None
 
 
 def covers(larger: ObservedRows, smaller: ObservedRows) -> bool:
@@ -35,18 +52,15 @@ def covers(larger: ObservedRows, smaller: ObservedRows) -> bool:
 
 
 def _have_same_labels(trained: ObservedRows, scored: ObservedRows) -> bool:
-    """A second run of one experiment has the same features, and other outcomes."""
-    if (
-        trained.labels is None
-        or scored.labels is None
-        or (not np.isin(scored.labels[:1], trained.labels).any() and scored.classes)
-    ):
-        return True  # they are not known, or are spelled differently
+    """A second run of one experiment has the same features and other outcomes, and so have guessed labels."""
+    if trained.labels is None or scored.labels is None:
+        return True
     at = look_up(trained.ordered, scored.prints)
-    order = np.argsort(trained.prints)
-    same = trained.labels[order[at[at >= 0]]] == scored.labels[at >= 0]
+    theirs, ours = trained.labels[np.argsort(trained.prints)[at[at >= 0]]], scored.labels[at >= 0]
+    if not np.isin(ours[:1], trained.labels).any():  # they are spelled differently, or on another scale
+        return bool(scored.classes) or is_derived(ours, theirs)
     # A row with a twin in training may have been paired with the twin.
-    return bool(same.mean() >= 1 - trained.twin_share - 0.001)
+    return bool((theirs == ours).mean() >= 1 - trained.twin_share - 0.001)
 
 
 def is_derived(values: Any, output: Any) -> bool:

@@ -21,8 +21,10 @@ from pytest_imbalance.stats.hashing import Fingerprints
 _PROFILED_COLUMNS = 16  # at each end of the table, where new columns are added
 _FEWEST_FOR_A_PROFILE = 8
 _TELLING_CHANGES = 16
+_HEAD, _GLANCE = 32, 64  # rows
 _MOST_CLASSES = 50
 _MOST_CELLS_HELD = 10_000_000
+_OF_FEATURES = ("table", "prints", "ordered", "content", "twin_share", "profile", "column_heads")
 _NOTHING = np.empty(0, np.uint64)
 
 
@@ -58,7 +60,7 @@ class ObservedRows:
     """Rows are known by their content, by the order of their labels, or by the shapes of their columns."""
 
     def __init__(self, X: Any, y: Any = None) -> None:
-        self.X = X if is_in_memory(X) else None
+        self.X: Any = X if is_in_memory(X) else None
         self.y = y if is_in_memory(y) else None
         self.rows = count_rows(self.X) if self.X is not None else 0 if self.y is None else count_rows(self.y)
         self._originals: dict[str, ref[Any]] = {}
@@ -117,13 +119,42 @@ class ObservedRows:
         return None
 
     @cached_property
+    def label_changes(self) -> tuple[int, bytes] | None:
+        """How often the labels change and a digest of where, however they are spelled."""
+        if self.labels is None:
+            return None
+        changes = self.labels[1:] != self.labels[:-1]
+        digest = blake2b(np.packbits(changes).tobytes(), digest_size=16, salt=self.rows.to_bytes(8)).digest()
+        return int(np.count_nonzero(changes)), digest
+
+    @property
     def label_order(self) -> bytes | None:
-        """A digest of where the labels change, however they are spelled; None if many data sets could share it."""
-        if self.labels is not None:
-            changes = self.labels[1:] != self.labels[:-1]
-            if _TELLING_CHANGES <= np.count_nonzero(changes) <= 0.9 * len(changes):
-                return blake2b(np.packbits(changes).tobytes(), digest_size=16, salt=self.rows.to_bytes(8)).digest()
-        return None
+        """None if many data sets could share it."""
+        changes, digest = self.label_changes or (0, None)
+        return digest if _TELLING_CHANGES <= changes <= 0.9 * (self.rows - 1) else None
+
+    @cached_property
+    def column_heads(self) -> list[tuple[int, bytes]]:
+        """The first values of some columns, where they vary enough to tell these rows from others."""
+        if not isinstance(self.values, np.ndarray):
+            return []
+        heads = self.values[:_HEAD, :_HEAD].T.astype(np.float32)
+        telling = (np.diff(np.sort(heads)) > 0).sum(axis=1) >= _HEAD // 3
+        return [(self.rows, head.tobytes()) for head in heads[telling]]
+
+    @property
+    def labellings(self) -> list["ObservedRows"]:
+        """Where no labels come with a frame, any of its two-valued columns may hold them."""
+        if self.y is not None or not is_frame(self.X) or not hasattr(self.X, "__getitem__"):
+            return [self] * (self.labels is not None)
+        glance = np.sort(ObservedRows(self.X[:: max(1, self.rows // _GLANCE)]).values, axis=0)
+        by_position, few = getattr(self.X, "iloc", self.X), (glance[1:] != glance[:-1]).sum(axis=0) <= 1
+        columns = (ObservedRows(None, by_position[:, int(column)]) for column in np.flatnonzero(few))
+        return [each for each in columns if each.classes and len(each.classes.classes) == 2]
+
+    @property
+    def has_a_rare_class(self) -> bool:
+        return self.classes is not None and bool(3 * self.classes.counts.min() < self.rows)
 
     def has_labels_of(self, other: "ObservedRows") -> bool:
         if self.rows != other.rows:
@@ -155,7 +186,7 @@ class ObservedRows:
 
     def with_labels(self, y: Any) -> "ObservedRows":
         labelled = ObservedRows(self.X, y)
-        vars(labelled).update({name: vars(self)[name] for name in ("table", "prints", "profile") if name in vars(self)})
+        vars(labelled).update({name: vars(self)[name] for name in _OF_FEATURES if name in vars(self)})
         return labelled
 
     def take(self, positions: Array) -> "ObservedRows":

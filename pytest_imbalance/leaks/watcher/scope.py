@@ -4,15 +4,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from inspect import CO_OPTIMIZED
+from itertools import islice
+from traceback import walk_stack
 from types import FrameType
 from typing import Any, NamedTuple, Protocol
 
 from pytest_imbalance.leaks.watcher.causes import SamplerCall
 from pytest_imbalance.leaks.watcher.log import CodeLine
+from pytest_imbalance.leaks.watcher.packages import is_library
 
-_LIBRARIES = {"sklearn", "sklearn_compat", "imblearn", "joblib", "xgboost", "lightgbm", "catboost", "pandas", "polars"}
-_RUNNERS = {"threading", "multiprocessing", "concurrent", "contextlib", "functools", "runpy", "dask", "distributed"}
-_NOT_THE_USERS = _LIBRARIES | _RUNNERS | {"pytest_imbalance"}
+_NEAREST_CALLERS = 3
 
 
 class Observer(Protocol):
@@ -69,20 +71,29 @@ def here() -> CodeLine:
     )
 
 
-def find_module_variables() -> list[Any]:
-    """What the calling script, notebook or module holds at its top level."""
-    frame = next(_users_frames(), None)
-    return list(frame.f_globals.values()) if frame else []
+def find_variables() -> list[Any]:
+    """What the calling module holds, and the nearest of the calling functions."""
+    frames = list(islice(_users_frames(), _NEAREST_CALLERS))
+    variables = [*frames[0].f_globals.values()] if frames else []
+    for frame in (frame for frame in frames if frame.f_code.co_flags & CO_OPTIMIZED):
+        variables += (own := frame.f_locals).values()
+        # Before Python 3.13 that is a copy which stays with the frame, and would keep alive what the function frees.
+        for name in (*frame.f_code.co_varnames, *frame.f_code.co_cellvars) if isinstance(own, dict) else ():
+            if hasattr(type(own.get(name)), "shape"):
+                del own[name]
+    return variables
+
+
+def is_users_own_call() -> bool:
+    """Whether no library stands between the user's code and the hook."""
+    packages = (str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in walk_stack(sys._getframe()))
+    return not is_library(next(package for package in packages if package != "pytest_imbalance"))
 
 
 def find_importing() -> frozenset[str]:
     """The modules that are in the middle of being imported."""
     names = (str(frame.f_globals.get("__name__")) for frame in _users_frames() if frame.f_code.co_name == "<module>")
     return frozenset(name for name in names if not name.startswith("__"))  # the program itself is not imported
-
-
-def is_library(module: object) -> bool:
-    return str(module).partition(".")[0] in _NOT_THE_USERS
 
 
 def _users_frames() -> Iterator[FrameType]:

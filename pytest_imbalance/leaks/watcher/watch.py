@@ -8,7 +8,7 @@ from functools import partial
 from pytest_imbalance.leaks.watcher.handlers.workers import carry_into_workers
 from pytest_imbalance.leaks.watcher.hooks.calls import judges
 from pytest_imbalance.leaks.watcher.hooks.imports import ImportAlarm
-from pytest_imbalance.leaks.watcher.hooks.patching import Patches
+from pytest_imbalance.leaks.watcher.hooks.patching import patches
 from pytest_imbalance.leaks.watcher.judge import Judge
 from pytest_imbalance.leaks.watcher.libraries import MODULES, hook_libraries
 from pytest_imbalance.leaks.watcher.log import Log
@@ -18,7 +18,6 @@ from pytest_imbalance.leaks.watcher.memory import Memory
 class _Hooks:
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self.patches = Patches()
         self.alarm = ImportAlarm(MODULES, self._refresh)
         self.failures: set[str] = set()
         self.are_set = self.stay = False
@@ -32,12 +31,12 @@ class _Hooks:
     def remove(self) -> None:
         if not self.stay:
             self.alarm.stop()
-            self.patches.undo()
+            patches.undo()
             self.failures, self.are_set = set(), False
 
     def _refresh(self) -> None:
         with self.lock:
-            self.failures.update(hook_libraries(self.patches, _ON_PARALLEL))
+            self.failures.update(hook_libraries(_ON_PARALLEL))
             for judge in judges:
                 judge.log.failures |= self.failures
 

@@ -1,22 +1,29 @@
-"""Fits and transforms, and the native boosters' training."""
+"""Fits and transforms."""
 
 from typing import Any
 
 from pytest_imbalance.leaks.watcher.causes import ModelFit
+from pytest_imbalance.leaks.watcher.diagnosis import Charge
+from pytest_imbalance.leaks.watcher.handlers.samplers import hook_sampler_steps
 from pytest_imbalance.leaks.watcher.handlers.scores import check_validation
 from pytest_imbalance.leaks.watcher.handlers.splits import check_folds, check_listed_folds
-from pytest_imbalance.leaks.watcher.handlers.traits import is_selector, learns_from_labels, picks_by_score
-from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
-from pytest_imbalance.leaks.watcher.log import (
-    OUT_OF_BAG,
-    SEARCH,
+from pytest_imbalance.leaks.watcher.handlers.traits import (
+    find_learner,
+    is_selector,
+    learns_from_labels,
+    picks_by_score,
+    predicts_labels,
 )
+from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
+from pytest_imbalance.leaks.watcher.log import OUT_OF_BAG, SEARCH, VALIDATION
 from pytest_imbalance.leaks.watcher.memory import KnownTable
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
+from pytest_imbalance.leaks.watcher.scope import is_users_own_call
 
 
 def on_fit(call: HookedCall) -> Steps:
     model, scope = call.at(0), call.scope
+    hook_sampler_steps(model)
     searches = picks_by_score(model)  # some choose without calling any splitter
     out_of_bag = getattr(model, "oob_score", False) and not scope.in_folds
     if scope.between_fits and scope.own:
@@ -26,11 +33,16 @@ def on_fit(call: HookedCall) -> Steps:
         return
     rows, weights = call.read_with_weights(call.at(1), call.at(2))
     if searches or out_of_bag:
-        check_folds(call, rows, SEARCH if searches else OUT_OF_BAG, call.kwargs.get("sample_weight", weights))
+        use = SEARCH if searches else OUT_OF_BAG
+        call.judge.memory.out_of_bag[model] = check_folds(call, rows, use, call.kwargs.get("sample_weight", weights))
+    if call.kwargs.get("validation_split") and call.kwargs.get("validation_data") is None:
+        check_folds(call, rows, VALIDATION)
     training = _note_fit(call, model, rows) if scope.is_users else None
     yield scope.in_loop() if searches else scope.in_model()
     if training and hasattr(model, "best_estimator_"):
         call.judge.memory.models[model.best_estimator_] = training
+    if training and hasattr(model, "named_steps"):
+        call.judge.memory.models[model.steps[-1][1]] = training
     if training and is_selector(model) and is_in_memory(call.at(1)):  # its columns may be picked by hand
         given = ObservedRows(call.at(1))
         if given.values is not None:
@@ -38,10 +50,12 @@ def on_fit(call: HookedCall) -> Steps:
 
 
 def _note_fit(call: HookedCall, model: Any, rows: ObservedRows) -> ModelFit | None:
-    if rows.labels is None or not (hasattr(model, "predict") or learns_from_labels(model)):
+    if rows.labels is None or not (predicts_labels(model) or learns_from_labels(model)):
         call.judge.memory.models[model] = None
         return None
-    training = call.judge.note_fit(model, rows, adds=call.function.__name__ == "partial_fit")
+    adds = call.function.__name__ == "partial_fit"
+    earlier = call.judge.memory.models.get(model if adds else find_learner(model))
+    training = call.judge.note_fit(model, rows, earlier, adds=adds)
     check_validation(call, training, call.named if len(call.args) > 3 else call.kwargs)
     check_listed_folds(call, training, getattr(model, "cv", None))
     return training
@@ -49,9 +63,10 @@ def _note_fit(call: HookedCall, model: Any, rows: ObservedRows) -> ModelFit | No
 
 def on_transform(call: HookedCall) -> Steps:
     model, scope, judge = call.at(0), call.scope, call.judge
+    hook_sampler_steps(model)
     if scope.is_users and call.function.__name__ == "fit_transform":
         _note_fit(call, model, ObservedRows(call.at(1), call.at(2)))
-    training = judge.memory.models.get(model) if scope.is_users else None
+    training = judge.memory.models.get(find_learner(model) or model) if scope.is_users else None
     supervised = training if training and learns_from_labels(model) else None
     # Read first, since a transformer may work in place.
     matters = scope.is_users and (supervised or judge.memory.parts or judge.memory.causes)
@@ -70,18 +85,22 @@ def on_transform(call: HookedCall) -> Steps:
         judge.note_transform(given, ObservedRows(result), supervised)
 
 
-def on_container(call: HookedCall) -> Steps:
-    """A booster's own form of rows: a `DMatrix`, a `Dataset` or a `Pool`."""
+def on_save(call: HookedCall) -> Steps:
+    """Pickling, copying or saving a model."""
+    name, memory = type(call.at(0)).__name__, call.judge.memory
+    if memory.saved.setdefault(name, training := memory.models.get(call.at(0))) is not training:
+        memory.saved[name] = None
+    yield call.scope
+
+
+def on_restore(call: HookedCall) -> Steps:
+    """It is taken for the model of its class that was saved, if there was just one."""
     if call.scope.is_users:
-        named, memory = call.named, call.judge.memory
-        rows = call.read(named.get("data"), named.get("label"))
-        call.judge.note_container(rows)
-        memory.containers[call.at(0)] = rows.keep(profile=True), named.get("weight")
+        call.judge.memory.models[call.at(0)] = call.judge.memory.saved.get(type(call.at(0)).__name__)
     yield call.scope.in_model()
 
 
-def on_boost(call: HookedCall) -> Steps:
-    """`train(params, rows, ...)` of XGBoost or LightGBM."""
-    booster = yield call.scope.in_model()
-    if call.scope.is_users:
-        check_validation(call, call.judge.note_fit(booster, call.read_with_weights(call.at(1), None)[0]), call.named)
+def on_out_of_bag(call: HookedCall) -> Steps:
+    if is_users_own_call() and (cause := call.judge.memory.out_of_bag.get(call.at(0))):
+        call.judge.report(Charge(cause, OUT_OF_BAG))
+    yield call.scope

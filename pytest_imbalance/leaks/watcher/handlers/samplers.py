@@ -5,10 +5,8 @@ from typing import Any
 from pytest_imbalance.leaks.watcher.causes import SamplerCall
 from pytest_imbalance.leaks.watcher.diagnosis import Charge
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
-from pytest_imbalance.leaks.watcher.log import (
-    SCORED,
-    SamplerRun,
-)
+from pytest_imbalance.leaks.watcher.hooks.patching import patches
+from pytest_imbalance.leaks.watcher.log import SCORED, SamplerRun
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 from pytest_imbalance.leaks.watcher.scope import MUTED, here
 
@@ -16,6 +14,14 @@ from pytest_imbalance.leaks.watcher.scope import MUTED, here
 def on_resample(call: HookedCall) -> Steps:
     result = yield MUTED  # samplers call samplers, and some fit and split
     _note_resampling(call, call.at(0), ObservedRows(call.at(1), call.at(2)), result)
+
+
+def hook_sampler_steps(model: Any) -> None:
+    """A pipeline takes any object with `fit_resample` as a sampler."""
+    for _, step in model.steps if hasattr(type(model), "named_steps") else ():
+        if hasattr(step, "fit_resample") and not hasattr(step, "named_steps"):
+            owner = next(base for base in type(step).__mro__ if "fit_resample" in vars(base))
+            patches.hook_method(owner, "fit_resample", on_resample)
 
 
 def on_cached_call(call: HookedCall) -> Steps:

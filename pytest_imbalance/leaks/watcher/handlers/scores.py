@@ -1,6 +1,7 @@
 """Predictions, scores, metrics and validation rows."""
 
 from collections.abc import Mapping
+from types import FunctionType
 from typing import Any
 
 from pytest_imbalance.evidence.inputs.columns import count_rows
@@ -9,10 +10,7 @@ from pytest_imbalance.leaks.watcher.diagnosis import Charge
 from pytest_imbalance.leaks.watcher.handlers.traits import find_validation
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
 from pytest_imbalance.leaks.watcher.judge import Scoring
-from pytest_imbalance.leaks.watcher.log import (
-    SCORED,
-    VALIDATION,
-)
+from pytest_imbalance.leaks.watcher.log import SCORED, VALIDATION
 from pytest_imbalance.leaks.watcher.memory import RecentPrediction
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import MUTED
@@ -21,11 +19,12 @@ _IGNORE_THE_RATIO = {"recall_score", "roc_auc_score", "roc_curve", "det_curve", 
 
 
 def on_predict(call: HookedCall) -> Steps:
-    model, X, judge = call.at(0), call.at(1), call.judge
-    if not call.scope.is_users:
-        yield from _predict_inside(call, X, None)
-        return
-    rows, training = call.read_with_weights(X, None)[0], judge.memory.models.get(model)
+    yield from check_prediction(call, call.at(0)) if call.scope.is_users else _predict_inside(call, call.at(1), None)
+
+
+def check_prediction(call: HookedCall, model: Any) -> Steps:
+    judge, rows = call.judge, call.read_with_weights(call.at(1), None)[0]
+    training = judge.memory.models.get(model)
     if training or hasattr(model, "classes_"):  # clustering is no score
         judge.check_prediction(training, rows)
     output = yield call.scope.in_model(rows.rows)
@@ -42,7 +41,7 @@ def on_score(call: HookedCall) -> Steps:
     if rows.labels is not None:
         scoring = Scoring(weights=call.named.get("sample_weight", weights))
         call.judge.check_score(call.judge.memory.models.get(model), rows, scoring)
-    yield call.scope.in_model(rows.rows)
+    yield call.scope if isinstance(model, FunctionType) else call.scope.in_model(rows.rows)
 
 
 def on_metric(call: HookedCall) -> Steps:

@@ -6,19 +6,15 @@ from typing import Any
 import numpy as np
 
 from pytest_imbalance.evidence.inputs.columns import count_rows
-from pytest_imbalance.leaks.watcher.causes import ModelFit
+from pytest_imbalance.evidence.model_parts import is_frozen
+from pytest_imbalance.leaks.watcher.causes import LeakCause, ModelFit
 from pytest_imbalance.leaks.watcher.diagnosis import Charge
+from pytest_imbalance.leaks.watcher.handlers.foreign import hook_own_models
 from pytest_imbalance.leaks.watcher.handlers.scores import check_validation
-from pytest_imbalance.leaks.watcher.handlers.traits import (
-    find_scoring_weights,
-)
+from pytest_imbalance.leaks.watcher.handlers.traits import find_scoring_weights
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
-from pytest_imbalance.leaks.watcher.log import (
-    FOLDS,
-    SPLIT,
-    TRAINED_ON,
-    Use,
-)
+from pytest_imbalance.leaks.watcher.log import FOLDS, SPLIT, TRAINED_ON, Use
+from pytest_imbalance.leaks.watcher.overlap import covers
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import MUTED, here
 
@@ -29,14 +25,15 @@ def on_hold_out(call: HookedCall) -> Steps:
     call.judge.log.training_sizes.add(count_rows(parts[0]))
     if not call.scope.is_users:  # a model's own split, for early stopping or calibration
         return
+    hook_own_models()
     columns = [index for index, array in enumerate(call.args) if is_in_memory(array) and _is_column(array)]
     y = next((index for index in columns if index), columns[0] if len(call.args) == 1 and columns else None)
     labels = (call.kwargs.get("stratify"), None, None) if y is None else (call.args[y], *parts[2 * y : 2 * y + 2])
     cause = None
     for index in [index for index in range(len(call.args)) if index != y] or [0]:
-        cause = call.judge.check_split(call.read(call.args[index], labels[0]), SPLIT) or cause
+        cause = call.judge.check_split(whole := call.read(call.args[index], labels[0]), SPLIT) or cause
         train, test = (ObservedRows(*pair) for pair in zip(parts[2 * index : 2 * index + 2], labels[1:], strict=True))
-        call.judge.note_parts(cause, train, test)
+        call.judge.note_parts(cause, whole, train, test)
         call.judge.memory.add_source(test)
 
 
@@ -48,6 +45,7 @@ def on_folds(call: HookedCall) -> Steps:
     """A splitter's `split`. Its folds are observed as they are taken, since an unseeded one gives others each time."""
     rows = call.read(call.at(1), call.at(2)) if call.scope.is_users else None
     if rows:
+        hook_own_models()
         call.judge.check_split(rows, FOLDS)
     folds = yield call.scope
     return _observe_folds(call, folds, rows and rows.keep()) if isinstance(folds, Iterator) else None
@@ -58,7 +56,7 @@ def _observe_folds(call: HookedCall, folds: Iterable[Any], rows: ObservedRows | 
         if len(fold) == 2 and all(isinstance(side, np.ndarray) and side.dtype.kind in "iu" for side in fold):
             call.judge.log.training_sizes.add(len(fold[0]))
             if rows and all(side.max(initial=0) < rows.rows for side in fold):
-                call.judge.note_parts(None, *map(rows.take, fold))
+                call.judge.note_parts(None, rows, *map(rows.take, fold))
         yield fold
 
 
@@ -70,6 +68,9 @@ def on_cross_validation(call: HookedCall) -> Steps:
         training = ModelFit(type(call.at(0)).__name__, here(), rows)
         check_validation(call, training, named.get("params") or named.get("fit_params") or {})
         check_listed_folds(call, training, named.get("cv"))
+        frozen = call.judge.memory.models.get(call.at(0).estimator) if is_frozen(call.at(0)) else None
+        if frozen and covers(frozen.rows, rows):
+            call.judge.report(Charge(frozen, TRAINED_ON))
     yield call.scope.in_loop()
 
 
@@ -81,20 +82,13 @@ def on_out_of_fold_prediction(call: HookedCall) -> Steps:
         yield call.scope.in_model()
 
 
-def on_boost_in_folds(call: HookedCall) -> Steps:
-    named = call.named
-    rows, weights = call.read_with_weights(named.get("pool", call.at(1)), None)
-    check_folds(call, rows, FOLDS, weights)
-    yield MUTED
-
-
-def check_folds(call: HookedCall, rows: ObservedRows, use: Use, weights: Any = None) -> None:
+def check_folds(call: HookedCall, rows: ObservedRows, use: Use, weights: Any = None) -> LeakCause | None:
     if call.scope.is_users:
-        call.judge.check_split(rows, use, weights)
-        return
+        return call.judge.check_split(rows, use, weights)
     known = [*call.judge.memory.resamplings, *(call.scope.own or ())]
     if cause := next((cause for cause in reversed(known) if cause.made(rows)), None):
-        call.judge.report(Charge(cause, use))
+        call.judge.report(Charge(cause, use, use.is_certain))
+    return cause
 
 
 def check_listed_folds(call: HookedCall, training: ModelFit, cv: Any) -> None:

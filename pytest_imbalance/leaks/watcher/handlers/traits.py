@@ -1,13 +1,19 @@
 """What a model does with the rows that it is given, as far as its public attributes and arguments say."""
 
+import dis
 import inspect
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import zip_longest
+from types import FunctionType
 from typing import Any
 
-from pytest_imbalance.evidence.model_parts import parts_of
+import numpy as np
+
+from pytest_imbalance.evidence.model_parts import is_frozen, parts_of
+from pytest_imbalance.leaks.watcher.packages import is_library
 
 # For each way to pass validation rows: the parameters for their labels and their weights.
 _VALIDATION = {
@@ -18,6 +24,8 @@ _VALIDATION = {
     "evals": ("",),
     "valid_sets": ("",),
 }
+_LOADS_A_VARIABLE = re.compile(".*LOAD_(FAST|DEREF|CLOSURE)")
+_HANDS_Y_ON = {"fit", "_fit", "fit_transform", "partial_fit", "check_X_y", "validate_data", "_validate_data"}
 
 
 def picks_by_score(model: Any) -> bool:
@@ -27,6 +35,23 @@ def picks_by_score(model: Any) -> bool:
         and (hasattr(model, "scoring") or type(model).__name__.endswith("CV"))
         and not _is_a(type(model), "CalibratedClassifierCV")
     )
+
+
+def find_learner(model: Any) -> Any:
+    """The model, itself or one inside it, whose earlier fit outlasts a new one. A linear model converges anyhow."""
+    if hasattr(model, "set_weights") or (getattr(model, "warm_start", False) and not hasattr(model, "coef_")):
+        return model
+    inner: Any = getattr(model, "estimator", None)
+    cv = getattr(model, "cv", None)
+    if is_frozen(model) or getattr(model, "prefit", False) or (isinstance(cv, str) and cv == "prefit"):
+        return inner
+    return inner.estimator if is_frozen(inner) else None
+
+
+def predicts_labels(model: Any) -> bool:
+    """A clusterer or an outlier detector takes `y` too, but ignores it."""
+    last = model.steps[-1][1] if hasattr(type(model), "named_steps") else model
+    return hasattr(model, "predict") and not _is_a(type(last), "ClusterMixin", "OutlierMixin", "DensityMixin")
 
 
 def is_selector(model: Any) -> bool:
@@ -43,17 +68,22 @@ def _requires_labels(transformer: Any) -> bool:
     if hasattr(transformer, "steps"):
         return False  # each step speaks for itself
     tags = getattr(transformer, "__sklearn_tags__", None) if hasattr(transformer, "get_params") else None
-    return _has_required_y(type(transformer)) or bool(tags and tags().target_tags.required)  # type: ignore[arg-type]
+    return _reads_y(type(transformer)) or bool(tags and tags().target_tags.required)  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=1024)
-def _has_required_y(kind: Any) -> bool:
-    parameters = list(inspect.signature(kind.fit).parameters.values()) if hasattr(kind, "fit") else []
-    return any(each.name == "y" and each.default is each.empty for each in parameters[2:3])
+def _reads_y(kind: Any) -> bool:
+    """Whether `fit` requires labels and reads them, or is the user's own and reads them without handing them on."""
+    fit = inspect.unwrap(kind.fit) if hasattr(kind, "fit") else None
+    if not isinstance(fit, FunctionType) or not (y := inspect.signature(fit).parameters.get("y")):
+        return False
+    loads = (step.argval for step in dis.get_instructions(fit) if _LOADS_A_VARIABLE.match(step.opname))
+    is_own = not is_library(kind.__module__) and _HANDS_Y_ON.isdisjoint(fit.__code__.co_names)
+    return (y.default is y.empty or is_own) and any("y" in np.atleast_1d(names) for names in loads)
 
 
-def _is_a(kind: type, name: str) -> bool:
-    return any(base.__name__ == name for base in kind.__mro__)
+def _is_a(kind: type, *names: str) -> bool:
+    return not {base.__name__ for base in kind.__mro__}.isdisjoint(names)
 
 
 def find_scoring_weights(arguments: Mapping[str, Any]) -> Any:

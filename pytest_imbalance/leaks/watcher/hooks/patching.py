@@ -21,7 +21,7 @@ class Patches:
             self._undoing.pop()()
         self._done.clear()
 
-    def replace(self, owner: type, name: str, replacement: Any) -> None:
+    def replace(self, owner: Any, name: str, replacement: Any) -> None:
         if (owner, name) not in self._done:
             self._done.add((owner, name))
             self._undoing.append(partial(_restore, owner, name, vars(owner).get(name, _ABSENT), replacement))
@@ -30,7 +30,20 @@ class Patches:
     def hook_method(self, owner: type, name: str, handler: Handler, even_muted: bool = False) -> None:
         """`owner` is the class that defines it."""
         if (owner, name) not in self._done:
-            self.replace(owner, name, _hook_attribute(vars(owner)[name], handler, even_muted))
+            self.replace(owner, name, _hooked_method(vars(owner)[name], handler, even_muted))
+
+    def hook_attribute(self, owner: type, name: str, handler: Handler) -> None:
+        """For the reading of a plain attribute, which stays in each instance's `__dict__`."""
+
+        def read(instance: Any) -> Any:
+            if name not in vars(instance):
+                raise AttributeError(f"{type(instance).__name__!r} object has no attribute {name!r}")
+            return vars(instance)[name]
+
+        def write(instance: Any, value: Any) -> None:
+            vars(instance)[name] = value
+
+        self.replace(owner, name, property(wrap(read, handler), write, lambda instance: vars(instance).pop(name)))
 
     def rebind(self, module: Any, name: str, handler: Handler) -> None:
         """For a compiled function. Names that were imported from the module earlier keep the original."""
@@ -41,7 +54,7 @@ class Patches:
 
     def hook_function(self, function: Function, handler: Handler) -> None:
         """The function stays the same object, and its code is swapped for a call of the hook."""
-        function = inspect.unwrap(function)
+        function = inspect.unwrap(getattr(function, "__func__", function))
         if not isinstance(function, FunctionType) or function.__closure__:
             raise TypeError("it is no plain function")
         if (function, "") not in self._done:
@@ -49,6 +62,9 @@ class Patches:
             for name, value in _diversion(function, handler).items():
                 self._undoing.append(partial(_put, function, name, getattr(function, name, _ABSENT)))
                 setattr(function, name, value)
+
+
+patches = Patches()
 
 
 def _put(owner: object, name: str, value: Any) -> None:
@@ -65,7 +81,7 @@ def _restore(owner: type, name: str, original: Any, replacement: Any) -> None:
 
 
 @lru_cache(maxsize=4096)  # each watch puts the same hooks in
-def _hook_attribute(attribute: Any, handler: Handler, even_muted: bool) -> Any:
+def _hooked_method(attribute: Any, handler: Handler, even_muted: bool) -> Any:
     if isinstance(attribute, FunctionType):
         return wrap(attribute, handler, even_muted)
     is_conditional = (
