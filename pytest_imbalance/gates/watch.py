@@ -7,7 +7,6 @@ from types import TracebackType
 
 from pytest_imbalance.gates.verdict import Verdict, conclude
 from pytest_imbalance.leaks.watcher.log import CodeLine, Log, ObservedLeak
-from pytest_imbalance.leaks.watcher.watch import watching
 
 _GATE = "watch_leaks"
 _MOST_SHOWN = 5
@@ -22,6 +21,8 @@ class Watch:
         self._open = ExitStack()
 
     def __enter__(self) -> "Watch":
+        from pytest_imbalance.leaks.watcher.watch import watching  # which the command's own process does without
+
         self._log = self._open.enter_context(watching()).log
         return self
 

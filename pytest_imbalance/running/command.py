@@ -2,39 +2,29 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import chdir
-from functools import partial
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from pytest_imbalance.running.processes import watching_processes
-from pytest_imbalance.running.scripts import run_module, run_script
+from pytest_imbalance.gates.watch import Watch
+from pytest_imbalance.running.processes import run_watched
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _make_parser()
     options = parser.parse_args(arguments)
-    reports = [Path(name).expanduser().absolute() for name in options.report]  # the program may change folder
+    reports = [Path(name).expanduser() for name in options.report]
     try:
-        name, run = _choose_program(options.program, options.module)
+        words = _choose_program(options.program, options.module)
         for path in reports:
             _claim(path)
     except ValueError as error:
         parser.error(str(error))
-    folder = Path.cwd()
-    with watching_processes() as collect:
-        status = run()
-        log = collect()
-
-    from pytest_imbalance.gates.watch import Watch
-
-    with chdir(folder):  # lines are named from where the user stands
-        verdict = Watch(log).verdict
-    sys.stdout.flush()
-    print(f"\n{name}: {verdict}", file=sys.__stderr__)
+    status, log = run_watched([sys.executable, *_interpreter_options(), *words])
+    name, verdict = options.program[0], Watch(log).verdict
+    print(f"\n{name}: {verdict}", file=sys.stderr)
     if status and verdict.passed:
-        print(f"  not checked: whatever was to follow, since it ended with status {status}", file=sys.__stderr__)
+        print(f"  not checked: whatever was to follow, since it ended with status {status}", file=sys.stderr)
     status = status if verdict.passed else 1
     for path in reports:
         from pytest_imbalance.reporting.files import write_report
@@ -59,21 +49,28 @@ def _make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _choose_program(words: list[str], is_module: bool) -> tuple[str, Callable[[], int]]:
+def _choose_program(words: list[str], is_module: bool) -> list[str]:
+    """The arguments with which Python runs it."""
     if not words:
         raise ValueError("name a script, a notebook or -m MODULE to run")
-    name, *arguments = words
     if is_module:
-        return name, partial(run_module, name, arguments)
-    if not Path(name).exists():
-        raise ValueError(f"no such file: {name}")
-    if Path(name).suffix.lower() != ".ipynb":
-        return name, partial(run_script, name, arguments)
+        return ["-m", *words]
+    if not (path := Path(words[0])).exists():
+        raise ValueError(f"no such file: {words[0]}")
+    if path.suffix.lower() != ".ipynb":
+        return words
     if not (find_spec("IPython") and find_spec("nbformat")):
         raise ValueError("notebooks need IPython and nbformat: pip install 'pytest-imbalance[notebook]'")
-    from pytest_imbalance.running.notebooks import read_cells, run_cells
+    from pytest_imbalance.running import notebooks
 
-    return name, partial(run_cells, Path(name).absolute(), read_cells(Path(name)), arguments)
+    notebooks.read_cells(path)
+    return ["-m", notebooks.__name__, *words]
+
+
+def _interpreter_options() -> list[str]:
+    """Those that this command was started with, such as `-u` or `-W error`."""
+    words = sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]
+    return words[:-2] if words[-2:] == ["-m", "pytest_imbalance"] else []
 
 
 def _claim(path: Path) -> None:

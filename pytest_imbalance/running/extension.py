@@ -1,16 +1,19 @@
 """`%load_ext pytest_imbalance`: warn under the cell that makes a leak, from the watcher and from the auditor."""
 
+import atexit
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from imbal_audit.audit import Auditor
 from imbal_audit.configuration import Options
 from pytest_imbalance.gates.watch import describe_leaks
+from pytest_imbalance.leaks.watcher.hooks.calls import judges
 from pytest_imbalance.leaks.watcher.log import CodeLine, ObservedLeak
 from pytest_imbalance.leaks.watcher.watch import watching
 
@@ -22,6 +25,7 @@ _sessions: WeakKeyDictionary[Any, ExitStack] = WeakKeyDictionary()
 def load_ipython_extension(shell: Any) -> None:
     if shell not in _sessions:
         _sessions[shell] = resources = ExitStack()
+        atexit.register(resources.close)
         callback = NotebookSession(shell, resources).after_cell
         shell.events.register("post_run_cell", callback)
         resources.callback(shell.events.unregister, "post_run_cell", callback)
@@ -36,7 +40,7 @@ class NotebookSession:
 
     def __init__(self, shell: Any, resources: ExitStack) -> None:
         self.shell = shell
-        self.log = resources.enter_context(watching()).log
+        self.log = resources.enter_context(watching(log=judges[-1].log if judges else None)).log  # as the command's
         self.auditor = resources.enter_context(closing(Auditor(Options(cache=False, jobs=1))))
         earlier = list(enumerate(shell.history_manager.input_hist_raw))[1:-1]
         self.runs: list[tuple[int | None, str]] = list(earlier)  # each run's number and code, in the order they ran
@@ -47,13 +51,13 @@ class NotebookSession:
         lines: list[str] = []
         for check in (self._ask_watcher, self._ask_auditor):
             try:
-                lines += check(result)
+                lines += check(result, lines.copy())
             except Exception as error:  # a check must never break the user's session
                 lines += self._once(f"pytest-imbalance could not check this session: {error!r}")
         if lines:
             print("\n".join(lines), file=sys.stderr, flush=True)
 
-    def _ask_watcher(self, result: Any) -> Iterator[str]:
+    def _ask_watcher(self, *_: Any) -> Iterator[str]:
         news: dict[tuple[CodeLine, CodeLine], ObservedLeak] = {}
         for token, leak in self.log.standing.items():
             if token not in self.told and (leak.kind.code, self._name(leak.made_at)) not in self.told_lines:
@@ -65,22 +69,33 @@ class NotebookSession:
         for failure in self.log.failures:
             yield from self._once(f"pytest-imbalance: {failure}")
 
-    def _ask_auditor(self, result: Any) -> Iterator[str]:
+    def _ask_auditor(self, result: Any, said: list[str]) -> Iterator[str]:
         if result is None or result.error_before_exec or not result.info.raw_cell.strip():
             return
-        self.runs.append((result.execution_count, result.info.raw_cell))
+        self.runs.append((result.execution_count, self._find_code_run(result)))
         notebook = json.dumps({"cells": [{"cell_type": "code", "source": code} for _, code in self.runs]})
         path = Path.cwd().resolve() / _NOTEBOOK
         for finding in self.auditor.audit([path], buffers={path: notebook.encode()}).findings:
             places = finding.story
             is_new = any(place.cell == len(self.runs) and Path(place.path).name == _NOTEBOOK for place in places)
             keys = {(finding.code, self._name_audited(place)) for place in places}
-            if finding.fails and is_new and self.told_lines.isdisjoint(keys):
+            is_said = any(finding.code in line for line in said)  # under a magic, the watcher names lines otherwise
+            if finding.fails and is_new and not is_said and self.told_lines.isdisjoint(keys):
                 self.told_lines |= keys
                 yield f"{finding.level}: {finding.message}"
                 yield from (f"  {self._name_audited(place)}: {place.label}".removesuffix(": ") for place in places)
                 yield f"  {finding.code} {finding.name}, which imbal-audit --explain {finding.code} explains"
                 yield f"  try: {finding.advice}"
+
+    def _find_code_run(self, result: Any) -> str:
+        """The cell, or its whole statements before the line that raised."""
+        lines: list[str] = result.info.raw_cell.splitlines(keepends=True)
+        frames = walk_tb(result.error_in_exec and result.error_in_exec.__traceback__)
+        failed = next((line for frame, line in frames if frame.f_globals is self.shell.user_global_ns), None)
+        if failed is None:
+            return "".join(lines)
+        starts = ("".join(lines[:count]) for count in reversed(range(failed)))
+        return next((code for code in starts if self.shell.check_complete(f"{code}\n\n")[0] == "complete"), "")
 
     def _name(self, place: CodeLine) -> str:
         cell = self.shell.compile.format_code_name(place.file)

@@ -6,28 +6,27 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from IPython.core.compilerop import CachingCompiler
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
-
-from pytest_imbalance.running.scripts import exit_status
 
 
-def read_cells(path: Path) -> dict[int, str]:
+def read_cells(path: Path) -> dict[int, Any]:
     """The code cells by their number among all cells, as the auditor counts them."""
     try:
         notebook = nbformat.convert(nbformat.reader.reads(path.read_text("utf-8-sig")), 4)
-        cells = {number: cell.source for number, cell in enumerate(notebook.cells, 1) if cell.cell_type == "code"}
+        cells = {number: cell for number, cell in enumerate(notebook.cells, 1) if cell.cell_type == "code"}
     except (OSError, ValueError, AttributeError, KeyError, nbformat.ValidationError) as error:
         raise ValueError(f"{path} is not a notebook that can be read: {error}") from None
-    language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
-    if language.lower() != "python":
+    metadata = notebook.get("metadata", {})
+    language = metadata.get("kernelspec", {}).get("language") or metadata.get("language_info", {}).get("name", "python")
+    if not language.lower().startswith("python"):
         raise ValueError(f"{path} is a notebook in {language}, not in Python")
-    return {number: "".join(source) for number, source in cells.items()}
+    return cells
 
 
-def run_cells(path: Path, cells: dict[int, str], arguments: list[str]) -> int:
-    """As in Jupyter, the notebook's folder is the working one. The first error ends the run."""
+def run_cells(path: Path) -> None:
+    """As in Jupyter, the notebook's folder is the working one. The first error that no tag expects ends the run."""
+    from IPython.core.compilerop import CachingCompiler
+    from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
 
     class Compiler(CachingCompiler):  # type: ignore[misc]
         def get_code_name(self, *code: Any) -> str:
@@ -41,18 +40,20 @@ def run_cells(path: Path, cells: dict[int, str], arguments: list[str]) -> int:
             if not isinstance(sys.exception(), SystemExit):
                 super().showtraceback(*arguments, **options)
 
-    number, folder = 0, Path.cwd()
+    number, cells = 0, read_cells(path)
     os.environ.setdefault("MPLBACKEND", "agg")
-    sys.argv, sys.path[0] = [str(path), *arguments], str(path.parent)
-    colors = "neutral" if sys.stdout.isatty() else "nocolor"
-    config = Config(HistoryManager={"enabled": False})
-    shell = Shell.instance(config=config, compiler_class=Compiler, colors=colors)
     os.chdir(path.parent)
-    try:
-        for number in cells:
-            result = shell.run_cell(cells[number], store_history=True)
-            if not result.success:
-                return exit_status(result.error_in_exec) if isinstance(result.error_in_exec, SystemExit) else 1
-        return 0
-    finally:
-        os.chdir(folder)
+    sys.path[0] = str(path.parent)
+    colors = "neutral" if sys.stdout.isatty() else "nocolor"
+    shell = Shell.instance(config=Config(HistoryManager={"enabled": False}), compiler_class=Compiler, colors=colors)
+    for number in cells:
+        result = shell.run_cell("".join(cells[number].get("source", "")), store_history=True)
+        if isinstance(result.error_in_exec, SystemExit):
+            raise result.error_in_exec
+        if not result.success and "raises-exception" not in cells[number].get("metadata", {}).get("tags", ()):
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    del sys.argv[0]
+    run_cells(Path(sys.argv[0]).absolute())

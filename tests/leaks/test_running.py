@@ -54,14 +54,22 @@ print(__name__, sys.argv, helper.__name__, "numpy" in sys.modules, __file__.ends
 """
 
 
-@pytest.mark.parametrize("ending", ["", "sys.exit('no data')", "1 / 0", "def broken(:"])
+@pytest.mark.parametrize("ending", ["", "sys.exit('no data')", "1 / 0", "def broken(:", "sys.stdout.close()"])
 def test_a_script_runs_as_python_runs_it(ending, watch, tmp_path):
     arguments = "probe.py", "--report", "-m", "--", "x y"
     done = watch(*arguments, probe=PROBE + ending, helper="")
     plain = subprocess.run([sys.executable, *arguments], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (plain.returncode, plain.stdout)
     assert done.stderr.startswith(f"{plain.stderr}\nprobe.py: no leak")
-    assert ("not checked: whatever was to follow" in done.stderr) == bool(ending)
+    assert ("not checked: whatever was to follow" in done.stderr) == bool(plain.returncode)
+
+
+def test_python_keeps_its_options_and_one_that_shuts_the_watcher_out_is_no_pass(tmp_path):
+    (tmp_path / "probe.py").write_text("import sys; print(sys.flags.optimize)")
+    command = [sys.executable, "-O", "-E", "-m", "pytest_imbalance", "probe.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "1\n")
+    assert "could not be watched" in done.stderr
 
 
 def test_a_module_runs_too(watch):
@@ -72,12 +80,16 @@ CHILDREN = {
     "subprocess": "import subprocess, sys; subprocess.run([sys.executable, '-c', 'import leaky; leaky.run()'])",
     "spawn": "import multiprocessing as m, leaky\n"
     "if __name__ == '__main__': m.get_context('spawn').Pool(1).apply(leaky.run)",
+    "an environment of its own": "import subprocess, sys, os\n"
+    "subprocess.run([sys.executable, '-c', 'import leaky; leaky.run()'], env={**os.environ, 'PYTHONPATH': '.'})",
+    "at exit": "import atexit; atexit.register(lambda: leaky.run()); import leaky",
+    "cut short": "import os, leaky; leaky.run(); os._exit(0)",
     "fork": "import multiprocessing as m, leaky; m.get_context('fork').Pool(1).apply(leaky.run)",
 }
 
 
 @pytest.mark.parametrize("child", CHILDREN)
-def test_python_subprocesses_are_watched(child, watch):
+def test_every_process_is_watched_to_its_end(child, watch):
     if child == "fork" and not hasattr(os, "fork"):
         pytest.skip("this system cannot fork")
     done = watch("train.py", train=CHILDREN[child], leaky=f"{IMPORTS}def run():\n  {RESAMPLE}  {SPLIT}")
@@ -88,11 +100,13 @@ def test_python_subprocesses_are_watched(child, watch):
 def test_the_users_own_sitecustomize_still_runs_in_a_subprocess(watch, tmp_path):
     script = "import subprocess, sys; subprocess.run([sys.executable, '-c', 'pass'])"
     done = watch("train.py", env={"PYTHONPATH": str(tmp_path)}, train=script, sitecustomize="print('customised')")
-    assert done.stdout.split() == ["customised"] * 2
+    assert done.stdout.split() == ["customised"] * 3
 
 
 def test_a_notebook_runs_with_its_magics_and_is_not_changed(watch, tmp_path):
-    text = "\ufeff" + notebook(IMPORTS, f"%%time\n{RESAMPLE}", f"%matplotlib inline\nprint('ran')\n{SPLIT}")
+    text = "\ufeff" + notebook(
+        f"{IMPORTS}%load_ext pytest_imbalance", f"%%time\n{RESAMPLE}", f"%matplotlib inline\nprint('ran')\n{SPLIT}"
+    )
     (tmp_path / "fraud.ipynb").write_text(text, encoding="utf-8")
     done = watch("fraud.ipynb")
     assert (done.returncode, "ran" in done.stdout) == (1, True)
@@ -148,6 +162,8 @@ def test_the_extension_warns_once_under_the_cell_and_forgets_a_mended_leak(run_c
     assert "IMB101" in run_cell(RESAMPLE + SPLIT)
 
     assert (run_cell("1 / 0"), run_cell("def broken(:")) == ("ZeroDivisionError", "SyntaxError")
+    assert run_cell(f"%%time\n{RESAMPLE}{SPLIT}").count("IMB101 resample-before-split") == 1
+    assert run_cell("X_new, y_new = X, y\n1 / 0\n" + RESAMPLE) + run_cell(SPLIT) == "ZeroDivisionError"
     only_the_auditor = "from sklearn.metrics import roc_auc_score\n" + SCORE.replace("f1_score", "roc_auc_score")
     assert "IMB203" in run_cell(MENDED + only_the_auditor)
     assert run_cell("%unload_ext pytest_imbalance") + run_cell(RESAMPLE + SPLIT) == ""

@@ -1,4 +1,4 @@
-"""Python runs this at the start of each subprocess of `python -m pytest_imbalance`, which puts it on PYTHONPATH."""
+"""Python runs this at the start of each process under `python -m pytest_imbalance`, which puts it on PYTHONPATH."""
 
 import os
 import sys
