@@ -1,6 +1,7 @@
 """The value that stands for an array, a frame, a number or something unknown: a few immutable facets."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, Final, Literal, NamedTuple, TypeAlias, TypeVar
 
 from imbal_audit.domain.events import PREDICTED, Choice, Measure, Operand, Prediction, Role
@@ -245,7 +246,7 @@ class Data(Mutable):
 
 
 def leader_of(data: Iterable[Data]) -> Data:
-    return max(data, key=lambda each: each.weight)
+    return max(data, key=attrgetter("weight"))
 
 
 def _joined(facet: Facet, peers: list[Facet]) -> Facet:

@@ -1,6 +1,7 @@
 """One value that stands for several: after a branch, or for any item of a container."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from imbal_audit.domain.data import Data, join_data, newest, number
@@ -14,7 +15,9 @@ _DEEPEST = 4  # containers may hold themselves
 
 def join(values: Iterable[Value], depth: int = 0) -> Value:
     """A known value wins over an unknown one: a leak on one path is a leak."""
-    distinct = list(dict.fromkeys(option for value in values for option in options(value)))
+    distinct = [*dict.fromkeys(values)]
+    if Either in map(type, distinct):
+        distinct = [*dict.fromkeys(chain.from_iterable(map(options, distinct)))]
     if len(distinct) == 1:
         return distinct[0]
     kinds: dict[type, list[Any]] = {}

@@ -34,6 +34,13 @@ def _history(rows: Rows) -> History:
     return history
 
 
+def _has_history(leaf: Value) -> bool:
+    """It is a launch, or rows that have been through more than a filter."""
+    if isinstance(leaf, Data):
+        return bool(leaf.rows.marks or leaf.origin.prediction) or not all(part.is_manual for part in leaf.rows.parts)
+    return isinstance(leaf, Launch)
+
+
 class Saved:
     def __init__(self, value: Value, place: Place) -> None:
         self.value, self.place = value, place
@@ -51,21 +58,13 @@ class Saved:
 
     @cached_property
     def is_telling(self) -> bool:
-        """It holds a model, a launch, or rows that have been through more than a filter."""
-        return any(
-            bool(each.rows.marks or each.origin.prediction) or any(not part.is_manual for part in each.rows.parts)
-            if isinstance(each, Data)
-            else isinstance(each, Estimator | Launch)
-            for each in leaves(self.value)
-        )
+        """It holds a model, or something with a history."""
+        return any(isinstance(each, Estimator) or _has_history(each) for each in leaves(self.value))
 
     @cached_property
     def may_leak(self) -> bool:
         """A launch, or rows that were resampled, split or learned from. Its readers need it however many they are."""
-        return self.is_telling and not all(
-            isinstance(each, Estimator | Const) or (isinstance(each, Data) and each.is_predicted)
-            for each in leaves(self.value)
-        )
+        return any(_has_history(each) and not getattr(each, "is_predicted", False) for each in leaves(self.value))
 
     @cached_property
     def likeness(self) -> tuple[object, ...]:

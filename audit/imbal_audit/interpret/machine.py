@@ -73,18 +73,22 @@ class Machine(Journal, ABC):
 
     def fork(self, arms: Iterable[Callable[[], Exit]]) -> Exit:
         """Run each arm from the same state, then go on with what any of them may have left."""
-        outer, outcomes = (self.conditions, self.guard), []
+        outer, endings, through = (self.conditions, self.guard), [], None
+        going_on: list[Changes] = []
+        returned: list[Changes] = []
         for arm in arms:
-            outcomes.append((*self.attempt(arm), self.conditions))
+            ending, changes = self.attempt(arm)
+            endings.append(ending)
+            if ending != "raise":
+                (returned if ending == "return" else going_on).append(changes)
+            through = through if ending else self.conditions
             self.conditions, self.guard = outer
-        returned = [changes for how, changes, _ in outcomes if how == "return"]
-        going_on = [changes for how, changes, _ in outcomes if how not in ("return", "raise")]
         if going_on:
             self.frame.early_changes += returned
         self.merge(going_on or returned)
-        if len(through := [conditions for how, _, conditions in outcomes if how is None]) == 1:
-            self.conditions = through[0]
-        return min((how for how, _, _ in outcomes), key=_MILDEST_FIRST.index)
+        if endings.count(None) == 1:
+            self.conditions = through
+        return next(filter(endings.__contains__, _MILDEST_FIRST))
 
     def any_of(self, ways: Iterable[Callable[[], Value]]) -> Value:
         """The same for expressions."""

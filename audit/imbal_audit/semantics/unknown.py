@@ -16,6 +16,7 @@ def escape(machine: Machine, *values: Value) -> None:
     for leaf in leaves(*values):
         if isinstance(leaf, Const | File):
             may_rewrite(machine, leaf)
+            continue
         if isinstance(leaf, Data) and leaf.role == "number" and not leaf.origin.measures:
             for choice in leaf.origin.choices:
                 machine.record(ChoiceUsed(choice, "escaped"))

@@ -9,12 +9,12 @@ from typing import Any
 from imbal_audit.configuration import Declared
 from imbal_audit.hashing import digest
 from imbal_audit.workspace.cache import Cache
-from imbal_audit.workspace.dependencies import Graph, ImportGraph, Unit, waves
+from imbal_audit.workspace.dependencies import ImportGraph, Unit, waves
 from imbal_audit.workspace.discovery import Listing
 from imbal_audit.workspace.files import Files
 from imbal_audit.workspace.modules import ModuleIndex
 from imbal_audit.workspace.results import Function, Job, Outcome, Results
-from imbal_audit.workspace.stores import Link, links_between, turns
+from imbal_audit.workspace.stores import Link, Stores
 from imbal_audit.workspace.survey import Survey, survey_files
 from imbal_audit.workspace.workers import Pool, usable_cores
 
@@ -52,13 +52,13 @@ class Checker:
         jobs = min(self._most_jobs, 1 + size // _CHARACTERS_FOR_A_WORKER, len(stale) or 1)
         with _progress_bar(len(stale), self._progress and size > _CHARACTERS_OF_A_LONG_RUN) as advance:
             run = _Run(files, listing, surveys, earlier, self._refused, self._pool, jobs, advance)
-            outcomes = run.outcomes(graph)
+            outcomes = run.outcomes([*waves(graph)])
         results = Results(run.lasting, code, settings)
         is_new = run.has_analysed or surveys != self.surveys
         if is_new and (is_first or not files.buffers):  # what is being typed is not worth a write
             self._cache.put(key, (surveys, results))
         self._key, self.surveys, self._results = key, surveys, results
-        self.errors, self.unlinked = run.errors, run.unlinked
+        self.errors, self.unlinked = run.errors, run.stores.refused
         return outcomes
 
 
@@ -79,40 +79,37 @@ class _Run:
         self._snapshot: Any = None
         self.lasting: dict[Job, Outcome] = {}
         self.errors: dict[Unit, str] = {}
-        self.unlinked: Sequence[Link] = ()
+        self.stores = Stores()
         self.has_analysed = False
 
-    def outcomes(self, graph: Mapping[str, set[str]]) -> dict[Unit, Outcome]:
-        """Saved values live only within an analysis, so writers and readers are run again as one unit."""
-        links: list[Link] = []
+    def outcomes(self, imports: Sequence[Sequence[Unit]]) -> dict[Unit, Outcome]:
+        """Each unit alone, and then as one with those whose saved values it needs, until no more are needed."""
+        outcomes: dict[Unit, Outcome] = {}
         while True:
-            outcomes = dict(sorted(self._importers_first(graph, turns(links))))
-            new, self.unlinked = links_between(outcomes)
-            if not new:
+            self.errors = {}
+            outcomes = dict(sorted(self._round(imports, outcomes)))
+            if not self.stores.link(outcomes):
                 return outcomes
-            links += new
-            for writers, readers in new:
-                graph[writers[0]].update(writers, readers)
-                for path in writers + readers:
-                    graph[path].add(writers[0])
 
-    def _importers_first(self, graph: Graph, turn: Mapping[str, int]) -> Iterator[tuple[Unit, Outcome]]:
-        """A function that an importer calls needs no run of its own."""
-        called: dict[str, set[Function]] = defaultdict(set)
+    def _round(self, imports: Sequence[Sequence[Unit]], last: Mapping[Unit, Outcome]) -> Iterator[tuple[Unit, Outcome]]:
+        """Importers go first, since a function that they call needs no run of its own.
 
-        def job_for(unit: Unit) -> Job:
-            return Job(
-                tuple(sorted(unit, key=lambda path: turn.get(path, 0))),
-                tuple(sorted(function for path in unit for function in called.get(path, ()))),
-                Declared.joined({self._listing.configuration(path).declared for path in unit}),
-            )
-
-        self.errors = {}
-        for wave in waves(graph):
-            for job, outcome in self._wave([*map(job_for, wave)]):
+        Linked files may lie on both sides of others, so they go by what those called in the `last` round.
+        """
+        linked, called = self.stores.linked, defaultdict[str, set[Function]](set)
+        for (caller, *_), outcome in last.items():
+            for function in outcome.called:
+                if linked.get(function[0]) not in (None, linked.get(caller)):
+                    called[function[0]].add(function)
+        for wave in [set(linked.values()), *([unit for unit in each if unit[0] not in linked] for each in imports)]:
+            for job, outcome in self._wave([self._job(unit, called) for unit in sorted(wave)]):
                 yield job.entries, outcome
                 for function in outcome.called:
                     called[function[0]].add(function)
+
+    def _job(self, unit: Unit, called: Mapping[str, set[Function]]) -> Job:
+        functions = tuple(sorted(function for path in unit for function in called.get(path, ())))
+        return Job(unit, functions, Declared.joined({self._listing.configuration(path).declared for path in unit}))
 
     def _wave(self, wave: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
         waiting = []

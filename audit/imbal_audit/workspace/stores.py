@@ -22,22 +22,31 @@ class Link(NamedTuple):
     readers: tuple[str, ...]
 
 
-def links_between(outcomes: Mapping[Unit, Outcome]) -> tuple[list[Link], list[Link]]:
-    """Those to make, and those that are refused because a unit would grow too large."""
-    links, leaking = _links(outcomes)
-    together = {path: files for files in map(set, outcomes) for path in files}
-    made, refused = [], []
-    for name in sorted(links, key=lambda name: (name not in leaking, name)):
-        writers, readers = links[name]
-        groups = sorted({id(together[path]): together[path] for path in writers + readers}.values(), key=len)
-        if name in leaking or len(groups) == 1 or sum(map(len, groups)) <= LARGEST_UNIT:
-            made.append(links[name])
-            for group in groups[:-1]:
-                groups[-1] |= group
-                together.update(dict.fromkeys(group, groups[-1]))
-        else:
-            refused.append(links[name])
-    return made, refused
+class Stores:
+    def __init__(self) -> None:
+        self.linked: dict[str, Unit] = {}  # for each linked file, its unit, writers first
+        self.refused: list[Link] = []  # since a unit would grow too large
+        self._made: list[Link] = []
+
+    def link(self, outcomes: Mapping[Unit, Outcome]) -> bool:
+        """Join the units that share a store, and say whether there were any."""
+        links, leaking = _links(outcomes)
+        together = {path: files for files in map(set, outcomes) for path in files}
+        self.refused, joined = [], set()
+        for name in sorted(links, key=lambda name: (name not in leaking, name)):
+            users = links[name].writers + links[name].readers
+            *rest, largest = sorted({id(together[path]): together[path] for path in users}.values(), key=len)
+            if rest and name not in leaking and len(largest) + sum(map(len, rest)) > LARGEST_UNIT:
+                self.refused.append(links[name])
+                continue
+            largest.update(*rest)
+            together.update((path, largest) for files in rest for path in files)
+            joined.add(users[0])
+            self._made.append(links[name])
+        turn = _turns(self._made) if joined else {}
+        for files in {id(together[path]): together[path] for path in joined}.values():
+            self.linked.update(dict.fromkeys(files, tuple(sorted(files, key=lambda path: (turn.get(path, 0), path)))))
+        return bool(joined)
 
 
 def _links(outcomes: Mapping[Unit, Outcome]) -> tuple[dict[str, Link], set[str]]:
@@ -61,7 +70,7 @@ def _links(outcomes: Mapping[Unit, Outcome]) -> tuple[dict[str, Link], set[str]]
     return {name: Link(tuple(writers[name]), tuple(readers[name])) for name in readers}, reached
 
 
-def turns(links: Iterable[Link]) -> dict[str, int]:
+def _turns(links: Iterable[Link]) -> dict[str, int]:
     """For each file, a number that is higher than that of those which save for it, as far as cycles allow."""
     earlier: dict[str, set[str]] = defaultdict(set)
     for number, (writers, readers) in enumerate(links):

@@ -52,4 +52,4 @@ def type_shown_by(call: Call) -> str:
     for argument in call.arguments:
         if isinstance(argument, Formula):
             return argument.table_type
-    return next((each.layout.type for each in call.arguments[:1] if isinstance(each, Data)), "")
+    return first.layout.type if call.arguments and type(first := call.arguments[0]) is Data else ""

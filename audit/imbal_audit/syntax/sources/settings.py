@@ -1,8 +1,10 @@
 """Reads the YAML, JSON and TOML files from which audited code takes its paths and options."""
 
 import json
+from functools import lru_cache
 
 
+@lru_cache(64)  # each script that uses the file asks again
 def parse_settings(path: str, data: bytes) -> object:
     """A broken file gives a ValueError, except that JSON gives None: it is as often lines of data as settings."""
     kind = path.rpartition(".")[2].upper().replace("YML", "YAML")
