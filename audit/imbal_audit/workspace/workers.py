@@ -94,6 +94,7 @@ def _work(waiting: SimpleQueue[bytes]) -> None:
                 task, item, *news = pickle.loads(waiting.get())
                 shared = news[0] if news else shared
                 _send(_to_parent, task(shared, item))
+                gc.collect(0)  # now its cycles are all dead, and still in the processor's cache
             except Exception:
                 import traceback
 
