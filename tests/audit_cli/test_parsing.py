@@ -36,12 +36,24 @@ def described(node):
     return type(node), astuple(node)
 
 
-@pytest.mark.parametrize("module", [inspect, libcst._nodes.statement, pytest.MonkeyPatch, plain_nodes])
-def test_plain_nodes_lower_like_the_real_ones(module):
-    cells = [Path(inspect.getfile(module)).read_text(encoding="utf-8")]
-    lowered = lower_with(plain_nodes.parser(), cells)
+MODULES = [inspect, libcst._nodes.statement, pytest.MonkeyPatch, plain_nodes]
+CODE = {module.__name__: Path(inspect.getfile(module)).read_text(encoding="utf-8") for module in MODULES}
+CODE["rare syntax"] = """\
+lazy import a
+lazy from a import b
+type X[T: (a if b else c) = a, *U, **P] = b[a]
+class X[T: "#"](a): b = {**a for a in b}
+match a:
+    case (A.b(c, d=1) | [*e] as f) if g(): f()
+    case {"a": None, **r}: a(r)
+    case (-1 + 2j, (x)): x()
+"""
+
+
+@pytest.mark.parametrize("name", CODE)
+def test_plain_nodes_lower_like_the_real_ones(name):
+    lowered, real = (lower_with(parse, [CODE[name]]) for parse in (plain_nodes.parser(), libcst.parse_module))
     assert lowered.program
-    real = lower_with(libcst.parse_module, cells)
     assert [*map(described, lowered.program)] == [*map(described, real.program)]
 
 

@@ -202,7 +202,8 @@ class Data(Mutable):
         return self.but(stratum=self.stratum._replace(column=column))
 
     def chosen_by(self, choices: Iterable[Choice]) -> "Data":
-        return self.but(origin=self.origin._replace(choices=newest((*self.origin.choices, *choices))))
+        choices = (*self.origin.choices, *choices)
+        return self.but(origin=self.origin._replace(choices=newest(choices)) if choices else None)
 
     @property
     def members(self) -> Store:

@@ -41,7 +41,7 @@ class Trace:
         self.test_suites: set[str] = set()
 
     def all(self, kind: type[Event]) -> Iterator[Event]:
-        return (event for run in self.runs for event in run.own(kind))
+        return (event for run in self.runs for event in run.events.get(kind, ()))
 
     @property
     def whole_runs(self) -> Iterator[Run]:

@@ -120,6 +120,8 @@ def is_text(value: Value | None) -> bool:
 
 def leaves(*values: Value) -> Iterable[Value]:
     """Everything in these values, through containers and alternatives."""
+    if len(values) == 1 and type(only := values[0]) is Seq:  # most lists are flat
+        values = only.items
     return values if CONTAINERS.isdisjoint(map(type, values)) else _nested_leaves(values)
 
 

@@ -118,6 +118,8 @@ class _Lowering(ExpressionLowering):
             self.take(")")
         return [nodes.Import(module, len(node.relative), names, self.separator_before(start), start, self.at)]
 
+    LazyImport, LazyImportFrom = Import, ImportFrom
+
     def If(self, node: Any) -> Program:
         start, arms = self.take("if"), []
         while type(node).__name__ == "If":

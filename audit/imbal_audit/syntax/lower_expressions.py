@@ -46,7 +46,7 @@ class ExpressionLowering(Cursor):
     def skip(self, node: Any) -> Expression:
         start = self.at
         for child in node.children:
-            if type(child).__name__ in ("Name", "SimpleString", "FormattedString", "Integer", "Float"):
+            if hasattr(self, type(child).__name__):
                 self.expression(child)
             elif token := _BRACKETS.get(type(child).__name__):
                 self.take(token)
@@ -243,3 +243,6 @@ class ExpressionLowering(Cursor):
 
     def DictComp(self, node: Any) -> Expression:
         return self._comprehension(node, node.key, node.value, "{}")
+
+    def StarredDictComp(self, node: Any) -> Expression:
+        return self._comprehension(node, None, node.value, "{}")

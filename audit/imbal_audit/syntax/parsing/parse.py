@@ -21,7 +21,7 @@ class Lowered(NamedTuple):
 def parse_and_lower(cells: Sequence[str], parse_plainly: Callable[[str], Any]) -> Lowered:
     try:
         return lower_with(parse_plainly, cells)
-    except AttributeError:  # rare syntax, whose lowering uses methods of the real nodes
+    except AttributeError:  # a newer parser has left out a field that we do not know to be optional
         import libcst
 
         return lower_with(libcst.parse_module, cells)

@@ -20,6 +20,7 @@ _LAYOUT = {
     *("SimpleWhitespace", "ParenthesizedWhitespace", "TrailingWhitespace", "EmptyLine", "Newline", "Comment"),
     *("Comma", "Dot", "Colon", "Semicolon", "AssignEqual", "LeftSquareBracket", "RightSquareBracket"),
 }
+_PLACES = {"lpar": -1, "value": 1, "rpar": 2}
 # The parser leaves out the fields that are absent.
 _OPTIONAL_FIELDS = {
     "AnnAssign": "value",
@@ -34,6 +35,7 @@ _OPTIONAL_FIELDS = {
     "If": "orelse",
     "ImportAlias": "asname",
     "ImportFrom": "module lpar rpar",
+    "LazyImportFrom": "module lpar rpar",
     "MatchCase": "guard",
     "Param": "annotation default",
     "Parameters": "star_arg star_kwarg",
@@ -48,7 +50,16 @@ _OPTIONAL_FIELDS = {
 }
 
 
-class _String(SimpleNamespace):
+class _Node(SimpleNamespace):
+    @property
+    def children(self) -> list["_Node"]:
+        """In the order of the source, for patterns and declarations of types."""
+        fields = [getattr(self, name) for name in sorted(vars(self), key=lambda name: _PLACES.get(name, 0))]
+        held = (each for field in fields for each in (field if isinstance(field, tuple) else [field]))
+        return [each for each in held if isinstance(each, _Node)]
+
+
+class _String(_Node):
     @property
     def raw_value(self) -> str:
         quoted: str = self.value.lstrip("rRbBuU")
@@ -65,7 +76,7 @@ def _node_class(name: str) -> Any:
     if not name[0].isupper():
         raise AttributeError(name)
     absent = dict.fromkeys(_OPTIONAL_FIELDS.get(name, "").split())
-    base = _String if name == "SimpleString" else SimpleNamespace
+    base = _String if name == "SimpleString" else _Node
     # `"".format` is the quickest call that takes any keywords and keeps none.
     built = "".format if name in _LAYOUT else type(name, (base,), absent)
     setattr(_stand_in(), name, built)
@@ -107,7 +118,7 @@ def _native_parser() -> Callable[[str], Any]:
         with _standing_in():
             parse: Callable[[str], Any] = importlib.import_module("libcst.native").parse_module
             [line] = parse("f(a)  # b\n").body
-        if isinstance(line, SimpleNamespace) and line.body[0].value.args[0].keyword is None:
+        if isinstance(line, _Node) and line.body[0].value.args[0].keyword is None:
             return parse
     except Exception as error:
         raise ImportError(_UNSUPPORTED) from error
