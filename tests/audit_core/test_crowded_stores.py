@@ -1,5 +1,10 @@
 """Many scripts that write one file, and many that read it."""
 
+from unittest import mock
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from imbal_audit.workspace.stores import LARGEST_UNIT
 from tests.audit_core.projects import findings_of
 
@@ -72,3 +77,35 @@ def test_a_chain_that_outlasts_the_passes_is_named(tmp_path):
     first = 'def last():\n    X, y = SMOTE().fit_resample(*load())\n    X.to_csv("6.csv")\n'
     [(_, message)] = limits(project(steps="".join(relay.format(n, n + 1) for n in range(6)) + first), tmp_path)
     assert "after 4 passes" in message
+
+
+def test_launches_past_the_limit_are_named(tmp_path):
+    launches = "import subprocess\n" + "".join(f'subprocess.run("python fit.py {number}")\n' for number in range(9))
+    [(_, message)] = limits(project(start=launches, fit=FIT), tmp_path)
+    assert "launched in more than 8 ways" in message
+
+
+STEPS = {
+    "copy": "",
+    "balance": "X, y = SMOTE().fit_resample(X, X.fraud)",
+    "split": "parts = train_test_split(X, stratify=X.fraud)",
+}
+scripts = st.tuples(st.integers(0, 4), st.sampled_from(sorted(STEPS)), st.integers(1, 2))
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(scripts, min_size=3, max_size=8))
+def test_no_limit_on_links_hides_a_leak(tmp_path_factory, steps):
+    """Each script loads a numbered file and saves a later one."""
+    code = 'X = pd.read_csv("{}.csv")\n{}\nX.to_csv("{}.csv")\n'
+    text = project(**{f"s{n}": code.format(at, STEPS[step], at + gap) for n, (at, step, gap) in enumerate(steps)})
+    reaches_a_split = {at for at, step, _ in steps if step == "split"}
+    for at, _, gap in sorted(steps, reverse=True):
+        if at + gap in reaches_a_split:
+            reaches_a_split.add(at)
+    leaking = {
+        f"s{n}.py" for n, (at, step, gap) in enumerate(steps) if step == "balance" and at + gap in reaches_a_split
+    }
+    with mock.patch("imbal_audit.workspace.stores.LARGEST_UNIT", 1):
+        found = findings_of(text, tmp_path_factory.mktemp("project"))
+    assert {each.place.path.rpartition("/")[2] for each in found if each.code == "IMB101"} == leaking

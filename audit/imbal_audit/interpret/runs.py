@@ -7,13 +7,15 @@ from imbal_audit.domain.events import LimitReached
 from imbal_audit.domain.objects import Class, External, Function, FunctionId, Instance, Module, Scope
 from imbal_audit.domain.steps import Launch, in_order
 from imbal_audit.domain.storage import EntryPoint, Storage
-from imbal_audit.domain.trace import NOWHERE, Run
+from imbal_audit.domain.trace import NOWHERE, Place, Run
 from imbal_audit.domain.values import Const, Value, leaves
+from imbal_audit.faults import Span
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.imports import run_file
 from imbal_audit.interpret.machine import Frame, Machine
 
 _MOST_PASSES = 4
+_MOST_LAUNCHES = 8
 _LAUNCHES = External("builtins.__imbal_launches__")  # its table says where a project keeps its commands
 
 
@@ -29,7 +31,7 @@ def interpret(start: Callable[[Storage], Machine], entries: Sequence[str], calle
         order = in_order(order, writers)
     for place in storage.too_early:
         reason = f"what it loads had not settled after {_MOST_PASSES} passes over the code that saves it"
-        (place.run if place.is_written else machine.run).events[LimitReached].append(LimitReached(place, reason, True))
+        place.run.events[LimitReached].append(LimitReached(place, reason, matters=True))
     return machine
 
 
@@ -55,9 +57,14 @@ class _Pass:
         """Once for each way in which the project launches it."""
         machine = self._machine
         self._begin(EntryPoint(path))
-        found = machine.call(_LAUNCHES, Call(machine.place(NOWHERE)))
+        start = Place(Span(path, 0, 0), Run(path, is_whole=False), None, None)
+        machine.trace.runs.append(start.run)
+        found = machine.call(_LAUNCHES, Call(start))
         launches: list[Launch | None] = [each for each in leaves(found) if isinstance(each, Launch)]
-        for turn, launch in enumerate(launches or [None]):
+        if launches[_MOST_LAUNCHES:]:
+            reason = f"the script is launched in more than {_MOST_LAUNCHES} ways"
+            start.run.events[LimitReached].append(LimitReached(start, reason, matters=True))
+        for turn, launch in enumerate(launches[:_MOST_LAUNCHES] or [None]):
             self._begin(EntryPoint(path, turn=turn), launch)
             machine.run = self._scripts[path] = Run(path)
             run_file(machine, Module(path, Scope()), machine.run, "__main__")

@@ -14,7 +14,7 @@ from imbal_audit.workspace.discovery import Listing
 from imbal_audit.workspace.files import Files
 from imbal_audit.workspace.modules import ModuleIndex
 from imbal_audit.workspace.results import Function, Job, Outcome, Results
-from imbal_audit.workspace.stores import Link, Stores
+from imbal_audit.workspace.stores import Stores
 from imbal_audit.workspace.survey import Survey, survey_files
 from imbal_audit.workspace.workers import Pool, usable_cores
 
@@ -32,7 +32,7 @@ class Checker:
         self._refused: dict[tuple[str, str], str] = {}  # by path and digest: how a file stopped a worker
         self.surveys: Mapping[str, Survey] = {}
         self.errors: dict[Unit, str] = {}
-        self.unlinked: Sequence[Link] = ()
+        self.unlinked: Mapping[str, str] = {}  # readers, each with a writer that it was analysed without
 
     def check(self, files: Files, listing: Listing) -> dict[Unit, Outcome]:
         declared = {listing.configuration(folder).declared for folder in ("", *listing.projects)}
@@ -58,7 +58,7 @@ class Checker:
         if is_new and (is_first or not files.buffers):  # what is being typed is not worth a write
             self._cache.put(key, (surveys, results))
         self._key, self.surveys, self._results = key, surveys, results
-        self.errors, self.unlinked = run.errors, run.stores.refused
+        self.errors, self.unlinked = run.errors, run.stores.unlinked
         return outcomes
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from imbal_audit.configuration import Judgement
 from imbal_audit.faults import Level
@@ -13,16 +13,16 @@ from imbal_audit.workspace.dependencies import Unit
 from imbal_audit.workspace.discovery import Listing
 from imbal_audit.workspace.files import Files
 from imbal_audit.workspace.results import Outcome
-from imbal_audit.workspace.stores import LARGEST_UNIT, Link
+from imbal_audit.workspace.stores import LARGEST_UNIT
 
 
 def gather(
     outcomes: Mapping[Unit, Outcome], checker: Checker, files: Files, listing: Listing, affected: bool
 ) -> tuple[list[Story], set[Location]]:
     """The stories, and the places of all unchecked code, even if a setting or a comment hides that."""
-    stories = list(
-        reconciled([*_told(outcomes, files, listing, affected), *_unlinked(checker.unlinked, files, listing)])
-    )
+    unlinked = {files.holder(reader): files.holder(writer) for reader, writer in checker.unlinked.items()}
+    stories = list(reconciled(_told(outcomes, files, listing, affected)))
+    stories += [_unlinked(reader, writer) for reader, writer in unlinked.items() if reader in listing.passed]
     gaps = {story.finding.place for story in stories if story.finding.is_gap}
     if listing.closed:
         from imbal_audit.report.unread import unreadable
@@ -66,22 +66,13 @@ def _told(outcomes: Mapping[Unit, Outcome], files: Files, listing: Listing, affe
                 yield story._replace(is_wanted=False)
 
 
-def _unlinked(links: Iterable[Link], files: Files, listing: Listing) -> Iterator[Story]:
-    """A note on each file that was analysed without something that it loads."""
-    writers = {
-        files.holder(reader): next(files.holder(writer) for writer in link.writers if writer != reader)
-        for link in links
-        for reader in link.readers
-        if files.holder(reader) in listing.passed and link.writers != (reader,)
-    }
-    if writers:
-        from imbal_audit.report.placing import story_of
+def _unlinked(reader: str, writer: str) -> Story:
+    from imbal_audit.report.placing import story_of
 
-        reason = f"it was not resampled, split or learned from, and would link more than {LARGEST_UNIT} files"
-        for reader, writer in writers.items():
-            message = f"What this loads from {writer} was not followed: {reason}"
-            story = story_of("IMB003", message, Location(reader, label="loads plain data"), "")
-            yield story._replace(finding=story.finding._replace(level="note"))
+    reason = f"no rows in it were resampled, split or learned from, and more than {LARGEST_UNIT} files would be linked"
+    place = Location(reader, label="loads plain data")
+    story = story_of("IMB003", f"What this loads from {writer} was not followed: {reason}", place, "")
+    return story._replace(finding=story.finding._replace(level="note"))
 
 
 def each_limit_once(findings: Sequence[Finding]) -> list[Finding]:

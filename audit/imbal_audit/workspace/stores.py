@@ -15,41 +15,49 @@ from imbal_audit.workspace.results import Outcome
 LARGEST_UNIT = 24
 
 
-class Link(NamedTuple):
+class _Link(NamedTuple):
     """The users of one name in a store, in several units."""
 
-    writers: tuple[str, ...]
-    readers: tuple[str, ...]
+    writers: list[str]
+    readers: list[str]
 
 
 class Stores:
     def __init__(self) -> None:
         self.linked: dict[str, Unit] = {}  # for each linked file, its unit, writers first
-        self.refused: list[Link] = []  # since a unit would grow too large
-        self._made: list[Link] = []
+        self.unlinked: dict[str, str] = {}  # for each reader that the limit keeps from a writer, such a writer
+        self._made: list[_Link] = []
 
     def link(self, outcomes: Mapping[Unit, Outcome]) -> bool:
         """Join the units that share a store, and say whether there were any."""
         links, leaking = _links(outcomes)
         together = {path: files for files in map(set, outcomes) for path in files}
-        self.refused, joined = [], set()
+        self.unlinked, joined = {}, []
         for name in sorted(links, key=lambda name: (name not in leaking, name)):
-            users = links[name].writers + links[name].readers
-            *rest, largest = sorted({id(together[path]): together[path] for path in users}.values(), key=len)
-            if rest and name not in leaking and len(largest) + sum(map(len, rest)) > LARGEST_UNIT:
-                self.refused.append(links[name])
-                continue
-            largest.update(*rest)
-            together.update((path, largest) for files in rest for path in files)
-            joined.add(users[0])
-            self._made.append(links[name])
+            writers, readers = links[name]
+            *rest, largest = sorted(_distinct(together[path] for path in writers + readers), key=len)
+            if name in leaking or not rest or len(largest) + sum(map(len, rest)) <= LARGEST_UNIT:
+                largest.update(*rest)
+                together.update((path, largest) for files in rest for path in files)
+                joined.append(writers[0])
+                self._made.append(links[name])
+            else:
+                self.unlinked |= {
+                    reader: next(writer for writer in writers if writer not in together[reader])
+                    for reader in readers
+                    if not together[reader].issuperset(writers)
+                }
         turn = _turns(self._made) if joined else {}
-        for files in {id(together[path]): together[path] for path in joined}.values():
+        for files in _distinct(together[path] for path in joined):
             self.linked.update(dict.fromkeys(files, tuple(sorted(files, key=lambda path: (turn.get(path, 0), path)))))
         return bool(joined)
 
 
-def _links(outcomes: Mapping[Unit, Outcome]) -> tuple[dict[str, Link], set[str]]:
+def _distinct(groups: Iterable[set[str]]) -> Iterable[set[str]]:
+    return {id(group): group for group in groups}.values()
+
+
+def _links(outcomes: Mapping[Unit, Outcome]) -> tuple[dict[str, _Link], set[str]]:
     """By name, and the names that may hold a leak: saved so, or saved by a file that loads such a name."""
     writers, readers, saved_by, leaking = defaultdict(list), defaultdict(list), defaultdict(set), set()
     for outcome in outcomes.values():
@@ -67,10 +75,10 @@ def _links(outcomes: Mapping[Unit, Outcome]) -> tuple[dict[str, Link], set[str]]
     onward = defaultdict(set, {name: set[str]().union(*map(saved_by.__getitem__, readers[name])) for name in readers})
     seen: set[str] = set()
     reached = {name for start in leaking for name in depth_first(onward, start, seen)}
-    return {name: Link(tuple(writers[name]), tuple(readers[name])) for name in readers}, reached
+    return {name: _Link(writers[name], readers[name]) for name in readers}, reached
 
 
-def _turns(links: Iterable[Link]) -> dict[str, int]:
+def _turns(links: Iterable[_Link]) -> dict[str, int]:
     """For each file, a number that is higher than that of those which save for it, as far as cycles allow."""
     earlier: dict[str, set[str]] = defaultdict(set)
     for number, (writers, readers) in enumerate(links):

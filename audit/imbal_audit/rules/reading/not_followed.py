@@ -11,9 +11,9 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    limits = [*trace.all(LimitReached)]
-    for matters in dict.fromkeys(each.matters for each in limits):
-        place, reason, _ = next(each for each in limits if each.matters == matters)
+    # A script may meet a limit in each turn of a loop.
+    firsts = {(each.place.run.path, each.matters): each for each in reversed([*trace.all(LimitReached)])}
+    for place, reason, matters in firsts.values():
         span = next((each for each in place.call_sites() if each.path == place.run.path), place.span)
         label = "followed in part" if matters else "out of steps"  # notes with one label are told once
         fault = Fault(RULE.code, span, f"Not all that this leads to was followed: {reason}", label)

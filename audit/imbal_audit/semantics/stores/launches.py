@@ -18,7 +18,6 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.stores.settings import filled, parsed_at, referred_to
 
-_MOST_LAUNCHES = 8
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
 _MODULE_OR_SCRIPT = re.compile(r"(?:^|\s)(?:-m\s+([\w.]+)|(\S+\.py))(?!\S)([^<>]*)")
 
@@ -84,7 +83,7 @@ class Launches(NamedTuple):
             path = paths.from_root(f"{folder}/{self.stages_file}")
             if isinstance(machine.storage.settings.get(path), ValueError):
                 launches.append(Launch(broken_file=path))
-        return Seq([*{repr(each): each for each in launches}.values()][:_MOST_LAUNCHES])
+        return Seq({repr(each): each for each in launches}.values())
 
     def _stages(self, machine: Machine, folder: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         def read(name: str) -> Mapping[str, Any]:
