@@ -100,8 +100,6 @@ def call_value(machine: Machine, callee: Value, call: Call) -> Value | None:
 
 def call_method(machine: Machine, owner: Value, name: str, call: Call) -> Value | None:
     """None unless Python or the project defines the method."""
-    if isinstance(owner, External | Module):
-        return machine.call(member(machine, owner, name, call.place.span), call)
     if isinstance(owner, Instance | Super | Class):
         found = own_attribute(machine, owner, name, call.place.span)
         return found and machine.call(found, call)

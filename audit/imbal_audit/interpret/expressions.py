@@ -73,8 +73,9 @@ def make_call(machine: Machine, node: nodes.CallSite) -> Call:
 def _call(machine: Machine, node: nodes.CallSite) -> Value:
     function = node.function
     if type(function) is nodes.Attribute:
-        return machine.call_method(evaluate(machine, function.owner), function.name, make_call(machine, node))
-    return machine.call(evaluate(machine, function), make_call(machine, node))
+        owner = _EVALUATE[type(function.owner)](machine, function.owner)
+        return machine.call_method(owner, function.name, make_call(machine, node))
+    return machine.call(_EVALUATE[type(function)](machine, function), make_call(machine, node))
 
 
 def _dict(machine: Machine, node: nodes.DictDisplay) -> Value:

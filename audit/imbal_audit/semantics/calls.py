@@ -2,12 +2,24 @@
 
 from imbal_audit.domain.data import Data, as_data, data_in
 from imbal_audit.domain.models import Metric
-from imbal_audit.domain.objects import MODEL, Class, Estimator, External, Function, Handle, Instance, Method, Super
+from imbal_audit.domain.objects import (
+    MODEL,
+    Class,
+    Estimator,
+    External,
+    Function,
+    Handle,
+    Instance,
+    Method,
+    Module,
+    Super,
+)
 from imbal_audit.domain.signatures import signature
 from imbal_audit.domain.values import Const, File, Seq, Value
 from imbal_audit.interpret import access
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.catalog import Effect, Meaning
+from imbal_audit.interpret.imports import member
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.project import Vocabulary
 from imbal_audit.semantics.arrays.formulas import type_shown_by
@@ -62,6 +74,8 @@ def call_value(machine: Machine, callee: Value, call: Call) -> Value:
 def call_method(machine: Machine, owner: Value, name: str, call: Call) -> Value:
     if isinstance(owner, Data):
         return _of_data(machine, owner, name, call)
+    if isinstance(owner, External | Module):
+        return call_value(machine, member(machine, owner, name, call.place.span), call)
     if isinstance(owner, Estimator):
         return _of_model(machine, owner, name, call)
     if isinstance(owner, Instance | Super | Class):

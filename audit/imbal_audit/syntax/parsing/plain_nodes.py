@@ -12,10 +12,11 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from types import ModuleType, SimpleNamespace
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 _UNSUPPORTED = "imbal-audit cannot use this release of libcst; upgrade pytest-imbalance, or install libcst 1.10"
+_IGNORE = "".format  # the quickest call that takes any arguments and keeps none
 _LAYOUT = {
     *("SimpleWhitespace", "ParenthesizedWhitespace", "TrailingWhitespace", "EmptyLine", "Newline", "Comment"),
     *("Comma", "Dot", "Colon", "Semicolon", "AssignEqual", "LeftSquareBracket", "RightSquareBracket"),
@@ -77,8 +78,7 @@ def _node_class(name: str) -> Any:
         raise AttributeError(name)
     absent = dict.fromkeys(_OPTIONAL_FIELDS.get(name, "").split())
     base = _String if name == "SimpleString" else _Node
-    # `"".format` is the quickest call that takes any keywords and keeps none.
-    built = "".format if name in _LAYOUT else type(name, (base,), absent)
+    built = _IGNORE if name in _LAYOUT else type(name, (base,), absent)
     setattr(_stand_in(), name, built)
     return built
 
@@ -95,7 +95,6 @@ def _stand_in() -> ModuleType:
         __getattr__=_node_class,
         ParserSyntaxError=ParserSyntaxError,
     )
-    spec._initializing = False  # type: ignore[attr-defined]  # or each node's import looks for it in vain
     return module
 
 
@@ -111,12 +110,21 @@ def _standing_in() -> Iterator[None]:
             sys.modules["libcst"] = real
 
 
+def _without_imports(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """For each node, the parser calls its caller's `__import__` and then looks in `sys.modules`, which is enough."""
+
+    def caller(code: str) -> Any:
+        return parse(code)
+
+    return FunctionType(caller.__code__, {"__builtins__": {"__import__": _IGNORE}}, closure=caller.__closure__)
+
+
 @cache
 def _native_parser() -> Callable[[str], Any]:
     """Raises `ImportError` if this release of libcst no longer builds its nodes as we expect."""
     try:
         with _standing_in():
-            parse: Callable[[str], Any] = importlib.import_module("libcst.native").parse_module
+            parse = _without_imports(importlib.import_module("libcst.native").parse_module)
             [line] = parse("f(a)  # b\n").body
         if isinstance(line, _Node) and line.body[0].value.args[0].keyword is None:
             return parse
