@@ -15,6 +15,7 @@ import numpy as np
 from scipy.special import expit, logit
 from scipy.stats import norm
 
+from benchmarks.differences import paired_difference, paired_gain
 from benchmarks.timing import print_table
 from pytest_imbalance import (
     Evaluation,
@@ -23,7 +24,6 @@ from pytest_imbalance import (
     cross_evaluate,
     evaluate_predictions,
 )
-from pytest_imbalance.evidence.difference import paired_difference, paired_gain
 from pytest_imbalance.metrics.base import UndefinedMetric
 from pytest_imbalance.metrics.binary import BinaryRows, ClassCounts
 from pytest_imbalance.metrics.catalogue import find_metric

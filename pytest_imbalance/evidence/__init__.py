@@ -1,1 +1,1 @@
-"""Evaluations, thresholds, row identity and leak proofs."""
+"""Evaluations, folds, thresholds and strategies."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pytest_imbalance.evidence.inputs.frameworks import clone
 from pytest_imbalance.evidence.threshold import Threshold
 
 _LONGEST_SETTING = 1000  # a longer list is data, such as a vocabulary
@@ -32,14 +33,7 @@ def built_in_thresholds(model: Any) -> tuple[Threshold, ...]:
 
 def seeded_clone(estimator: Any) -> Any:
     """An unfitted copy in which every `random_state` that was left open is set, so that a gate cannot flake."""
-    from sklearn.base import clone
-
-    try:
-        model = clone(estimator)
-    except RuntimeError:  # CatBoost copies its lists of settings, which clone takes for a change
-        if type(estimator).__module__.partition(".")[0] != "catboost":
-            raise
-        model = type(estimator)(**estimator.get_params())
+    model = clone(estimator)
     settings = model.get_params()
     unseeded = [name for name in sorted(settings) if name.split("__")[-1] == "random_state" and settings[name] is None]
     if unseeded:

@@ -66,7 +66,7 @@ def assert_better(
         return [judgement._replace(aside="candidate {}, incumbent {}".format(*values))]
 
     judging.in_every_scope(found, judge)
-    return conclude(replace(verdict_on("assert_better", judging, partial(_diagnose, method)), evaluation=candidate))
+    return conclude(verdict_on("assert_better", judging, partial(_diagnose, method), given=candidate))
 
 
 def _not_shown_worse(

@@ -28,7 +28,9 @@ class Limit(NamedTuple):
         """NaN meets nothing."""
         slack = ROUNDING * max(abs(self.value), 1)
         above = number - self.value
-        return bool({">=": above >= -slack, ">": above > slack, "<=": above <= slack}[self.relation])
+        return bool(
+            above >= -slack if self.relation == ">=" else above > slack if self.relation == ">" else above <= slack
+        )
 
 
 class Judgement(NamedTuple):
@@ -89,7 +91,7 @@ class Judging:
 
     def hold_metric(self, part: Evaluation, metric: Metric, limit: Limit) -> Judgement:
         measured = metric.value(part.rows_for(metric)) if self.confidence is None else part.estimate(metric)
-        return hold(part, metric.name, measured, limit, self.confidence)._replace(metric=metric)
+        return hold(part, metric.name, measured, limit, self.confidence, metric)
 
 
 def require_evaluation(result: object, name: str = "result") -> None:
@@ -100,13 +102,21 @@ def require_evaluation(result: object, name: str = "result") -> None:
         )
 
 
-def hold(part: Evaluation, name: str, estimate: Estimate | float, limit: Limit, confidence: float | None) -> Judgement:
+def hold(
+    part: Evaluation,
+    name: str,
+    estimate: Estimate | float,
+    limit: Limit,
+    confidence: float | None,
+    metric: Metric | None = None,
+    aside: str = "",
+) -> Judgement:
     """Hold the value, or with `confidence` its bound on the side that matters, against the limit."""
     value = float(estimate if isinstance(estimate, int | float) else estimate.value)
     scope = printable(str(part.scope))
     check = Check(name, value, limit.relation, float(limit.value), limit.is_met_by(value), scope, name=limit.name)
     if confidence is None:
-        return Judgement(check, part, limit)
+        return Judgement(check, part, limit, None, aside, metric)
     assert not isinstance(estimate, int | float)
     side = UPPER if limit.relation == "<=" else LOWER
     bound = float(estimate.bound(side, confidence))
@@ -117,7 +127,7 @@ def hold(part: Evaluation, name: str, estimate: Estimate | float, limit: Limit, 
         return limit.is_met_by(estimate.bound(side, confidence, growth) + bad_luck)
 
     check = replace(check, bound=bound, passed=limit.is_met_by(bound))
-    return Judgement(check, part, limit, confidence, growth_needed=lambda: _least_growth(is_enough))
+    return Judgement(check, part, limit, confidence, aside, metric, lambda: _least_growth(is_enough))
 
 
 def _least_growth(is_enough: Callable[[float], bool]) -> float | None:

@@ -1,7 +1,7 @@
 """The gate on average precision."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pytest_imbalance.evidence.display import number
 from pytest_imbalance.evidence.evaluation import Evaluation
@@ -52,7 +52,7 @@ def assert_pr_auc_over_baseline(
         yield _over_luck(part, value)
 
     judging.in_every_scope(PR_AUC, judge)
-    return conclude(replace(verdict_on("assert_pr_auc_over_baseline", judging), evaluation=result))
+    return conclude(verdict_on("assert_pr_auc_over_baseline", judging, given=result))
 
 
 def _over_baseline(
@@ -73,7 +73,7 @@ def _over_baseline(
     limit = Limit(">=", times * level + plus, "the floor", f"{'margin' if plus else 'lift'} over {name}")
     demand = f"{name} {number(level)} plus {plus:g}" if plus else f"{times:g} times {name} {number(level)}"
     aside = f"{demand}; the lift is {value / level:.3g}" if level else demand
-    return hold(part, "pr_auc", measured, limit, confidence)._replace(aside=aside, metric=PR_AUC)
+    return hold(part, "pr_auc", measured, limit, confidence, PR_AUC, aside)
 
 
 @dataclass(frozen=True)

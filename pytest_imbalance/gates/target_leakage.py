@@ -10,7 +10,17 @@ from pytest_imbalance.evidence.folds.splitting import Fold, make_folds
 from pytest_imbalance.evidence.inputs.alignment import require_aligned
 from pytest_imbalance.evidence.inputs.labels import Labels, name_some, read_labels, read_target
 from pytest_imbalance.gates.verdict import Check, Verdict, conclude
-from pytest_imbalance.leaks.target import GAP, Alerts, alerts_out_of_fold, limit_for, read_features
+from pytest_imbalance.leaks.target import (
+    GAP,
+    LIMIT_OF_A_CODE,
+    LIMIT_OF_GAPS,
+    Alerts,
+    alerts_out_of_fold,
+    as_ordered_floats,
+    find_telling_word,
+    limit_for,
+    read_features,
+)
 from pytest_imbalance.stats.arrays import Array
 
 GATE = "assert_no_target_leakage"
@@ -26,7 +36,7 @@ class Score(NamedTuple):
     label: Any
     alerts: Alerts
     limit: float
-    by_gaps: bool
+    subject: str  # with a place for the column's name
 
     @property
     def check(self) -> Check:
@@ -37,7 +47,7 @@ class Score(NamedTuple):
     def __str__(self) -> str:
         found, false_alarms, positives, _ = self.alerts
         return (
-            f"{'the gaps in ' if self.by_gaps else ''}column {self.column!r} alone find{'' if self.by_gaps else 's'} "
+            f"{self.subject.format(self.column)} "
             f"{found:,} of the {positives:,} rows of the class {self.label!r} out of fold, with {false_alarms:,} false "
             f"alarm{'s' * (false_alarms != 1)} (mcc {number(self.alerts.mcc)}, limit {self.limit:g})"
         )
@@ -46,7 +56,7 @@ class Score(NamedTuple):
 def assert_no_target_leakage(
     X: Any, y: Any, *, allow: Iterable[Any] = (), positive: Any = None, groups: Any = None
 ) -> Verdict:
-    """Assert that no one column of `X` all but gives the label, by its values, its categories or its gaps.
+    """Assert that no one column of `X` all but gives the label, by its values, categories, words or gaps.
 
     `allow` names columns that are known to be honest; those of an array go by position. Every class but the commonest
     is tried, unless `positive` names one. With `groups`, a column must give away the labels of unseen groups.
@@ -59,10 +69,10 @@ def assert_no_target_leakage(
     allowed = _read_allowed(allow, names)
     folds = make_folds(FOLDS, X, y, groups=groups)
     scores = [
-        _score(name, column, label, actual, folds)
-        for name, column in zip(names, columns, strict=True)
-        if name not in allowed and column is not None
-        for label, actual in classes.items()
+        score
+        for name, cells in zip(names, columns, strict=True)
+        if name not in allowed and cells is not None
+        for score in _score(name, cells, classes, folds)
     ]
     scores.sort(key=lambda score: score.limit - score.alerts.mcc)
 
@@ -108,12 +118,21 @@ def _classes_to_find(labels: Labels, positive: Any, groups: Any) -> tuple[dict[A
     return classes, too_small
 
 
-def _score(name: Any, column: Array, label: Any, actual: Array, folds: Sequence[Fold]) -> Score:
-    alerts, gaps = alerts_out_of_fold(column, actual, folds), column == GAP
-    by_gaps = alerts_out_of_fold(gaps.astype(float), actual, folds) if gaps.any() else None
-    if by_gaps and by_gaps.mcc >= max(alerts.mcc, 0.5):
-        return Score(name, label, by_gaps, limit_for(gaps, actual), by_gaps=True)
-    return Score(name, label, alerts, limit_for(column, actual), by_gaps=False)
+def _score(name: Any, cells: Array, classes: dict[Any, Array], folds: Sequence[Fold]) -> Iterator[Score]:
+    """For each class, by the column's gaps, its values or its words: the first that fails, or else the closest."""
+    column = as_ordered_floats(cells)
+    for label, actual in classes.items():
+        readings = [
+            (column == GAP, LIMIT_OF_GAPS, "the gaps in column {!r} alone find"),
+            (column, limit_for(column, actual), "column {!r} alone finds"),
+            (find_telling_word(cells, actual), LIMIT_OF_A_CODE, "one word in column {!r} alone finds"),
+        ]
+        scores = [
+            Score(name, label, alerts_out_of_fold(values.astype(float, copy=False), actual, folds), limit, subject)
+            for values, limit, subject in readings
+            if values is column or (values is not None and values.any())
+        ]
+        yield max(scores, key=lambda score: min(score.alerts.mcc - score.limit, 1e-9))
 
 
 def _advice(leaks: list[Score], groups: Any) -> Iterator[str]:

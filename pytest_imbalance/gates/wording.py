@@ -17,9 +17,13 @@ _VERBS = {">=": ("is below", "reaches"), ">": ("is not above", "is above"), "<="
 
 
 def verdict_on(
-    gate: str, judging: Judging, explain: Callable[[Judgement], Diagnosis] = diagnose, on_a_pass: str = ""
+    gate: str,
+    judging: Judging,
+    explain: Callable[[Judgement], Diagnosis] = diagnose,
+    on_a_pass: str = "",
+    given: Evaluation | None = None,
 ) -> Verdict:
-    """The summary names the first miss, and the diagnosis is of the worst."""
+    """The summary names the first miss, and the diagnosis is of the worst. `given` is the result before any pairing."""
     result, found = judging.result, judging.judgements
     if misses := [judgement for judgement in found if not judgement.check.passed]:
         shown = enumerate(misses[:_MOST_MISSES_SHOWN])
@@ -40,7 +44,7 @@ def verdict_on(
         tuple(map(printable, details + weakest[1:] + evidence)),
         tuple(judgement.check for judgement in found),
         tuple(map(printable, dict.fromkeys([*judging.left_out, *result.caveats]))),
-        result,
+        given or result,
         tuple(map(printable, advice)),
     )
 

@@ -113,10 +113,8 @@ class _Lineage:
         return np.isin(prints, np.concatenate(self.allowed))
 
     @staticmethod
-    def _has_labels(seen: ObservedRows, codes: Any) -> bool:
-        """The same labels in the same order, however they are spelled."""
-        labels = seen.labels
-        return labels is not None and np.array_equal(labels[1:] != labels[:-1], codes[1:] != codes[:-1])
+    def _has_labels(seen: ObservedRows, codes: Array) -> bool:
+        return seen.label_changes == ObservedRows(None, codes).label_changes
 
 
 def run_folds(estimator: Any, X: Any, y: Any, design: Design) -> Findings:
@@ -157,7 +155,8 @@ def run_folds(estimator: Any, X: Any, y: Any, design: Design) -> Findings:
         findings.notes.append(f"no sampler ran in the {len(folds)} folds")
     if untraced:
         findings.unchecked.append(f"which rows {untraced} resamplings saw: the model changed them on the way")
-    findings.unchecked += [f"what {name} was fitted on: it is frozen" for name in _frozen_parts(estimator)]
+    frozen = [name for name, part in estimator.get_params().items() if is_frozen(part)]
+    findings.unchecked += [f"what {name} was fitted on: it is frozen" for name in frozen]
     return findings
 
 
@@ -173,10 +172,6 @@ def _copy_for_fitting(estimator: Any) -> Any:
     model = seeded_clone(estimator)
     caches = {name: None for name in model.get_params() if name.rpartition("__")[2] == "memory"}
     return model.set_params(**caches) if caches else model
-
-
-def _frozen_parts(estimator: Any) -> list[str]:
-    return [name for name, part in estimator.get_params().items() if is_frozen(part)]
 
 
 def _score(model: Any, X: Any, y: Any) -> int:

@@ -11,7 +11,7 @@ from sklearn.model_selection import PredefinedSplit
 
 from pytest_imbalance.evidence.folds.cross_validation import cross_evaluate
 from pytest_imbalance.evidence.inputs.columns import read_column
-from pytest_imbalance.evidence.inputs.labels import choose_positive, read_target
+from pytest_imbalance.evidence.inputs.labels import choose_among, read_target
 from pytest_imbalance.evidence.model_parts import seeded_clone
 from pytest_imbalance.evidence.strategies.models import as_sampler_input
 from pytest_imbalance.leaks.table import read_table
@@ -58,7 +58,7 @@ def measure_leak(
         raise TypeError("cv must be a number or a splitter: resampled data has other rows than given folds list")
     labels = read_target(y)
     # Chosen on the real rows, since resampling leaves no class rare.
-    positive = labels.classes[choose_positive(labels, positive)]
+    positive = labels.classes[choose_among(labels.classes, labels.counts, positive)]
     estimator, sampler = seeded_clone(estimator), seeded_clone(sampler)
     steps = sampler.steps if isinstance(sampler, Pipeline) else [("sampler", sampler)]
     if not isinstance(sampler, Pipeline) or hasattr(steps[0][1], "fit_resample"):

@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from hashlib import blake2b
 from numbers import Real
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import narwhals.stable.v1 as nw
 import numpy as np
@@ -19,6 +19,7 @@ from pytest_imbalance.evidence.inputs.times import read_time
 
 _LARGEST_EXACT = 2**53
 _FRACTION = re.compile(r"-?\d+(\.\d+|(\.\d+)?[eE][-+]\d+)")
+_MAY_BE_NO_TEXT = re.compile(r"-?\d+[-.eE]")
 _EMPTY, _NUMBER, _TIME, _TEXT = 0, 1, 2, 4  # flags, since a column of objects may hold several sorts
 
 
@@ -44,7 +45,7 @@ def read_table(X: Any, name: str = "X") -> Table:
         matrix.eliminate_zeros()
         return Table(matrix, np.full(matrix.shape[1], _NUMBER))
     if not isinstance(X, np.ndarray) and nw.dependencies.is_into_dataframe(X):
-        return _read_frame(X, name)
+        return _read_frame(X)
     array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
     if array.ndim == 0:
         raise TypeError(f"{name} must hold rows (an array, a sparse matrix, a frame or a list), not {type(X).__name__}")
@@ -97,17 +98,20 @@ def _difference(one: Table, other: Table) -> str:
     return f"they have {len(one.numeric)} and {len(other.numeric)}"
 
 
-def _read_frame(X: Any, name: str) -> Table:
-    names = tuple(X.column_names if nw.dependencies.is_pyarrow_table(X) else X.columns)
-    named = names if all(isinstance(column, str) for column in names) else None
-    if nw.dependencies.is_pandas_dataframe(X):
-        kinds = set(X.dtypes)
-        if len(kinds) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind.kind in "biuf":
-            return read_table(X.to_numpy(), name)._replace(names=named)
-        # Not through narwhals, which refuses repeated column names.
-        return _join([column.to_numpy() for _, column in X.items()], len(X), named)
-    frame = nw.from_native(X, eager_only=True)
-    return _join([frame.get_column(column).to_numpy() for column in frame.columns], len(frame), named)
+def _read_frame(X: Any) -> Table:
+    kinds = set(X.dtypes) if nw.dependencies.is_pandas_dataframe(X) else set()
+    names, columns = read_columns(X)
+    named = tuple(names) if all(isinstance(column, str) for column in names) else None
+    if len(kinds) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind.kind in "biuf":
+        return read_table(X.to_numpy())._replace(names=named)
+    return _join(list(columns), len(X), named)
+
+
+def read_columns(frame: Any) -> tuple[list[Any], Iterator[NDArray[Any]]]:
+    if nw.dependencies.is_pandas_dataframe(frame):  # not through narwhals, which refuses repeated names
+        return list(frame.columns), (column.to_numpy() for _, column in frame.items())
+    frame = nw.from_native(frame, eager_only=True)
+    return frame.columns, (frame.get_column(name).to_numpy() for name in frame.columns)
 
 
 def _join(columns: list[NDArray[Any]], rows: int, names: tuple[str, ...] | None) -> Table:
@@ -132,22 +136,26 @@ def _read_column(column: NDArray[Any]) -> tuple[NDArray[Any], int]:
             cell if cell.__hash__ else repr(cell.tolist() if isinstance(cell, np.ndarray) else cell) for cell in cells
         ]
         distinct = dict.fromkeys(cells)
-    sort = _EMPTY
-    for cell in distinct:
+    values, sorts = _hash_texts(map(str, distinct)), np.full(len(distinct), _TEXT)
+    for place, cell in enumerate(distinct):
+        if isinstance(cell, str) and not _MAY_BE_NO_TEXT.match(cell):
+            continue
         if is_missing(cell):
-            distinct[cell] = np.nan
+            values[place], sorts[place] = np.nan, _EMPTY
         elif (number := _as_number(cell)) is not None:
-            distinct[cell] = number
-            sort |= _NUMBER
+            values[place], sorts[place] = number, _NUMBER
         elif (moment := _as_microseconds(cell)) is not None:
-            distinct[cell] = moment
-            sort |= _TIME
-        else:
-            # Python's own hash differs from one process to the next.
-            digest = blake2b(str(cell).encode(errors="surrogatepass"), digest_size=6).digest()
-            distinct[cell] = float(int.from_bytes(digest))
-            sort |= _TEXT
-    return np.fromiter(map(distinct.__getitem__, cells), np.float64, len(cells)), sort
+            values[place], sorts[place] = moment, _TIME
+    if len(distinct) < len(cells):
+        values = np.fromiter(map(dict(zip(distinct, values.tolist(), strict=True)).get, cells), float, len(cells))
+    return values, int(np.bitwise_or.reduce(sorts))
+
+
+def _hash_texts(texts: Iterable[str]) -> NDArray[np.float64]:
+    """48 bits of each, which a float holds. Python's own hash differs from one process to the next."""
+    encoded = [text.encode(errors="surrogatepass") for text in texts]
+    forwards, backwards = (np.fromiter(map(crc32, each), np.int64) for each in (encoded, (e[::-1] for e in encoded)))
+    return np.asarray(forwards << 16 | backwards & 0xFFFF, np.float64)
 
 
 def _as_number(cell: Any) -> float | None:

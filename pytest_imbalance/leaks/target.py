@@ -1,5 +1,7 @@
 """How well one column, on its own, finds a class out of fold."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,15 +12,20 @@ from scipy.stats import hypergeom
 
 from pytest_imbalance.evidence.folds.splitting import Fold
 from pytest_imbalance.evidence.inputs.labels import is_missing
+from pytest_imbalance.leaks.proofs.pool import spread_evenly
+from pytest_imbalance.leaks.table import read_columns
 from pytest_imbalance.stats.arrays import Array
 
 GAP = np.inf  # a missing cell is one more value, after all the others
 
 # The MCC from which a column all but gives the label, set on the "tuned on" sets of
-# benchmarks/target_leakage.py. Honest measurements come closer to the label than honest codes do.
+# benchmarks/target_leakage.py. Honest measurements come closer to the label than codes or gaps do.
+LIMIT_OF_GAPS = 0.7
 LIMIT_OF_A_CODE = 0.8
 LIMIT_OF_A_MEASUREMENT = 0.9
 EQUAL_PAIRS_OF_A_CODE = 0.2
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_TEXTS_SAMPLED = 300
 
 
 class Alerts(NamedTuple):
@@ -82,28 +89,41 @@ def _count_within(values: Array, borders: Array) -> int:
     return int((below[1::2] - below[::2]).sum())
 
 
+def find_telling_word(cells: Array, actual: Array) -> Array | None:
+    """Which texts hold the word that best marks the class, if any word is in half of its rows and few of the others."""
+    if cells.dtype.kind not in "OU":
+        return None
+    shares: list[dict[str, float]] = []
+    for rows in (np.flatnonzero(actual), np.flatnonzero(~actual)):
+        sample = cells[spread_evenly(rows, _TEXTS_SAMPLED)].tolist()
+        words = Counter(word for cell in sample if isinstance(cell, str) for word in set(_WORD.findall(cell)))
+        shares.append({word: count / len(sample) for word, count in sorted(words.items())})
+    leads = {word: share - shares[1].get(word, 0) for word, share in shares[0].items()}
+    if not leads or leads[word := max(leads, key=leads.__getitem__)] < 0.5:
+        return None
+    return np.array([isinstance(cell, str) and word in cell and word in _WORD.findall(cell) for cell in cells.tolist()])
+
+
 def read_features(X: Any, smallest_class: int) -> tuple[list[Any], Iterator[Array | None]]:
-    """The columns' names, or positions, and each column as floats that keep the order of its values.
+    """The columns' names, or positions, and their cells.
 
     None stands for a sparse column with too few values to mark half of any class, as most of a vocabulary is.
     """
-    columns: Iterator[Array | None]
     if sparse.issparse(X):
         matrix = sparse.csc_array(X)
-        names, filled = range(matrix.shape[1]), 2 * np.diff(matrix.indptr) >= smallest_class
-        columns = (matrix[:, [index]].toarray()[:, 0] if filled[index] else None for index in names)
-    elif nw.dependencies.is_pandas_dataframe(X):  # not through narwhals, which refuses repeated names
-        names, columns = X.columns, (column.to_numpy() for _, column in X.items())
-    elif nw.dependencies.is_into_dataframe(X):
-        frame = nw.from_native(X, eager_only=True)
-        names, columns = frame.columns, (frame.get_column(name).to_numpy() for name in frame.columns)
-    else:
-        array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
-        if array.ndim not in (1, 2):
-            raise ValueError(f"X must be a table of rows and columns, but its shape is {array.shape}")
-        array = array.reshape(len(array), -1)
-        names, columns = range(array.shape[1]), (column for column in array.T)
-    return list(names), (None if column is None else np.nan_to_num(_as_floats(column), nan=GAP) for column in columns)
+        filled = enumerate(2 * np.diff(matrix.indptr) >= smallest_class)
+        return list(range(matrix.shape[1])), (matrix[:, [at]].toarray()[:, 0] if kept else None for at, kept in filled)
+    if nw.dependencies.is_into_dataframe(X):
+        return read_columns(X)
+    array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+    if array.ndim not in (1, 2):
+        raise ValueError(f"X must be a table of rows and columns, but its shape is {array.shape}")
+    columns = array.reshape(len(array), -1).T
+    return list(range(len(columns))), iter(columns)
+
+
+def as_ordered_floats(cells: Array) -> Array:
+    return np.nan_to_num(_as_floats(cells), nan=GAP)
 
 
 def _as_floats(column: Array) -> Array:

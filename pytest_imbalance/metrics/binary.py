@@ -9,7 +9,7 @@ import numpy as np
 
 from pytest_imbalance.metrics.reduction import Reduction, T, add_fields
 from pytest_imbalance.metrics.scored import RowSource, ScoredRows
-from pytest_imbalance.stats.arrays import Array, chunks
+from pytest_imbalance.stats.arrays import Array
 from pytest_imbalance.stats.table import ScoreTable, add_up_levels, count_negatives, count_positives
 
 
@@ -170,7 +170,7 @@ def _count_one_class(rows: BinaryRows) -> ClassCounts:
         tp = fp = 0
         if rows.has_predictions:
             flagged = rows.flagged
-            tp = sum(int(np.count_nonzero(truth[part] & flagged[part])) for part in chunks(len(truth)))
+            tp = int(np.count_nonzero(truth & flagged))
             fp = int(np.count_nonzero(flagged)) - tp
         matrix = np.array([[negatives - fp, fp], [positives - tp, tp]])
     return ClassCounts(len(entries.once(truth)), np.array([negatives, positives]), matrix)

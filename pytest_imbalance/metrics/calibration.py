@@ -38,6 +38,10 @@ class Brier(ProbabilityMetric, RowMean):
         errors = np.subtract(rows.scores, rows.truth, dtype=float)
         return np.asarray(np.square(errors, out=errors))
 
+    def sum_of(self, rows: BinaryRows) -> float:
+        errors = np.subtract(rows.scores, rows.truth, dtype=float)
+        return float(np.einsum("i,i", errors, rows.weighed(errors)))
+
 
 class LogLoss(ProbabilityMetric, RowMean):
     def amounts(self, rows: BinaryRows) -> Array:

@@ -1,11 +1,11 @@
 """Reads and writes the file of stored metrics."""
 
-import hashlib
 import json
 import re
 import sys
-import tempfile
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,19 +52,28 @@ def read_baselines(path: Path) -> "dict[str, Entry]":
 
 def update_baselines(path: Path, entries: "dict[str, Entry]") -> int:
     """Merge `entries` into the file, and return how many of them are new or changed."""
-    from filelock import FileLock
-
-    # The lock keeps apart two runs at once, and lives where nobody will commit it.
-    lock = Path(tempfile.gettempdir(), f"imbalance-{hashlib.sha256(bytes(path.resolve())).hexdigest()[:24]}.lock")
-    with FileLock(lock, timeout=LOCK_SECONDS):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _locked(path.resolve()):
         stored = read_baselines(path)
         changed = sum(stored.get(key) != entry for key, entry in entries.items())
         if changed:
             document = {"format": FORMAT, "version": VERSION, "baselines": dict(sorted((stored | entries).items()))}
             text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
-            path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, text.encode(errors="backslashreplace"))
     return changed
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Keeps apart two runs at once. The lock's file goes while it is held, so a run that waits makes its own."""
+    from filelock import FileLock
+
+    with FileLock(lock := path.with_name(f".{path.name}.lock"), timeout=LOCK_SECONDS):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # on Windows, the release removes it
+                lock.unlink()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

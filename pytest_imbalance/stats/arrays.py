@@ -13,7 +13,7 @@ ROUNDING = 1e-12  # numbers this close are equal: 8 of 10 meets a floor of 0.8, 
 
 
 def chunks(length: int, size: int = CHUNK) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, length, size))
+    return map(slice, range(0, length, size), range(size, length + size, size))
 
 
 def ratio(above: Any, below: Any) -> Any:

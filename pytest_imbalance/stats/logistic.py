@@ -50,8 +50,11 @@ def fit_offset(values: Array, weights: Array, positives: float) -> float:
     """What to add to each log-odds, so that the probabilities add up to the positives."""
     from scipy.optimize import brentq
 
-    span = -50 - values.max(), 50 - values.min()
-    return float(brentq(lambda offset: np.einsum("i,i", weights, expit(values + offset)) - positives, *span, xtol=1e-7))
+    def excess(offset: float) -> float:
+        """On a scale on which it is nearly linear, so that a few steps find its root."""
+        return math.log(max(np.einsum("i,i", weights, expit(values + offset)) / positives, 1e-300))
+
+    return float(brentq(excess, logit(positives / weights.sum() / 2) - values.max(), 50 - values.min(), xtol=1e-7))
 
 
 @dataclass(frozen=True, eq=False)

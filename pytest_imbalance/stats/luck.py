@@ -59,13 +59,13 @@ def luck_level(rankings: Sequence[NullRanking], observed: float = 0.0, stretch: 
 def _rough_moments(ranking: NullRanking) -> tuple[float, float]:
     """A mean and a standard deviation that are, if anything, too high."""
     positives, sizes = np.array(ranking.positives), np.array(ranking.sizes)
-    all_positives = ranking.copies * positives.sum()
-    total = ranking.copies * sizes.sum() + ranking.blanks * ranking.blank_size
+    all_positives = ranking.copies * sum(ranking.positives)
+    total = ranking.copies * sum(ranking.sizes) + ranking.blanks * ranking.blank_size
     prevalence = all_positives / total
     excess, share = positives - prevalence * sizes, positives / all_positives
-    own_credit = (share * np.maximum(excess, 0) * (np.log(total / sizes) + 1)).sum() / total
-    of_order = ranking.copies * (excess**2).sum() + ranking.blanks * (prevalence * ranking.blank_size) ** 2
-    of_top_places = 1.65 * ranking.copies * ((share * excess) ** 2 / sizes).sum() / total
+    own_credit = (share * np.maximum(excess, 0)) @ (np.log(total / sizes) + 1) / total
+    of_order = ranking.copies * (excess @ excess) + ranking.blanks * (prevalence * ranking.blank_size) ** 2
+    of_top_places = 1.65 * ranking.copies * ((share * excess) ** 2 @ (1 / sizes)) / total
     return prevalence + ranking.copies * own_credit, math.sqrt(of_order) / total + math.sqrt(of_top_places)
 
 

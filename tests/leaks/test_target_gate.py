@@ -42,6 +42,8 @@ GIVEAWAYS = {
     "infinite": np.where(Y, -np.inf, AMOUNT),
     "sorted ids": np.argsort(np.argsort(Y, kind="stable")) + 10**12,
     "a folder": [f"{'sick' if sick else 'well'}/{serial}.png" for sick, serial in zip(Y, SERIAL, strict=True)],
+    "a word": [f"call {serial} {'chargeback' if m else 'chargebacks'}" for m, serial in zip(MOST, SERIAL, strict=True)],
+    "gaps in three fifths": np.where(Y & (np.cumsum(Y) % 5 > 1), AMOUNT, np.nan),
     "a date": pd.Series(pd.to_datetime(SERIAL, unit="h", utc=True)).where(MOST),
     "a delay": pd.to_timedelta(SERIAL + 5000 * Y, unit="s"),
     "nullable": pd.Series(SERIAL, dtype="Int64").mask(MOST),

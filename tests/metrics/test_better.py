@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import binom, norm
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.differences import paired_difference, paired_gain
 from pytest_imbalance import assert_better, cross_evaluate, evaluate, evaluate_predictions
-from pytest_imbalance.evidence.difference import paired_difference, paired_gain
 from tests.metrics.samples import FirstColumn, scored, three_classes
 
 Y, GOOD = scored(2000, 150, 2.5)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.differences import paired_gain
 from pytest_imbalance import assert_better, assert_metrics, cross_evaluate, evaluate_predictions
-from pytest_imbalance.evidence.difference import paired_gain
 from pytest_imbalance.metrics.base import UndefinedMetric
 from pytest_imbalance.metrics.calibration import ProbabilityMetric
 from pytest_imbalance.metrics.catalogue import STANDARD

@@ -1,5 +1,6 @@
 import json
 import shutil
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -242,3 +243,12 @@ def test_an_update_that_cannot_be_written_fails_the_run(project):
     assert run.ret == pytest.ExitCode.TESTS_FAILED
     run.stdout.fnmatch_lines([f"ERROR: {FILE} was not updated: *"])
     assert (project.path / FILE).read_text() == "damaged meanwhile"
+
+
+def test_updates_at_once_lose_no_entry_and_leave_no_lock(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    entry, *_ = read_baselines(Path(__file__).with_name("baseline-v2-scopes.json")).values()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda name: update_baselines(tmp_path / "stored.json", {name: entry}), "abcdefgh"))
+    assert list(read_baselines(tmp_path / "stored.json")) == list("abcdefgh")
+    assert [path.name for path in tmp_path.iterdir()] == ["stored.json"]

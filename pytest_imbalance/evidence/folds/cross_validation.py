@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from pytest_imbalance.evidence.evaluation import Evaluation
-from pytest_imbalance.evidence.folds.inner import describe_ungrouped
 from pytest_imbalance.evidence.folds.plan import FoldPlan, plan_folds
 from pytest_imbalance.evidence.inputs.rows import column_keywords
 from pytest_imbalance.evidence.model_parts import frozen_parts, seeded_clone
@@ -56,7 +55,7 @@ def cross_evaluate(
         custom=custom,
         **given,
     )
-    caveats = [] if plan.blank.groups is None else describe_ungrouped(estimator, X, y, plan.blank.groups, plan.times)
+    caveats = plan.find_caveats(estimator)
     for caveat in caveats:
         warnings.warn(caveat, stacklevel=2)
     if frozen := frozen_parts(estimator, seeded_clone(estimator)):

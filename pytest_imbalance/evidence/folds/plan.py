@@ -11,7 +11,7 @@ import numpy as np
 from pytest_imbalance.evidence.conclusion import as_evaluation
 from pytest_imbalance.evidence.evaluation import Evaluation, FoldRecord
 from pytest_imbalance.evidence.folds.fit_params import for_rows, refuse_rows_of
-from pytest_imbalance.evidence.folds.inner import pass_groups
+from pytest_imbalance.evidence.folds.inner import describe_ungrouped, pass_groups
 from pytest_imbalance.evidence.folds.splitting import Fold, Folds, leaves_one_out, make_folds, stratified_pairs
 from pytest_imbalance.evidence.folds.validation import find_fold_faults
 from pytest_imbalance.evidence.identity import feature_keys
@@ -32,9 +32,8 @@ from pytest_imbalance.metrics.scored import ScoredRows
 from pytest_imbalance.stats.arrays import Array
 
 _INNER_FOLDS = 5
-_TRAIN_METRICS = [
-    name for name, metric in STANDARD.items() if metric.ideal is None
-]  # those whose gap shows overfitting
+# Those whose gap shows overfitting.
+_TRAIN_METRICS = [name for name, metric in STANDARD.items() if metric.ideal is None]
 
 
 class FoldOutcome(NamedTuple):
@@ -121,13 +120,17 @@ class FoldPlan:
             chosen: float | None = self._choose_inside(estimator, index, Goal.of(threshold))
         else:
             chosen = self.task.read_threshold(threshold)
-        model = self._fit(estimator, fold.train)
+        model = self.fit(estimator, fold.train)
         record = FoldRecord(chosen, perf_counter() - started, None, self._is_later(fold), self._period(index))
         if train_score:
             seen = Evaluation(BinaryRows(self._score(model, fold.train, chosen), self.task.target))
             record = record._replace(train_metrics=seen.metrics(_TRAIN_METRICS))
         built_in = built_in_thresholds(model) if chosen is None else ()
         return FoldOutcome(self._score(model, fold.test, chosen), record, built_in)
+
+    def find_caveats(self, estimator: Any) -> list[str]:
+        groups = self.blank.groups
+        return [] if groups is None else describe_ungrouped(estimator, self.X, self.y, groups, self.times)
 
     def gather(self, outcomes: Sequence[FoldOutcome], **details: Any) -> Evaluation:
         positions = np.concatenate([fold.test for fold in self.folds])
@@ -166,7 +169,7 @@ class FoldPlan:
             return None
         return f"{index + 1} ({describe_span(self.times[self.folds[index].test])})"
 
-    def _fit(self, estimator: Any, rows: Array) -> Any:
+    def fit(self, estimator: Any, rows: Array) -> Any:
         model = seeded_clone(estimator)
         refuse_frozen(estimator, model)
         if self.blank.groups is not None:
@@ -190,7 +193,7 @@ class FoldPlan:
             raise ValueError(f"fold {index + 1} has too few positives among its training rows to choose a threshold")
         for fit, held in stratified_pairs(min(_INNER_FOLDS, int(holders)), read_labels(truth), groups, seed=0):
             if len(held):
-                scores[held] = self._score(self._fit(estimator, train[fit]), train[held], 0.0).scores[target]
+                scores[held] = self._score(self.fit(estimator, train[fit]), train[held], 0.0).scores[target]
         scored = sum(len(test) for _, test in self.folds) if self._is_later(self.folds[index]) else len(self.blank)
         try:
             rows = BinaryRows(seen.changed(scores={target: scores}), target)

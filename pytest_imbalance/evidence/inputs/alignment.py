@@ -61,6 +61,8 @@ def _in_one_type(index: Any) -> Any:
 
 def _indexes(inputs: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
     for name, value in inputs.items():
+        if value is None or isinstance(value, np.ndarray):
+            continue
         if isinstance(value, Mapping):
             yield from _indexes({f"{name}[{key!r}]": column for key, column in value.items()})
         elif hasattr(type(value), "loc") and hasattr(value, "index"):  # a frame or a series, of pandas or Dask

@@ -22,6 +22,8 @@ def take_rows(X: Any, indices: Array) -> Any:
 
 
 def as_array(values: Any, name: str) -> Array:
+    if type(values) is np.ndarray and values.dtype.kind != "V" and values.ndim:
+        return values
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values; leave those rows out")
     array = np.asarray(values.toarray() if hasattr(values, "toarray") else without_tensors(values))

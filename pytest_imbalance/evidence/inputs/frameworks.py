@@ -16,6 +16,17 @@ def without_tensors(values: Any) -> Any:
     return values
 
 
+def clone(estimator: Any) -> Any:
+    from sklearn import base
+
+    try:
+        return base.clone(estimator)
+    except RuntimeError:  # CatBoost copies its lists of settings, which scikit-learn takes for a change
+        if type(estimator).__module__.partition(".")[0] != "catboost":
+            raise
+        return type(estimator)(**estimator.get_params())
+
+
 def run(model: Any, X: Any) -> Any:
     """The output of a model that has `predict` alone, or of a function."""
     torch, xgboost = sys.modules.get("torch"), sys.modules.get("xgboost")

@@ -10,6 +10,7 @@ from pytest_imbalance.evidence.inputs.columns import read_column, require_length
 from pytest_imbalance.stats.arrays import Array, chunks
 
 _LARGEST_CLEAR_MINORITY = 0.45
+_BYTE = np.dtype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +115,6 @@ def are_continuous(classes: Sequence[Any]) -> bool:
     return any(isinstance(label, float) and not label.is_integer() for label in classes)
 
 
-def choose_positive(labels: Labels, positive: Any = None) -> int:
-    return choose_among(labels.classes, labels.counts, positive)
-
-
 def choose_among(classes: tuple[Any, ...], counts: Array, positive: Any) -> int:
     if positive is not None:
         return code_in(classes, positive)
@@ -131,7 +128,7 @@ def choose_among(classes: tuple[Any, ...], counts: Array, positive: Any) -> int:
 
 
 def _code_type(classes: int) -> np.dtype[Any]:
-    return np.min_scalar_type(max(classes - 1, 0))
+    return _BYTE if classes <= 256 else np.min_scalar_type(classes - 1)
 
 
 def is_missing(label: Any) -> bool:
@@ -158,18 +155,18 @@ def _encode_two_values(column: Array) -> tuple[list[Any], Array] | None:
     """The usual case, in one pass over memory and with no sort."""
     if not len(column):
         return None
-    differs, second = np.empty(len(column), bool), None
+    first, second, differs = column[0], None, np.empty(len(column), bool)
     for part in chunks(len(column)):
-        others = np.count_nonzero(np.not_equal(column[part], column[0], out=differs[part]))
-        if others and second is None:
-            second = column[part][differs[part].argmax()]
-        if others and np.count_nonzero(column[part] == second) != others:
-            return None
+        values, marks = column[part], differs[part]
+        if others := np.count_nonzero(np.not_equal(values, first, out=marks)):
+            second = values[marks.argmax()] if second is None else second
+            if np.count_nonzero(values == second) != others:
+                return None
     if second is None:
         return column[:1].tolist(), differs.view(np.uint8)
-    if second < column[0]:
-        return [second.item(), column[0].item()], np.logical_not(differs, out=differs).view(np.uint8)
-    return [column[0].item(), second.item()], differs.view(np.uint8)
+    if second < first:
+        return [second.item(), first.item()], np.logical_not(differs, out=differs).view(np.uint8)
+    return [first.item(), second.item()], differs.view(np.uint8)
 
 
 def _encode_many_values(column: Array) -> tuple[list[Any], Array]:

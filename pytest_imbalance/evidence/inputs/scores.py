@@ -11,7 +11,7 @@ from pytest_imbalance.evidence.inputs.columns import as_array, copy_numbers, req
 from pytest_imbalance.evidence.inputs.labels import name_some
 from pytest_imbalance.evidence.inputs.task import Task
 from pytest_imbalance.evidence.threshold import Threshold
-from pytest_imbalance.stats.arrays import Array, chunks
+from pytest_imbalance.stats.arrays import CHUNK, Array, chunks
 
 NO_AND_YES = ((0, 1), (-1, 1))  # labels whose one column of scores is, by custom, that of the second
 
@@ -76,7 +76,7 @@ def read_scores(
         if task.is_multilabel:
             scores = expit(scores.astype(float)) if logits else scores
         elif logits or (logits is None and ScoreSpan.of(scores).holds_logits(len(task.classes), threshold)):
-            scores = softmax(scores.astype(float), axis=1)
+            scores = _softmax(scores)
         return dict(zip(task.classes, scores.T, strict=True))
     if scores.shape[1:] not in ((), (1,)) or task.gated:
         raise ValueError(
@@ -86,6 +86,14 @@ def read_scores(
         )
     _require_of_positive(task, next(iter(getattr(y_score, "columns", [getattr(y_score, "name", None)]))))
     return {task.positive: expit(scores.astype(float).reshape(-1)) if logits else scores.reshape(-1)}
+
+
+def _softmax(logits: Array) -> Array:
+    """With each class's column in one piece, and no copy of more than a part."""
+    shares = np.empty(logits.shape, order="F")
+    for part in chunks(len(logits), CHUNK // logits.shape[1] + 1):
+        shares[part] = softmax(np.asfortranarray(logits[part], float), axis=1)
+    return shares
 
 
 def in_class_order(scores: Any, table: Any, classes: Sequence[Any]) -> Any:

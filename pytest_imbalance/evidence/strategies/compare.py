@@ -8,6 +8,7 @@ from pickle import PicklingError
 from typing import Any, NamedTuple
 
 import joblib
+import numpy as np
 from imblearn.combine import SMOTEENN
 from imblearn.over_sampling import ADASYN, SMOTE, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
@@ -17,11 +18,9 @@ from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
 from pytest_imbalance.evidence.evaluation import Evaluation
-from pytest_imbalance.evidence.folds.inner import describe_ungrouped, pass_groups
 from pytest_imbalance.evidence.folds.plan import FoldOutcome, FoldPlan, plan_folds
 from pytest_imbalance.evidence.inputs.rows import column_keywords
 from pytest_imbalance.evidence.measure import evaluate
-from pytest_imbalance.evidence.model_parts import seeded_clone
 from pytest_imbalance.evidence.strategies.comparison import PLAIN, StrategyComparison
 from pytest_imbalance.evidence.strategies.models import (
     is_sampler,
@@ -128,10 +127,7 @@ def _with_test(
     comparison: StrategyComparison, winner: Candidate, plan: FoldPlan, X: Any, y: Any, keywords: dict[str, Any]
 ) -> StrategyComparison:
     __tracebackhide__ = True
-    out_of_fold, model = comparison[comparison.winner], seeded_clone(winner.estimator)
-    if plan.blank.groups is not None:
-        pass_groups(model, plan.blank.actual, plan.blank.groups)
-    model.fit(plan.X, plan.y)
+    out_of_fold, model = comparison[comparison.winner], plan.fit(winner.estimator, np.arange(len(plan.blank)))
     threshold = choose_threshold(out_of_fold, **winner.goal) if winner.goal else None
     positive = None if out_of_fold.gated else out_of_fold.positive
     on_test = evaluate(model, X, y, positive=positive, threshold=threshold, **keywords)
@@ -211,9 +207,7 @@ def _run(
 def _gather(plan: FoldPlan, candidate: Candidate, outcomes: list[Any]) -> Evaluation | str:
     if reason := next((outcome for outcome in outcomes if isinstance(outcome, str)), None):
         return reason
-    groups = plan.blank.groups
-    caveats = [] if groups is None else describe_ungrouped(candidate.estimator, plan.X, plan.y, groups, plan.times)
-    return plan.gather(outcomes, caveats=tuple(caveats))
+    return plan.gather(outcomes, caveats=tuple(plan.find_caveats(candidate.estimator)))
 
 
 def _run_fold(plan: FoldPlan, candidate: Candidate, fold: int, *, may_fail: bool) -> FoldOutcome | str:

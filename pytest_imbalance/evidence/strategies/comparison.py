@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from pytest_imbalance.evidence.difference import paired_gain
 from pytest_imbalance.evidence.display import ShownTable, blocks_as_html, blocks_as_text, number
 from pytest_imbalance.evidence.evaluation import Evaluation
+from pytest_imbalance.evidence.pairing import paired
 from pytest_imbalance.metrics.base import UndefinedMetric
 from pytest_imbalance.metrics.catalogue import Costs
+from pytest_imbalance.stats.bounds import two_sided
 
 PLAIN = "plain"
 CONFIDENCE = 0.95
@@ -56,8 +57,9 @@ class StrategyComparison(Mapping[str, Evaluation]):
             return "noise"
         self._value(self[name], metric)
         rivals = sum(result is not self.plain for result in self.values())
-        gain = paired_gain(self[name], self.plain, metric, costs=self.costs)
-        low, high = gain.interval(1 - (1 - CONFIDENCE) / rivals)
+        ours, theirs = paired(self[name], self.plain)
+        found = ours.find_metric(metric, self.costs)
+        low, high = two_sided(found.gain(ours.rows_for(found), theirs.rows_for(found)), 1 - (1 - CONFIDENCE) / rivals)
         return "better" if low > 0 else "worse" if high < 0 else "noise"
 
     def __repr__(self) -> str:

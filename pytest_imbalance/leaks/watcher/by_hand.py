@@ -6,11 +6,11 @@ from pytest_imbalance.evidence.inputs.labels import Labels, read_labels
 from pytest_imbalance.leaks.proofs.copies import find_copies
 from pytest_imbalance.leaks.proofs.equality import compare_rows
 from pytest_imbalance.leaks.proofs.pool import RowPool
-from pytest_imbalance.leaks.watcher.causes import LeakCause, UnseenResampling
+from pytest_imbalance.leaks.watcher.causes import LeakCause, UnseenResampling, odds_of
 from pytest_imbalance.leaks.watcher.memory import Memory
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 from pytest_imbalance.leaks.watcher.scope import MUTED, entering, here
-from pytest_imbalance.leaks.watcher.thinning import find_thinning, odds_of
+from pytest_imbalance.leaks.watcher.thinning import find_thinning
 
 _RUN_BY_CHANCE = 1e-9
 _CLEAN_CLASS = 0.1  # the share of twins in a class that was not drawn again, as a bootstrap draws them all

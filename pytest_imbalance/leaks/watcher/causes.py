@@ -10,6 +10,7 @@ import numpy as np
 
 from pytest_imbalance.evidence.inputs.labels import Labels
 from pytest_imbalance.leaks.watcher.log import CodeLine
+from pytest_imbalance.leaks.watcher.packages import THIN_AT_RANDOM
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile, look_up
 from pytest_imbalance.stats.arrays import Array
 from pytest_imbalance.stats.hashing import Fingerprints
@@ -27,6 +28,10 @@ _WEIGHT_TOLERANCE = 1.25
 def new_token() -> int:
     """Unique among processes, and drawn without touching any random state of the user's."""
     return int.from_bytes(os.urandom(8))
+
+
+def odds_of(counts: Array, code: int) -> float:
+    return float(counts[code] / (counts.sum() - counts[code]))
 
 
 class Thinning(NamedTuple):
@@ -185,12 +190,10 @@ class SamplerCall(LeakCause):
     @property
     def thinning(self) -> Thinning | None:
         before, after = self.given.classes, self.output.classes
-        if self.name != "RandomUnderSampler" or before is None or after is None or before.classes != after.classes:
+        if self.name not in THIN_AT_RANDOM or before is None or after is None or before.classes != after.classes:
             return None
-        odds = [
-            labels.counts[before.rarest] / (len(labels) - labels.counts[before.rarest]) for labels in (before, after)
-        ]
-        return Thinning(before.classes[before.rarest], float(odds[1] / odds[0]))
+        rare = before.rarest
+        return Thinning(before.classes[rare], odds_of(after.counts, rare) / odds_of(before.counts, rare))
 
     @property
     def is_in_use(self) -> bool:

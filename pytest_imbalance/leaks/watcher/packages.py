@@ -3,6 +3,7 @@
 import sys
 
 WATCHED = {"sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "keras", "statsmodels", "pandas", "polars"}
+THIN_AT_RANDOM = {"RandomUnderSampler"}  # the samplers that weights can undo
 _NOT_THE_USERS = {
     *WATCHED,
     *sys.stdlib_module_names,

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from pytest_imbalance.evidence.inputs.columns import count_rows
 from pytest_imbalance.evidence.inputs.labels import Labels
-from pytest_imbalance.leaks.watcher.causes import Draw, LeakCause, Thinning, UnseenResampling
+from pytest_imbalance.leaks.watcher.causes import Draw, LeakCause, Thinning, UnseenResampling, odds_of
 from pytest_imbalance.leaks.watcher.memory import Memory
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile, is_frame, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import find_variables, here
@@ -126,7 +126,3 @@ def _relative(columns: Array, rare: Array) -> Array:
 
 def _take(values: Any, chosen: Array) -> Any:
     return None if values is None or sparse.issparse(values) else values[chosen]
-
-
-def odds_of(counts: Array, code: int) -> float:
-    return float(counts[code] / (counts.sum() - counts[code]))

@@ -1,4 +1,4 @@
-"""The difference between two models on the same rows."""
+"""The bounds on a difference between two models, without the gate around them."""
 
 from dataclasses import dataclass
 
