@@ -63,13 +63,18 @@ def analyse(project: Project, entries: Sequence[str], called: Collection[Functio
 
 
 def _finished(fault: Fault, test_suites: set[str], entries: Sequence[str]) -> Fault:
-    """In a test suite, and in code that only one reaches, only errors fail."""
-    paths = {fault.span.path, *(step.span.path for step in fault.steps)}
-    if (fault.level or RULES[fault.code].level) == "warning" and (
-        test_suites.issuperset(entries) or test_suites & paths
-    ):
-        fault = fault._replace(level="note")
-    return fault._replace(position=sum(isinstance(step, Cause) for step in fault.steps))
+    """Of what tests bring about, only their own errors fail. The code that they call is judged in a run of its own."""
+    are_tests = test_suites.issuperset(entries)
+    if (fault.level or RULES[fault.code].level) == "error":
+        is_excused = are_tests and fault.span.path not in test_suites and _touches(fault, test_suites)
+    else:
+        is_excused = are_tests or _touches(fault, test_suites)
+    position = sum(isinstance(step, Cause) for step in fault.steps)
+    return fault._replace(level="note" if is_excused else fault.level, position=position)
+
+
+def _touches(fault: Fault, paths: set[str]) -> bool:
+    return fault.span.path in paths or any(step.span.path in paths for step in fault.steps)
 
 
 def _unsuited(rule: Rule, faults: Sequence[Fault], trace: Trace) -> Counter[Span]:

@@ -212,3 +212,11 @@ def test_entries_of_format_1_outlive_a_write_for_other_files(project, request):
     project.run("--write-baseline", "b.json", "other.py")
     assert json.loads(file.read_bytes())["version"] == 2
     assert project.found("--baseline", "b.json") == []
+
+
+def test_a_cell_whose_language_an_editor_guessed_is_python_if_it_parses(project):
+    notebook = json.loads(project.notebook(project.leak, R_LEAK + "\nlibrary(DMwR) %>% f"))
+    for cell in notebook["cells"]:
+        cell["metadata"] = {"vscode": {"languageId": "ruby"}}
+    project.write("a.ipynb", json.dumps(notebook))
+    assert project.found(".") == [("IMB101", "a.ipynb"), ("IMB003", "a.ipynb")]

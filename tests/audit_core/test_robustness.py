@@ -37,7 +37,9 @@ def names_in(entries):
     return {name for entry in entries for name in entry.names.split() if name[0] != "*"}
 
 
-CALLABLES = sorted({f"{each.packages.split()[0]}.{name}" for each in LIBRARIES for name in names_in(each.callables)})
+CALLABLES = sorted(
+    {f"{each.packages.split()[0]}.{name}" for each in LIBRARIES for name in names_in(each.callables) if "<" not in name}
+)
 TYPES = [each for library in LIBRARIES for each in library.types]
 METHODS = names_in(entry for each in TYPES for entry in each.methods)
 ATTRIBUTES = names_in(entry for each in TYPES for entry in each.attributes)

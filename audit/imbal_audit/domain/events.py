@@ -142,8 +142,14 @@ class RareClassShown(NamedTuple):
     rows: Rows | None = None
 
 
-class WellKnownData(NamedTuple):
-    """The run makes up its data, or mentions a public data set that has no rare class."""
+class PublicData(NamedTuple):
+    """The run makes up its data, or mentions a public data set that is not known for a rare class."""
+
+    place: Place
+
+
+class EstimatorCalled(NamedTuple):
+    """A method of an estimator or a sampler that the project defines."""
 
     place: Place
 

@@ -17,6 +17,7 @@ class Run:
         self.path = path
         self.is_whole = is_whole  # False for code that is only ever a part of other runs
         self.is_script = True  # or functions that nothing called
+        self.mains: list[Span] = []  # those among such functions that take no arguments, and so find their own data
         self.context: dict[Run, None] = {}  # the runs that come before it, in order
         self.events: defaultdict[type, list[Any]] = defaultdict(list)
 
@@ -84,6 +85,13 @@ class Place(NamedTuple):
     @property
     def is_a_fallback(self) -> bool:
         return any(isinstance(test.subject, Probe) for test in _unlinked(self.conditions))
+
+    @property
+    def is_in_a_script(self) -> bool:
+        spans = self.span, *_unlinked(self.callers)
+        return self.run.is_script or any(
+            main.path == span.path and main.start <= span.start < main.end for main in self.run.mains for span in spans
+        )
 
     def call_sites(self) -> list[Span]:
         """Outermost first."""

@@ -5,6 +5,7 @@ from functools import partial
 from imbal_audit.domain.data import Data, setting
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Class, External, Function, Instance, Method, Module, Partial, Super
+from imbal_audit.domain.trace import Condition
 from imbal_audit.domain.values import Const, Dict, Either, File, Seq, Value, constant, is_text
 from imbal_audit.interpret import containers, texts
 from imbal_audit.interpret.call import Call
@@ -90,12 +91,22 @@ def call_value(machine: Machine, callee: Value, call: Call) -> Value | None:
         return machine.call_method(callee.owner, callee.name, call)
     if isinstance(callee, Either):
         call.has_rivals = True
-        return machine.any_of(partial(machine.call, option, call) for option in callee.options)
+        return machine.any_of(partial(_call_option, machine, callee, option, call) for option in callee.options)
     if isinstance(callee, Instance):
         # A `__call__` that is no function may be the instance itself.
         own = callee.attributes.get("__call__") or callee.cls.find("__call__")
         return machine.call_method(callee, "__call__", call) if isinstance(own, Function | Partial | None) else None
     return None
+
+
+def _call_option(machine: Machine, callee: Either, option: Value, call: Call) -> Value:
+    """To be this one of several is a test like any other."""
+    outer = call.place
+    machine.conditions = Condition(callee, option, True), machine.conditions
+    call.place = outer._replace(conditions=machine.conditions)
+    result = machine.call(option, call)
+    call.place = outer
+    return result
 
 
 def call_method(machine: Machine, owner: Value, name: str, call: Call) -> Value | None:

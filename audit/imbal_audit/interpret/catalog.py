@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from imbal_audit.domain.models import Family
+from imbal_audit.domain.objects import Class
 from imbal_audit.domain.signatures import Signature, signature
 from imbal_audit.domain.values import Value
 from imbal_audit.interpret.call import Call
@@ -105,6 +106,11 @@ class Catalog:
 
     def library(self, dotted: str) -> Library | None:
         return self._libraries.get(dotted.partition(".")[0])
+
+    def is_an_estimator(self, cls: Class) -> bool:
+        """By its base class, since a study may well wrap its own steps in a class with `fit` and `predict`."""
+        libraries = (self.library(base.dotted) for base in cls.library_bases)
+        return any(each and each.offers == "estimators" for each in libraries) or bool(cls.find("fit_resample"))
 
     def _callables(self, dotted: str) -> dict[str, Meaning]:
         library = self.library(dotted)

@@ -84,17 +84,15 @@ class _Pass:
     def _call(self, function: Function) -> None:
         machine, path, name = self._machine, function.path, function.node.name
         # What an estimator computes in its own methods is part of some user's evaluation, and never all of it.
-        bases = (
-            [machine.catalog.library(base.dotted) for base in function.owner.library_bases] if function.owner else []
-        )
-        is_whole = not any(library and library.offers == "estimators" for library in bases)
+        is_whole = not (function.owner and machine.catalog.is_an_estimator(function.owner))
         if (path, is_whole) not in self._leftovers:
             run = self._leftovers[path, is_whole] = Run(path, is_whole)
             run.is_script = False
             run.follow(self._scripts[path])
             machine.trace.runs.append(run)
         machine.run, machine.frame = self._leftovers[path, is_whole], Frame(path, function.scope)
-        machine.run.is_script |= not (function.node.parameters or function.scope.parent)  # it finds its own data
+        if not (function.node.parameters or function.scope.parent):
+            machine.run.mains.append(Span(path, function.node.start, function.node.end))
         self._begin(EntryPoint(path, function.id))
         machine.budget.mark_called(function)
         call, receiver = Call(machine.place(NOWHERE), has_hidden_keywords=True), None

@@ -22,6 +22,7 @@ _ALONG_AN_AXIS = [
 ]
 _RANDOM = [
     Entry("choice", sampling.Sample(of_any_list=True), "a:data size replace p:weights"),
+    Entry("integers randint", sampling.integers, "_ _ size"),
     Entry("permutation", sampling.shuffled),
     Entry("shuffle", sampling.shuffle_in_place),
 ]
@@ -42,7 +43,7 @@ _FUNCTIONS = [
     Entry("setdiff1d", frames.drop, "ar1:data ar2:key"),
     Entry("take", frames.take, "a:data indices:key axis"),
     Entry("array_split split", splits.split_at, "ary:data indices_or_sections:key axis"),
-    Entry("rand randint randn random.random random_sample uniform normal", sampling.random),
+    Entry("rand randn random.random random_sample uniform normal", sampling.random),
     Entry("tile", sampling.repeat, "A:data reps:size"),
     Entry("nonzero where", reshaping.where),
     Entry("argwhere flatnonzero", reshaping.positions),
@@ -82,7 +83,9 @@ _ARRAY = Type(
     ],
     [Entry("A T", reshaping.view), Entry("shape size", reductions.shape), Entry("dtype ndim", reductions.no_rows)],
 )
-_GENERATOR = Type("numpy.random.Generator", "array", [*_RANDOM, Entry("integers rand randint random", sampling.random)])
+_GENERATOR = Type(
+    "numpy.random.Generator", "array", [*_RANDOM, Entry("rand randn random standard_normal", sampling.random)]
+)
 _SCIPY = [
     Entry(
         "brute differential_evolution fmin fminbound minimize minimize_scalar",

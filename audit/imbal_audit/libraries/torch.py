@@ -3,7 +3,7 @@
 from imbal_audit.domain.models import Metric
 from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import comparisons, reductions, reshaping, sampling, siblings
+from imbal_audit.semantics.arrays import comparisons, frames, reductions, reshaping, sampling, siblings
 from imbal_audit.semantics.arrays.comparisons import Operator
 from imbal_audit.semantics.models import splits
 from imbal_audit.semantics.models.making import Make
@@ -87,6 +87,7 @@ _CALLABLES = [
     *(entry._replace(parameters=entry.parameters and f"input:data {entry.parameters}") for entry in _OPERATIONS),
     Entry("cat concat stack vstack", reshaping.Concatenate(), "_ dim|axis:axis"),
     Entry("nonzero where", reshaping.where),
+    Entry("index_select", frames.take, "input:data dim:axis index:key"),
     Entry("zeros zeros_like", passes.blank, "* dtype:mode"),
     Entry("normal rand rand_like randn randn_like", sampling.random),
     Entry("randperm", sampling.shuffled),

@@ -5,12 +5,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
+from imbal_audit.domain.well_known import is_a_lesson
 from imbal_audit.hashing import digest
 from imbal_audit.report.finding import Location, Story
 from imbal_audit.report.placing import essence, story_of
-from imbal_audit.syntax.sources.lexing import evaluates
+from imbal_audit.syntax.sources.lexing import evaluates, resamples
 from imbal_audit.syntax.sources.source import Source
 
+_BINDING = re.compile(r"^(?:def |class )(\w+)|^(\w[\w, ]*)(?:\[.*?\] *)?=", re.MULTILINE)
+_WORD = re.compile(r"\w+")
 _REPAIR = "Nothing in it was checked. Repair it, or list the file under `exclude` in [tool.imbal-audit]."
 _CHECK = "Check it yourself, and then list the file under `per-file-ignores` in [tool.imbal-audit]."
 
@@ -36,9 +39,20 @@ def gaps(path: str, source: Source, refusals: Iterable[tuple[str, int]]) -> list
             reason, offset = refused[index]
             message = f"This {'cell' if len(source.cells) > 1 else 'file'} cannot be parsed: {reason}"
             story = story_of("IMB001", message, Location.of(path, source, offset, offset), essence(cell.code), _REPAIR)
-            is_prose = len(source.cells) > 1 and not re.search(r"[=(]|import", cell.code)  # pasted into a code cell
-            stories.append(harmless(story) if is_prose else story)
+            stories.append(story if _may_hide_a_fault(path, source, index) else harmless(story))
     return stories + [_skipped(path, source, language, indices) for language, indices in skipped.items()]
+
+
+def _may_hide_a_fault(path: str, source: Source, index: int) -> bool:
+    """The cell resamples, fits or evaluates, or makes something that a later one uses. In a lesson, only the first."""
+    code = source.cells[index].code
+    if is_a_lesson(path):
+        return resamples(code)
+    if len(source.cells) == 1:
+        return True
+    bound = {name for match in _BINDING.findall(code) for name in _WORD.findall(" ".join(match))}
+    later = (word for cell in source.cells[index + 1 :] for word in _WORD.findall(cell.code))
+    return evaluates(code) or bool(re.search(r"\.(fit|sample)", code)) or not bound.isdisjoint(later)
 
 
 def _skipped(path: str, source: Source, language: str, indices: list[int]) -> Story:
@@ -49,4 +63,5 @@ def _skipped(path: str, source: Source, language: str, indices: list[int]) -> St
     message = f"This `{language}` code{others} was not checked{harm}"
     subject = digest(*(source.cells[index].written for index in evaluating))
     story = story_of("IMB003", message, Location.of(path, source, start, start), subject, _CHECK)
-    return story if evaluating else harmless(story)
+    matters = any(resamples(source.cells[index].written) for index in indices) if is_a_lesson(path) else evaluating
+    return story if matters else harmless(story)

@@ -9,7 +9,7 @@ from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Fault, Step
-from imbal_audit.rules.harm import matters, note_unless
+from imbal_audit.rules.harm import is_a_result, note_unless
 
 
 def _labels(measure: Measure) -> Rows | None:
@@ -34,7 +34,9 @@ def only(trace: Trace, family: Family, beside: set[Family], fault: Fault) -> Ite
         families = {_family(measure, classifies) for measure in run.all(Measure)}
         if families <= {family, *beside, "silent", "regression"}:
             found = [each for each in run.own(Measure) if _family(each, classifies) == family and is_imbalanced(each)]
-            misleads = any(_is_an_evaluation(each, trace) and matters(_labels(each), run, trace) for each in found)
+            misleads = any(
+                _is_an_evaluation(each, trace) and is_a_result(_labels(each), each.place, trace) for each in found
+            )
             found = list({each.place.span: each for each in found if each.place.is_written}.values())
             found.sort(key=lambda measure: (_is_training_score(measure), measure.place.span.path != run.path))
             if found:

@@ -1,66 +1,89 @@
-"""How much a blind measure or a careless split can cost on these rows, which sets a finding's level."""
+"""What the code is for and whether it has a rare class, which together set a finding's level."""
 
-import re
 from collections.abc import Hashable
 from functools import lru_cache
 from typing import Literal
 
-from imbal_audit.domain.events import Measure, PipelineBuilt, RareClassShown, WellKnownData
+from imbal_audit.domain.events import EstimatorCalled, Measure, PipelineBuilt, PublicData, RareClassShown
 from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows, Split, Training
-from imbal_audit.domain.trace import Run, Trace
-from imbal_audit.domain.well_known import is_well_known
-from imbal_audit.faults import Fault
+from imbal_audit.domain.trace import Place, Run, Trace
+from imbal_audit.domain.well_known import is_a_lesson, is_well_known, names_a_rare_class
+from imbal_audit.faults import Fault, Span
 
-Provenance = Literal[
-    "own",  # the user's data, in which a class may well be rare
-    "example",  # well known to have none, made up, or used in a tutorial
-    "argument",  # handed to a function that nothing here calls, so this is not where it is evaluated
+Purpose = Literal[
+    "study",  # of the user's own data, in which a class may well be rare
+    "example",  # teaches or tests, or its data is made up or well known to have no rare class
+    "library",  # a function that nothing here calls, and that is handed its rows
+    "algorithm",  # inside an estimator, so at most a part of some evaluation
 ]
 
 
-_TEACHING = re.compile(r"(^|[/_ -])(examples?|tutorials?|demos?|docs?|gallery|samples)([/_. -])", re.IGNORECASE)
+def _names(rows: Rows | None) -> list[str]:
+    return [source.name for source in rows.sources if isinstance(source, Named)] if rows else []
 
 
 def is_made_up(rows: Rows) -> bool:
-    return bool(rows.sources) and all(isinstance(each, Named) and each.name == MADE_UP for each in rows.sources)
+    return _names(rows).count(MADE_UP) == len(rows.sources) > 0
 
 
-def provenance(rows: Rows | None, run: Run) -> Provenance:
-    if _TEACHING.search(run.path):
+def only_teaches(rows: Rows | None, run: Run, trace: Trace) -> bool:
+    return run.path in trace.test_suites or (is_a_lesson(run.path) and not any(map(names_a_rare_class, _names(rows))))
+
+
+@lru_cache(maxsize=1)
+def _estimator_calls(trace: Trace) -> set[Span]:
+    return {each.place.span for each in trace.all(EstimatorCalled)}
+
+
+def is_in_an_algorithm(place: Place, trace: Trace) -> bool:
+    return not (place.run.is_whole or place.run.is_script) or not _estimator_calls(trace).isdisjoint(place.call_sites())
+
+
+def purpose(rows: Rows | None, place: Place, trace: Trace) -> Purpose:
+    run, names = place.run, _names(rows)
+    if is_in_an_algorithm(place, trace):
+        return "algorithm"
+    if only_teaches(rows, run, trace) or (rows and is_made_up(rows)):
         return "example"
-    names = [source.name for source in rows.sources if isinstance(source, Named)] if rows else []
-    is_a_benchmark = is_well_known(run.path)  # and so are the folders that it reads, but not each file
-    if any(name != MADE_UP and not is_well_known(name) and ("." in name or not is_a_benchmark) for name in names):
-        return "own"
-    if names or is_a_benchmark or any(run.all(WellKnownData)):
-        return "own" if rows and "skewed" in rows.traits and names else "example"
-    return "own" if run.is_script else "argument"
+    is_a_benchmark = is_well_known(run.path)  # and so is what it reads, but for a table with a name of its own
+    others = [name for name in names if name != MADE_UP and not is_well_known(name)]
+    if any(not is_a_benchmark or name.endswith((".csv", ".parquet", ".xlsx")) for name in others):
+        return "study"
+    if names or is_a_benchmark or any(run.all(PublicData)):
+        return "study" if rows and "skewed" in rows.traits and names else "example"
+    return "study" if place.is_in_a_script else "library"
 
 
 @lru_cache(maxsize=1)
 def _signs_of_a_rare_class(trace: Trace) -> tuple[set[Hashable], set[Run]]:
-    """The sources of the rows that show one, and the runs that show one in rows which we lost sight of."""
-    signs: list[tuple[Run, Rows | None]] = [(each.place.run, each.rows) for each in trace.all(RareClassShown)]
-    signs += [(each.place.run, each.input) for each in trace.all(Resampling) if each.column is None]
-    signs += [(each.place.run, each.rows) for each in trace.all(Training) if each.model.part_that("weighs classes")]
-    signs += [
-        (each.place.run, each.rows) for each in trace.all(Measure) if each.metric and each.metric.suits_rare_classes
-    ]
+    """The sources of the rows that show one, and the scripts that show one in rows which we lost sight of."""
+    signs: list[tuple[Place, Rows | None]] = [*trace.all(RareClassShown)]
+    signs += [(each.place, each.input) for each in trace.all(Resampling) if each.column is None]
+    signs += [(each.place, each.rows) for each in trace.all(Training) if each.model.part_that("weighs classes")]
+    signs += [(each.place, each.rows) for each in trace.all(Measure) if each.metric and each.metric.suits_rare_classes]
     for built in trace.all(PipelineBuilt):
-        signs += [(built.pipeline.place.run, None) for part in built.pipeline.parts if part.kind == "sampler"]
+        signs += [(built.pipeline.place, None) for part in built.pipeline.parts if part.kind == "sampler"]
     split = {source for each in trace.all(Split) if each.rows for source in each.rows.sources}
     sources = {source for _, rows in signs if rows for source in rows.sources}
-    return sources, {run for run, rows in signs if not (rows and rows.sources & split)}
+    return sources, {place.run for place, rows in signs if not (rows and rows.sources & split)}
 
 
-def shows_rare_class(rows: Rows | None, run: Run, trace: Trace) -> bool:
+def shows_rare_class(rows: Rows | None, place: Place, trace: Trace) -> bool:
+    """An example may well show one thing after another, so there the sign has to be on the same rows."""
     sources, runs = _signs_of_a_rare_class(trace)
-    return trace.has_rare_class or run in runs or bool(rows and rows.sources & sources)
+    found = purpose(rows, place, trace)
+    is_shown = trace.has_rare_class or (rows and rows.sources & sources) or (place.run in runs and found != "example")
+    return bool(is_shown) and found != "algorithm"
 
 
-def matters(rows: Rows | None, run: Run, trace: Trace) -> bool:
-    """A measure that is blind to a rare class may mislead here."""
-    return provenance(rows, run) == "own" or shows_rare_class(rows, run, trace)
+def is_a_result(rows: Rows | None, place: Place, trace: Trace) -> bool:
+    """Somebody relies on what is measured here, and a class may be rare."""
+    return purpose(rows, place, trace) == "study" or shows_rare_class(rows, place, trace)
+
+
+def spoils_a_result(rows: Rows | None, place: Place, trace: Trace) -> bool:
+    """A leak here does: in a library, that of each caller."""
+    return is_a_result(rows, place, trace) or purpose(rows, place, trace) == "library"
 
 
 def note_unless(is_harmful: bool, fault: Fault) -> Fault:

@@ -9,6 +9,7 @@ from imbal_audit.domain.events import Measure, PartTaken
 from imbal_audit.domain.rows import PIECE, Part, Resampling, Rows, Split, Training
 from imbal_audit.domain.trace import Place, Run, Trace
 from imbal_audit.rules.evaluations import may_be_label
+from imbal_audit.rules.harm import is_in_an_algorithm, only_teaches
 
 _STORIES_FOR_EACH = 4
 
@@ -137,7 +138,7 @@ def _covering(pairs: Iterable[tuple[Resampling, Leak]]) -> Iterator[tuple[Resamp
             yield resampling, leak
 
 
-def harmless(trace: Trace) -> list[Resampling]:
+def never_leaking(trace: Trace) -> list[Resampling]:
     """Those on a line that leaks on no visit."""
     leaking = {resampling.place.span for resampling, _ in leaks(trace)}
     return [each for each in trace.all(Resampling) if each.place.span not in leaking]
@@ -151,11 +152,22 @@ def only_shows_its_twin(resampling: Resampling) -> bool:
     return resampling.uses <= {"read", "plotted", "counted"} and resampling.name in feeding
 
 
-def dropped(trace: Trace) -> Iterator[tuple[Resampling, Training]]:
+@lru_cache(maxsize=1)
+def dropped(trace: Trace) -> dict[Resampling, Training]:
     """Samplers whose output nothing learns from, each with a fit on the rows that it was given."""
-    candidates = [each for each in harmless(trace) if each.is_bare]
+    return dict(_dropped(trace))
+
+
+def _dropped(trace: Trace) -> Iterator[tuple[Resampling, Training]]:
+    candidates = [each for each in never_leaking(trace) if each.is_bare]
     used = {
         each.place.span for each in candidates if each.uses & {"fitted", "escaped", "plotted", "predicted", "computed"}
+    }
+    used |= {
+        each.place.span
+        for taken in trace.all(PartTaken)
+        for each in taken.rows.resamplings
+        if taken.part.is_manual and taken.part.is_in_loop
     }
     for resampling in candidates:
         for training in resampling.place.run.own(Training) if resampling.place.span not in used else ():
@@ -173,9 +185,22 @@ def dropped(trace: Trace) -> Iterator[tuple[Resampling, Training]]:
                 break
 
 
-def is_sound(resampling: Resampling, trace: Trace) -> bool:
-    """Rows were left out to make a class of balanced data rare, or each score of the rest gives them weights."""
-    if "balanced" in resampling.input.traits and (resampling.only_removes or resampling.name == "fit_resample"):
+def is_by_class(resampling: Resampling) -> bool:
+    """Certainly. Where no column is named and nothing classifies, the groups may as well be series or treatments."""
+    return resampling.column != "" or "classification" in resampling.uses
+
+
+def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
+    """The rows that reach `use` are resampled on purpose, or no number is the worse for it."""
+    rows, is_by_hand = resampling.input, resampling.column is not None
+    is_the_projects_own = is_by_hand or resampling.name == "fit_resample"
+    if not is_by_class(resampling):
         return True
+    if is_the_projects_own and is_in_an_algorithm(resampling.place, trace) and is_in_an_algorithm(use, trace):
+        return True
+    if "balanced" in rows.traits and (resampling.only_removes or resampling.name == "fit_resample"):
+        return True  # a class is made rare
+    if is_by_hand and resampling.only_removes and only_teaches(rows, use.run, trace):
+        return True  # to get a ratio or a size that suits the lesson
     scores = [each for each in trace.all(Measure) if each.metric and each.rows and resampling in each.rows.marks]
     return resampling.only_removes and bool(scores) and all(each.is_weighted for each in scores)

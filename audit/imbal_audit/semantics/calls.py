@@ -30,7 +30,7 @@ from imbal_audit.semantics.models.parts import unknown_model
 from imbal_audit.semantics.models.splits import HoldOut
 from imbal_audit.semantics.scoring.metrics import Score
 from imbal_audit.semantics.stores.files import Write
-from imbal_audit.semantics.unknown import note_well_known, unknown_call
+from imbal_audit.semantics.unknown import note_public_data, unknown_call
 
 _UNKNOWN = Meaning(unknown_call, signature(""), "", False)
 
@@ -63,7 +63,7 @@ def call_value(machine: Machine, callee: Value, call: Call) -> Value:
             arguments = call.arguments[isinstance(callee, Function) and bool(callee.owner) :]
             return machine.apply(meaning, Call(call.place, arguments, call.keywords), name)
     if isinstance(callee, Function | Class) and machine.run.is_whole and not call.place.callers:
-        note_well_known(machine, call, callee.node.name if isinstance(callee, Function) else callee.name)
+        note_public_data(machine, call, callee.node.name if isinstance(callee, Function) else callee.name)
     if isinstance(callee, Data) and isinstance(model := callee.member(MODEL), Estimator) and model.kind == "network":
         callee = model
     if isinstance(callee, Estimator | Handle):

@@ -1,10 +1,10 @@
 """Calls whose result we do not follow."""
 
 from imbal_audit.domain.data import Data, data_in, number
-from imbal_audit.domain.events import ChoiceUsed, LabelColumn, WellKnownData
+from imbal_audit.domain.events import ChoiceUsed, LabelColumn, PublicData
 from imbal_audit.domain.objects import Estimator, Function, Instance, Partial
 from imbal_audit.domain.values import Const, File, Value, constant, is_text, leaves
-from imbal_audit.domain.well_known import is_well_known
+from imbal_audit.domain.well_known import is_public
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.texts import may_rewrite
@@ -25,15 +25,15 @@ def escape(machine: Machine, *values: Value) -> None:
                 data.rows.use("escaped", "read")
 
 
-def note_well_known(machine: Machine, call: Call, name: str) -> None:
+def note_public_data(machine: Machine, call: Call, name: str) -> None:
     given = [each for each in call.values if each is not call.keywords.get("weights")]  # what a network learned before
-    if is_well_known(name) or any(is_text(each) and is_well_known(constant(each)) for each in given):
-        machine.record(WellKnownData(call.place))
+    if is_public(name) or any(is_text(each) and is_public(constant(each)) for each in given):
+        machine.record(PublicData(call.place))
 
 
 def unknown_call(machine: Machine, call: Call) -> Data:
     given = list(leaves(*call.values))
-    note_well_known(machine, call, call.callee.dotted if call.callee else call.name)
+    note_public_data(machine, call, call.callee.dotted if call.callee else call.name)
     machine.escape(*given)
     machine.loosen(*call.values)
     for callback in given:

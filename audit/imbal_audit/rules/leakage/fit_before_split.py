@@ -7,7 +7,7 @@ from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
 from imbal_audit.rules.derivations import exposures
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless
+from imbal_audit.rules.harm import is_in_an_algorithm, note_unless, only_teaches
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -20,7 +20,9 @@ def check(trace: Trace) -> Iterator[Fault]:
         steps = story(training, rows, (place, label))
         fault = Fault(RULE.code, training.place.span, f"{name} is fitted on {which}", "fitted here", steps, advice)
         fault = with_change(fault, training.written, "make_pipeline({0}, model)  # and split {1} as it is")
-        yield note_unless(supervised is not None or training.model.task is not None, fault)
+        sees_labels = supervised is not None or training.model.task is not None
+        is_no_result = only_teaches(rows, place.run, trace) or is_in_an_algorithm(place, trace)
+        yield note_unless(sees_labels and not is_no_result, fault)
 
 
 RULE = Rule(
@@ -31,7 +33,8 @@ RULE = Rule(
     explanation="""\
 A scaler, imputer, selector, PCA, vectorizer or target encoder learns from the rows that it is fitted on. If those
 include the held-out rows, the model has had a look at its test. A selector or a target encoder sees the labels,
-and can turn noise into a good score: that is a warning. For the others the effect is usually small, and it is a note.
+and can turn noise into a good score: that is a warning, except in a tutorial or inside an estimator. For the others the
+effect is usually small, and it is a note.
 
 Label, one-hot and ordinal encoders are left alone.
 

@@ -7,7 +7,7 @@ from imbal_audit.domain.rows import Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless, provenance
+from imbal_audit.rules.harm import note_unless, spoils_a_result
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -28,7 +28,7 @@ def check(trace: Trace) -> Iterator[Fault]:
                     "Fit it on the training rows, and only `transform` these.",
                 )
                 fault = Fault(RULE.code, training.place.span, message, "fitted here", steps, advice)
-                yield note_unless(provenance(rows, training.place.run) != "example", fault)
+                yield note_unless(spoils_a_result(rows, training.place, trace), fault)
 
 
 def _is_apart(transformer: Training, prediction: Prediction) -> bool:

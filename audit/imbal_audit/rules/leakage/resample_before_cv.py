@@ -6,7 +6,8 @@ from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
 from imbal_audit.rules.examples import example
-from imbal_audit.rules.resamplings import leaks
+from imbal_audit.rules.harm import note_unless
+from imbal_audit.rules.resamplings import is_harmless, leaks
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -18,7 +19,8 @@ def check(trace: Trace) -> Iterator[Fault]:
             steps = story(resampling, leak.rows, (leak.place, "then cut into folds here"))
             advice = "Put the sampler and the model in an `imblearn.pipeline.Pipeline`, and give it the original rows."
             fault = Fault(RULE.code, resampling.place.span, message, "resampled here", steps, advice)
-            yield with_change(fault, resampling.written, "cross_val_score(make_pipeline({0}, model), {1}, {2})")
+            fault = with_change(fault, resampling.written, "cross_val_score(make_pipeline({0}, model), {1}, {2})")
+            yield note_unless(not is_harmless(resampling, leak.place, trace), fault)
 
 
 RULE = Rule(

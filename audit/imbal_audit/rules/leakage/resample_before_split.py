@@ -7,7 +7,7 @@ from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless
-from imbal_audit.rules.resamplings import is_sound, leaks
+from imbal_audit.rules.resamplings import is_harmless, leaks
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -34,7 +34,9 @@ def check(trace: Trace) -> Iterator[Fault]:
         steps = story(resampling, leak.rows, (leak.place, effect))
         advice = "Split first, then resample only the training part, best inside an `imblearn.pipeline.Pipeline`."
         fault = Fault(RULE.code, resampling.place.span, message, "resampled here", steps, advice)
-        yield note_unless(not is_sound(resampling, trace), with_change(fault, resampling.written, *_CHANGE))
+        yield note_unless(
+            not is_harmless(resampling, leak.place, trace), with_change(fault, resampling.written, *_CHANGE)
+        )
 
 
 RULE = Rule(

@@ -7,7 +7,7 @@ from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless
-from imbal_audit.rules.resamplings import is_sound, leaks
+from imbal_audit.rules.resamplings import is_harmless, leaks
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -20,7 +20,7 @@ def check(trace: Trace) -> Iterator[Fault]:
             advice = "Score on the held-out rows as they are. Resample only what the model is fitted on."
             fault = Fault(RULE.code, resampling.place.span, message, "resampled here", steps, advice)
             fault = with_change(fault, resampling.written, "classification_report({2}, model.predict({1}))")
-            yield note_unless(not is_sound(resampling, trace), fault)
+            yield note_unless(not is_harmless(resampling, leak.place, trace), fault)
 
 
 RULE = Rule(

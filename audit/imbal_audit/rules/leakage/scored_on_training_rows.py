@@ -7,7 +7,7 @@ from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Cause, Fault
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless, provenance
+from imbal_audit.rules.harm import note_unless, purpose, spoils_a_result
 from imbal_audit.rules.overlap import seen_part
 from imbal_audit.rules.rule import Rule
 
@@ -15,7 +15,7 @@ from imbal_audit.rules.rule import Rule
 def check(trace: Trace) -> Iterator[Fault]:
     for run in trace.whole_runs:
         if run.path not in trace.test_suites:  # a unit test checks that code runs, and claims no score
-            yield from _presented_as_held_out(run) or _only_training_scores(run)
+            yield from _presented_as_held_out(run, trace) or _only_training_scores(run, trace)
 
 
 def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
@@ -28,7 +28,7 @@ def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
             yield from [(measure, prediction)] * is_supervised
 
 
-def _presented_as_held_out(run: Run) -> list[Fault]:
+def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
     faults: dict[Training, Fault] = {}
     for measure, prediction in _scores(run):
         training, seen = (
@@ -46,11 +46,11 @@ def _presented_as_held_out(run: Run) -> list[Fault]:
                 (Cause(training.place.span, "fitted here"),),
                 "Fit it on the training part alone.",
             )
-            faults[training] = note_unless(provenance(prediction.rows, run) != "example", fault)
+            faults[training] = note_unless(spoils_a_result(prediction.rows, measure.place, trace), fault)
     return [*faults.values()]
 
 
-def _only_training_scores(run: Run) -> Iterator[Fault]:
+def _only_training_scores(run: Run, trace: Trace) -> Iterator[Fault]:
     # A score of no known model may be this one's.
     if not all(each.prediction and each.prediction.trainings for each in run.all(Measure)):
         return
@@ -73,7 +73,7 @@ def _only_training_scores(run: Run) -> Iterator[Fault]:
                 and not (measure.is_progress or "batch" in prediction.rows.traits)
             )
             yield note_unless(
-                is_a_claim and provenance(prediction.rows, run) == "own",
+                is_a_claim and purpose(prediction.rows, measure.place, trace) == "study",
                 Fault(RULE.code, measure.place.span, message, "scored here", steps, advice),
             )
 

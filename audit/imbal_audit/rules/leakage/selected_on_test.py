@@ -7,7 +7,7 @@ from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.examples import SPLIT, example
-from imbal_audit.rules.harm import note_unless, provenance
+from imbal_audit.rules.harm import is_a_result, note_unless
 from imbal_audit.rules.overlap import are_the_same
 from imbal_audit.rules.rule import Rule
 
@@ -43,7 +43,10 @@ def check(trace: Trace) -> Iterator[Fault]:
             )
             advice = "Choose on a validation part of the training rows, and score the test rows once, at the end."
             fault = Fault(RULE.code, choice.place.span, message, "chosen here", steps, advice)
-            yield note_unless(provenance(rows, choice.place.run) == "own" and not _has_spare_part(rows), fault)
+            is_slight = choice.of == "epoch" and all(each.family == "regression" for each in finals or [choice.measure])
+            yield note_unless(
+                is_a_result(rows, choice.place, trace) and not (is_slight or _has_spare_part(rows)), fault
+            )
 
 
 def _is_held_out(measure: Measure) -> bool:
@@ -120,8 +123,9 @@ Early stopping, a best checkpoint, a plateau scheduler, a tuner's objective and 
 what was luckiest on the rows that they watch. The winner's score on those rows includes that luck, and with few
 positives it is large. Rows that nothing chose by give the honest number.
 
-Printing the scores of several models or epochs gets no finding. It is a note on well-known data, and where another
-held-out part goes somewhere that the auditor cannot follow.
+Printing the scores of several models or epochs gets no finding. It is a note in an example, where another held-out
+part goes somewhere that the auditor cannot follow, and where a regression only stops early: every row counts towards
+its score, so the luck is small.
 """,
     wrong=(example(SPLIT, _TRY.format("test"), "print(best)"),),
     right=(

@@ -7,7 +7,7 @@ from imbal_audit.domain.rows import HEAD, TAIL, Siblings, Split
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Cause, Fault, Step
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless, provenance
+from imbal_audit.rules.harm import note_unless, spoils_a_result
 from imbal_audit.rules.resamplings import counts
 from imbal_audit.rules.rule import Rule
 
@@ -15,6 +15,11 @@ _ADVICE = "Split by source, with `StratifiedGroupKFold` or `GroupShuffleSplit` a
 
 
 def check(trace: Trace) -> Iterator[Fault]:
+    yield from _made_from_one_source(trace)
+    yield from _groups_ignored(trace)
+
+
+def _made_from_one_source(trace: Trace) -> Iterator[Fault]:
     told: set[tuple[Siblings, object]] = set()
     for taken in trace.all(PartTaken):
         split = taken.part.split
@@ -30,30 +35,24 @@ def check(trace: Trace) -> Iterator[Fault]:
             fault = Fault(
                 RULE.code, taken.place.span, message, "split here", (Cause(new[0].place.span, "made here"),), _ADVICE
             )
-            yield note_unless(provenance(taken.rows, taken.place.run) != "example", fault)
+            yield note_unless(spoils_a_result(taken.rows, taken.place, trace), fault)
+
+
+def _groups_ignored(trace: Trace) -> Iterator[Fault]:
     heeded = {split.place.span for split in trace.all(Split) if split.groups == "kept apart"}  # on another branch
     for split in trace.all(Split):
         if split.groups == "ignored" and split.place.span not in heeded:
-            yield Fault(
-                RULE.code,
-                split.place.span,
-                f"{split.name} is given `groups`, but its folds ignore them",
-                "split here",
-                advice=_ADVICE,
-            )
+            message = f"{split.name} is given `groups`, but its folds ignore them"
+            yield Fault(RULE.code, split.place.span, message, "split here", advice=_ADVICE)
         elif split.groups == "kept apart" and split.rows:
-            for earlier in (
-                part.split for part in split.rows.parts if part.split.is_random and "scored" in part.split.uses
-            ):
-                message = "Rows that belong to groups are split at random, so a group lands on both sides"
-                yield Fault(
-                    RULE.code,
-                    earlier.place.span,
-                    message,
-                    "split here",
-                    (Step(split.place.span, "kept apart only here"),),
-                    _ADVICE,
-                )
+            for earlier in (part.split for part in split.rows.parts):
+                if earlier.is_random and "scored" in earlier.uses:
+                    message = "Rows that belong to groups are split at random, so a group lands on both sides"
+                    steps = (Step(split.place.span, "kept apart only here"),)
+                    fault = Fault(RULE.code, earlier.place.span, message, "split here", steps, _ADVICE)
+                    # On some branches only, the rows may have no groups at all.
+                    has_groups = (split.splitter or split.place).is_reached_with(earlier.place)
+                    yield note_unless(has_groups and spoils_a_result(split.rows, earlier.place, trace), fault)
 
 
 _AUGMENT = (

@@ -6,26 +6,23 @@ from imbal_audit.domain.rows import Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Cause, Fault
 from imbal_audit.rules.examples import SPLIT, example
-from imbal_audit.rules.resamplings import changes_class_ratio
+from imbal_audit.rules.harm import note_unless
+from imbal_audit.rules.resamplings import changes_class_ratio, is_harmless
 from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
     for training in trace.all(Training):
         calibrator = training.model.part_that("calibrates")
-        is_weighted = training.written and training.written.argument("weights")
-        for resampling in training.rows.resamplings if calibrator and not is_weighted else ():
-            if calibrator and changes_class_ratio(resampling, trace) and not resampling.place.excludes(training.place):
+        if not calibrator or (training.written and training.written.argument("weights")):
+            continue
+        for resampling in training.rows.resamplings:
+            if changes_class_ratio(resampling, trace) and not resampling.place.excludes(training.place):
                 message = f"{calibrator.name} calibrates to the prevalence of rows resampled by {resampling.name}"
+                steps = (Cause(resampling.place.span, "resampled here"),)
                 advice = "Give it real rows, and put the sampler in a pipeline inside the calibrator."
-                yield Fault(
-                    RULE.code,
-                    training.place.span,
-                    message,
-                    "calibrated here",
-                    (Cause(resampling.place.span, "resampled here"),),
-                    advice,
-                )
+                fault = Fault(RULE.code, training.place.span, message, "calibrated here", steps, advice)
+                yield note_unless(not is_harmless(resampling, training.place, trace), fault)
 
 
 _SHOW = "print(model.predict_proba(X_test)[:, 1].mean())"

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from imbal_audit.domain.events import Measure, Prediction
-from imbal_audit.domain.trace import Trace
+from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.faults import Cause, Edit, Fault, Fix, Span
 from imbal_audit.rules.examples import FIT, SPLIT, example
+from imbal_audit.rules.harm import note_unless
 from imbal_audit.rules.rule import Rule
 
 
@@ -23,7 +24,7 @@ def check(trace: Trace) -> Iterator[Fault]:
             prediction and prediction not in cut and (prediction in accepted or prediction.model.place in classifiers)
         )
         if predicted.role in ("labels", "mask") or (predicted.role == "output" and is_known_by_use):
-            made = predicted.compared_at or (prediction and prediction.place)
+            made = predicted.compared_at or (prediction.place if prediction else None)
             is_apart = made and not measure.place.span.start <= made.span.start < measure.place.span.end
             steps = (Cause(made.span, "these are labels"),) if made and is_apart else ()
             message = f"{measure.name} gets hard predictions, so it sees one threshold and not the ranking"
@@ -32,11 +33,20 @@ def check(trace: Trace) -> Iterator[Fault]:
                 advice = (
                     'Give the scorer `response_method="predict_proba"`, or use a built-in name such as `"roc_auc"`.'
                 )
-            yield Fault(RULE.code, measure.place.span, message, "needs scores", steps, advice, fix=_fix(measure))
+            fault = Fault(RULE.code, measure.place.span, message, "needs scores", steps, advice, fix=_fix(measure))
+            yield note_unless(_do_meet(made, measure, is_inferred=predicted.role == "output"), fault)
         elif predicted.role == "scores" and hard and prediction and _is_a_rival(hard, prediction, measure):
             message = f"After one branch, {measure.name} gets hard predictions in place of scores"
             steps, advice = (Cause(hard.place.span, "these are labels"),), "Pass scores on every path."
             yield Fault(RULE.code, measure.place.span, message, "needs scores", steps, advice, level="warning")
+
+
+def _do_meet(made: Place | None, measure: Measure, is_inferred: bool) -> bool:
+    """Two tests may be bound up with each other, and what `predict` gives on one path says little of another."""
+    used = measure.place
+    if made is None:
+        return measure.truth is None or used.conditions is None
+    return made.is_reached_with(used) or (used.is_reached_with(made) and not is_inferred)
 
 
 def _is_a_rival(hard: Prediction, scores: Prediction, measure: Measure) -> bool:
@@ -72,6 +82,8 @@ RULE = Rule(
     explanation="""\
 ROC-AUC and average precision judge how well scores rank the rows. Given the 0s and 1s of `predict`, they see a
 curve of a single point: the "ROC-AUC" is then the balanced accuracy, and average precision is understated.
+
+It is a note where one branch chooses the predictions and another the metric, since the two may never meet.
 
 `--fix --unsafe-fixes` passes the model's scores, where it is known to have them.
 """,

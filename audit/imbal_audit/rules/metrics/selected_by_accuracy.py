@@ -25,7 +25,7 @@ def check(trace: Trace) -> Iterator[Fault]:
             )
             advice = 'Score by what matters for the rare class, such as `scoring="average_precision"`.'
             fault = Fault(RULE.code, choice.place.span, message, "selects by accuracy", advice=advice)
-            yield note_unless(shows_rare_class(by.rows, choice.place.run, trace), fault)
+            yield note_unless(shows_rare_class(by.rows, choice.place, trace), fault)
 
 
 RULE = Rule(

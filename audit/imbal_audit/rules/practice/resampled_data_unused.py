@@ -11,7 +11,7 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for resampling, training in dropped(trace):
+    for resampling, training in dropped(trace).items():
         message = f"The output of {resampling.name} is never used for training"
         steps = (Step(training.place.span, "fitted on the original rows here"),)
         advice = "Fit on what `fit_resample` returns, or remove the call."

@@ -6,14 +6,14 @@ from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import is_made_up, note_unless, provenance
-from imbal_audit.rules.resamplings import changes_class_ratio, dropped, harmless, only_shows_its_twin
+from imbal_audit.rules.harm import note_unless, purpose, spoils_a_result
+from imbal_audit.rules.resamplings import changes_class_ratio, dropped, is_by_class, never_leaking, only_shows_its_twin
 from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    unused = {resampling.place.span for resampling, _ in dropped(trace)}
-    for resampling in harmless(trace):
+    unused = {resampling.place.span for resampling in dropped(trace)}
+    for resampling in never_leaking(trace):
         in_fold = any(
             (part.split.kind == "folds" or part.is_in_loop) and part.is_training for part in resampling.input.parts
         )
@@ -29,9 +29,14 @@ def check(trace: Trace) -> Iterator[Fault]:
             )
             advice = "As a step of an `imblearn.pipeline.Pipeline`, a sampler only ever sees training rows."
             fault = Fault(RULE.code, resampling.place.span, message, "resampled here", advice=advice)
-            whose = "example" if is_made_up(resampling.input) else provenance(resampling.input, resampling.place.run)
-            is_held_out = any(part.is_held_out for part in resampling.input.parts[-1:])
-            yield note_unless(not excuse and (whose == "own" or (whose == "argument" and is_held_out)), fault)
+            yield note_unless(not excuse and _is_a_risk(resampling, trace), fault)
+
+
+def _is_a_risk(resampling: Resampling, trace: Trace) -> bool:
+    rows, place = resampling.input, resampling.place
+    if any(part.is_held_out for part in rows.parts[-1:]):
+        return spoils_a_result(rows, place, trace)
+    return is_by_class(resampling) and purpose(rows, place, trace) == "study"
 
 
 def _excuse(resampling: Resampling) -> str | None:
@@ -55,9 +60,9 @@ RULE = Rule(
 Resampled rows in a variable look like any others. The next person to add a search, a split or a learning curve on
 them creates a leak. Inside an imbalanced-learn pipeline, a sampler cannot see held-out rows.
 
-This is a warning where the rows go somewhere that the auditor cannot follow. It is a note where the flow shows no
-harm (training rows only, a plot, a final refit), on well-known data, and in a function that nothing calls.
-A fold's training rows in a hand-written loop, and an estimator's own `fit`, get no finding.
+This is a warning where your own data, or a held-out part, goes somewhere that the auditor cannot follow. It is a note
+where the flow shows no harm (training rows only, a plot, a final refit), in an example, and in a function that
+nothing calls. A fold's training rows in a hand-written loop, and an estimator's own `fit`, get no finding.
 """,
     wrong=(
         example("X, y = SMOTE(random_state=0).fit_resample(X, y)", 'X.assign(fraud=y).to_csv("balanced.csv")'),

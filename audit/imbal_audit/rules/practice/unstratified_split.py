@@ -33,7 +33,7 @@ def check(trace: Trace) -> Iterator[Fault]:
                 advice=advice,
                 fix=split.written and _fix(split.written),
             )
-            yield note_unless(shows_rare_class(split.rows, split.place.run, trace), fault)
+            yield note_unless(shows_rare_class(split.rows, split.place, trace), fault)
 
 
 def _may_regress(split: Split) -> bool:

@@ -58,7 +58,7 @@ def _repeated(item: Value) -> Value:
 
 
 def _with_constant(data: Data, operator: str, other: object) -> Data:
-    if data.quantity.counted:
+    if data.quantity.counted and data.role == "number":
         return data.but(quantity=data.quantity._replace(share=(data.quantity.share, operator, other)))
     if data.role == "number" and "varying" in data.traits and not data.quantity.curve:
         return data.but(quantity=_stepped(data.quantity, operator, other))
@@ -87,6 +87,7 @@ def _of_masks(machine: Machine, operator: str, leader: Data, follower: Data, nod
         return resampled_by_hand(machine, leader, sampled)
     by_class, chance = sorted((leader, follower), key=lambda each: "random" in each.traits)
     is_mixed = by_class.role == "mask" and by_class.is_stratum and "random" in chance.traits
+    is_mixed &= (chance.rows.sources, chance.stratum.column) != (by_class.rows.sources, by_class.stratum.column)
     if operator == "BitOr" and is_mixed and (place := chance.comparison.place):
         pending = Resampling(place, "a random mask", by_class.rows, column=by_class.stratum.column, only_removes=True)
         return resampled_by_hand(machine, by_class, pending)
@@ -123,7 +124,7 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         stratum = stratum._replace(column=follower.stratum.column)
     if follower.stratum.is_synthetic or ("random" in follower.traits and leader.is_stratum):
         stratum = stratum._replace(is_synthetic=True)
-    counts = [each.quantity.counted for each in (left, right) if each.quantity.counted]
+    counts = [each.quantity.counted for each in (left, right) if each.quantity.counted and each.role == "number"]
     if counts and not (operator == "Subtract" and counts[1:]):
         quantity = Quantity(counts[0], (leader.quantity.share, operator, follower))
     elif leader.role == "number" and (turns := [each for each in (left, right) if "varying" in each.traits]):

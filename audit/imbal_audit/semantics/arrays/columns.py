@@ -20,6 +20,10 @@ def column_names(key: Value | None) -> frozenset[Hashable]:
 def column(table: Data, name: str) -> Data:
     if special := table.layout.special.get(name):
         return special.but(table.rows.only_columns([name])).chosen_by(table.origin.choices)
+    if table.role == "output" and (
+        prediction := table.origin.prediction
+    ):  # one entry may be labels, and another scores
+        table = table.but(origin=table.origin._replace(prediction=replace(prediction)))
     layout = Layout(table.layout.type, name, table.layout.made_from, kept=frozenset([name]))
     return of_column(table.but(table.rows.only_columns([name]), layout=layout), name)
 

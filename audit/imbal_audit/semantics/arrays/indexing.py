@@ -79,7 +79,10 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
         quantity = Quantity(curve="recall")
     rows = owner.rows.marked(chooser.rows.marks if chooser.role == "number" else ())
     item = owner.but(rows, origin=origin, quantity=quantity)
-    return _looked_up(machine, item, chooser.origin.choices + choose(machine, place, chooser))
+    is_a_plain_key = "varying" in chooser.traits and not chooser.comparison.place
+    return _looked_up(
+        machine, item, chooser.origin.choices + (() if is_a_plain_key else choose(machine, place, chooser))
+    )
 
 
 def _looked_up(machine: Machine, values: Data, choices: tuple[Choice, ...]) -> Data:
@@ -95,13 +98,11 @@ def _picks_rows(owner: Data, key: Value) -> bool:
     if isinstance(key, Const) or column_names(key):
         return False
     chooser = as_data(key)
-    if (
-        isinstance(key, Seq)
-        and "varying" in chooser.traits
-        and "table" in owner.traits
-        and chooser.rows.same_as(owner.rows)
-    ):
-        return False  # a loop over a table sees the names of its columns
+    if isinstance(key, Seq) and "varying" in chooser.traits:
+        # A loop over a table sees the names of its columns, and nobody lists rows one by one.
+        are_columns = "table" in owner.traits & chooser.traits and chooser.rows.sources & owner.rows.sources
+        if are_columns or key.is_exact or ("table" in owner.traits and chooser.rows.same_as(owner.rows)):
+            return False
     is_array = chooser.role != "number" and (chooser.is_known or "table" not in owner.traits)
     return is_array or "random" in chooser.traits or bool(chooser.comparison.place)
 

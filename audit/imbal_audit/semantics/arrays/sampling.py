@@ -6,8 +6,8 @@ from imbal_audit.domain.data import Data, as_data, number
 from imbal_audit.domain.events import RareClassShown
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import MODEL, Estimator
-from imbal_audit.domain.rows import Resampling
-from imbal_audit.domain.values import NONE, Seq, Value, constant, mapped
+from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows
+from imbal_audit.domain.values import NONE, Seq, Value, constant, mapped, tick
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.reshaping import keep_each
@@ -30,8 +30,11 @@ class Sample(NamedTuple):
         if call.receiver is data and not data.is_known and len(call.arguments) == 2:  # a sampler's own method
             return unknown_call(machine, call)
         fraction, size = call.given("fraction"), call.given("size")
+        never_repeats = call.option("replace", self.of_any_list) is False
         if data.role == "number" or (self.of_any_list and not data.is_known):
-            return random(machine, call) if size else join(machine.items(call.subject))
+            if not size:
+                return join(machine.items(call.subject))
+            return _reordered(_positions(size)) if never_repeats else _positions(size)
         if "by class" in (weights := call.data("weights")).traits:
             return resampled_by_hand(
                 machine, data, Resampling(call.place, call.name, data.rows, column=weights.layout.column)
@@ -40,7 +43,7 @@ class Sample(NamedTuple):
             return data.but(role="rows") if data.role == "groups" else _reordered(data)
         drawn = draw(machine, data, call.place, call.name, fraction or size or number(), is_share=bool(fraction))
         if pending := drawn.stratum.thinned or next(iter(drawn.rows.resamplings[len(data.rows.resamplings) :]), None):
-            pending.only_removes = call.option("replace", self.of_any_list) is False
+            pending.only_removes = never_repeats
         return drawn
 
 
@@ -64,7 +67,7 @@ def repeat(machine: Machine, call: Call) -> Value:
 def shuffled(machine: Machine, call: Call) -> Value:
     """Rows, or the positions up to a count, in a random order."""
     data = as_data(call.first)
-    return _reordered(data if data.role == "rows" and data.is_known else random(machine, call))
+    return _reordered(data if data.role == "rows" and data.is_known else _positions(data))
 
 
 def shuffle_each(machine: Machine, call: Call) -> Value:
@@ -87,7 +90,17 @@ def _reordered(value: Value) -> Value:
 
 
 def random(machine: Machine, call: Call) -> Value:
-    return Data(traits=["random"])
+    return Data(Rows(frozenset([Named(MADE_UP, tick())])), traits=["random"])
+
+
+def _positions(size: Value) -> Data:
+    """Random ones, which remember how many they are."""
+    count = size.items[-1] if isinstance(size, Seq) and size.items else size  # for each of several draws
+    return Data(traits=["random"], quantity=as_data(count).quantity)
+
+
+def integers(machine: Machine, call: Call) -> Value:
+    return _positions(call.get("size") or NONE)
 
 
 def class_weights(machine: Machine, call: Call) -> Value:

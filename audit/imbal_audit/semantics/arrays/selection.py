@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from imbal_audit.domain.data import Data, Stratum, as_data, data_in
+from imbal_audit.domain.data import NO_QUANTITY, Data, Stratum, as_data, data_in
 from imbal_audit.domain.events import PartTaken
 from imbal_audit.domain.rows import HEAD, TAIL, Part, Resampling, Rows, Use
 from imbal_audit.domain.trace import Place
@@ -25,23 +25,31 @@ def some_rows(machine: Machine, data: Data, side: Hashable, place: Place) -> Dat
 
 
 def thin(
-    data: Data, place: Place, name: str, share: Hashable = None, left_out: Sequence[tuple[Part, Use]] = ()
+    data: Data,
+    place: Place,
+    name: str,
+    share: Hashable = None,
+    left_out: Sequence[tuple[Part, Use]] = (),
+    only_removes: bool = False,
 ) -> Data:
     """Draw from one class."""
-    column = data.stratum.column or ""
-    pending = data.stratum.thinned or Resampling(place, name, whole_of(data), column=column, left_out=left_out)
+    pending = data.stratum.thinned or Resampling(
+        place, name, whole_of(data), column=data.stratum.column or "", left_out=left_out, only_removes=only_removes
+    )
     return data.but(stratum=data.stratum._replace(thinned=pending, share=share))
+
+
+def _share_of(data: Data, size: Value) -> Hashable:
+    """None unless the size was computed from the number of these rows."""
+    quantity = size.quantity if isinstance(size, Data) else NO_QUANTITY
+    if quantity.counted and quantity.counted.same_as(data.rows):
+        return quantity.share or 1
+    return 1 if None is not quantity.of_value == data.stratum.value else None  # as many as the same mask counts
 
 
 def draw(machine: Machine, data: Data, place: Place, name: str, size: Value | None, is_share: bool = False) -> Data:
     """Random rows: `size` of them, or as many as there are."""
-    share: Hashable = None
-    if size is None or is_share:
-        share = constant(size, size or 1)
-    elif isinstance(size, Data) and size.quantity.counted and size.quantity.counted.same_as(data.rows):
-        share = size.quantity.share or 1
-    elif isinstance(size, Data) and None is not size.quantity.of_value == data.stratum.value:
-        share = 1  # as many as the same mask counts
+    share = constant(size, size or 1) if size is None or is_share else _share_of(data, size)
     drawn = some_rows(machine, data, place, place)
     if data.role == "groups":
         drawn, pending = drawn.but(role="rows"), Resampling(place, name, data.rows, column=data.stratum.column or "")
@@ -66,7 +74,7 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
 
 def _thin_slice(sliced: Data, place: Place) -> Data:
     # The slice stands in for a share, which is known only once we see whether the rest is used too.
-    return thin(sliced, place, "a slice of one class", sliced.rows.parts[-1])
+    return thin(sliced, place, "a slice of one class", sliced.rows.parts[-1], only_removes=True)
 
 
 def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
@@ -91,7 +99,11 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     if not chooser.is_known or (is_random and not chooser.rows.parts):
         chosen = some_rows(machine, chosen, chooser, place)
     if data.is_stratum and is_random:
-        return _thin_slice(chosen, place) if chooser.rows.parts else thin(chosen, place, "a draw from one class")
+        if chooser.rows.parts:
+            return _thin_slice(chosen, place)
+        share, never_repeats = _share_of(data, chooser), "shuffled" in chooser.rows.traits
+        if not (never_repeats and share == 1):
+            return thin(chosen, place, "a draw from one class", share, only_removes=never_repeats)
     return chosen
 
 

@@ -1,6 +1,7 @@
 """The project's own estimators. Their methods are run, and then held to what their names promise."""
 
 from imbal_audit.domain.data import Data, as_data, data_in
+from imbal_audit.domain.events import EstimatorCalled
 from imbal_audit.domain.objects import Class, Estimator, Instance, Super
 from imbal_audit.domain.rows import Learned, Rows, Training, new_sources
 from imbal_audit.domain.values import Dict, Seq, Value
@@ -20,6 +21,12 @@ _LEARNED = "<learned>"
 def call_own_method(machine: Machine, owner: Instance | Super | Class, name: str, call: Call) -> Value:
     if name == "forward" and isinstance(owner, Instance) and _is_network(owner.inherited):
         return machine.call(owner.inherited, call)  # its layers would only lose the rows
+    if (
+        name in machine.catalog.telling_methods
+        and isinstance(owner, Instance)
+        and machine.catalog.is_an_estimator(owner.cls)
+    ):
+        machine.run.events[EstimatorCalled].append(EstimatorCalled(call.place))
     earlier = len(machine.run.own(Training))
     if (result := access.call_method(machine, owner, name, call)) is None:
         return _inherited_method(machine, owner, name, call)

@@ -49,7 +49,9 @@ def divide(machine: Machine, arrays: Sequence[Data], split: Split) -> list[Data]
             for side in (TRAINING, HELD_OUT)
         )
         if array.is_stratum:  # a way to thin a class, if the rest is thrown away
-            training = thin(training, split.place, split.name, left_out=[(split.side(HELD_OUT), "read")])
+            training = thin(
+                training, split.place, split.name, left_out=[(split.side(HELD_OUT), "read")], only_removes=True
+            )
         pieces += [training, held_out]
     return pieces
 
@@ -102,6 +104,8 @@ class HoldOut(NamedTuple):
     def __call__(self, machine: Machine, call: Call) -> Value:
         arrays = [*map(features_in, call.arguments)] or data_in(*call.keywords.values())[:2] or [Data()]
         note_labels(machine, call.given("stratify") or call.at(1))
+        if call.given("stratify"):
+            arrays[0].rows.use("classification")
         is_random = self.is_random and call.option("shuffle", True) is True
         is_plain = self.can_stratify and not (call.given("stratify") or call.has_hidden_keywords)
         is_unstratified = is_plain and is_random and _may_be_uneven(arrays[min(1, len(arrays) - 1)], call.at(1))

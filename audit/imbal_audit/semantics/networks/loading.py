@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from imbal_audit.domain.data import NO_ORIGIN, Data, Layout, as_data, number
-from imbal_audit.domain.events import WellKnownData
+from imbal_audit.domain.events import PublicData
 from imbal_audit.domain.objects import Estimator, Handle, Instance
 from imbal_audit.domain.rows import HELD_OUT, TRAINING, Named, Resampling, Rows, Split
 from imbal_audit.domain.values import NONE, Const, Dict, Seq, Value, leaves, options
+from imbal_audit.domain.well_known import names_a_rare_class
 from imbal_audit.interpret import paths
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -15,7 +16,7 @@ from imbal_audit.semantics.arrays.selection import select, some_rows, take_part,
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack
 from imbal_audit.semantics.models.fitting import resample
 from imbal_audit.semantics.models.splits import hold_out, note_labels
-from imbal_audit.semantics.unknown import note_well_known
+from imbal_audit.semantics.unknown import note_public_data
 
 PERTURBS = "perturbs"  # the field that marks such a transform
 
@@ -128,14 +129,16 @@ class NamedSplits(NamedTuple):
     def __call__(self, machine: Machine, call: Call) -> Value:
         files, wanted = call.given("path"), call.given("subset")
         name = " ".join(paths.text_of(each) for each in (call.get("name"), call.given("key")) if each)
-        note_well_known(machine, call, name)
-        if paths.has_hole(name) and not files:  # any benchmark that a caller names
-            machine.record(WellKnownData(call.place))
+        note_public_data(machine, call, name)
+        # One that a caller names, or that has no owner, is a benchmark.
+        is_a_benchmark = not (files or names_a_rare_class(name)) and (paths.has_hole(name) or "/" not in name)
+        if is_a_benchmark:
+            machine.record(PublicData(call.place))
 
         def part(key: object) -> Data:
             source = files.entries.get(key, files) if isinstance(files, Dict) else files
             told = paths.text_of(source) if isinstance(source, Const) else name
-            source_of_rows = Named(told, (name, key)) if not paths.has_hole(told) else (told, key)
+            source_of_rows = (told, key) if is_a_benchmark or paths.has_hole(told) else Named(told, (name, key))
             return Data(Rows(frozenset([source_of_rows])), traits=["table"], layout=Layout(call.type))
 
         if wanted:

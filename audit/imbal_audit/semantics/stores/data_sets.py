@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from imbal_audit.domain.data import Data
-from imbal_audit.domain.events import RareClassShown, WellKnownData
+from imbal_audit.domain.events import PublicData, RareClassShown
 from imbal_audit.domain.rows import MADE_UP, Named, Rows, RowTrait
 from imbal_audit.domain.values import Const, Seq, Value, constant, is_text, tick
 from imbal_audit.domain.well_known import is_well_known
@@ -42,7 +42,7 @@ class DataSet(NamedTuple):
             for _ in range(2)
         )
         if self.is_made_up or is_well_known(name):
-            machine.record(WellKnownData(call.place))
+            machine.record(PublicData(call.place))
         if is_skewed:
             machine.record(RareClassShown(call.place, first.rows))
         if self.shape == "two pairs":

@@ -14,8 +14,9 @@ _FROM = re.compile(r"\bfrom[\s\\]*([. ]*)([\w.]*)[\s\\]*$")
 _IMPORTED_NAME = re.compile(r"#.*|\bas\s+\w+|([\w.]+)")
 _IMPORTED_BY_NAME = re.compile(r"""import_module\(\s*["']([\w.]+)["']""")
 _RUN = re.compile(r'__imbal_run__\("(.*)"\)')
+_RESAMPLING = "smote|adasyn|(?:re|over|under|up|down)_?sampl"
 _EVALUATION = (
-    r"(?i)(?:smote|adasyn|(?:re|over|under|up|down)_?sampl|test_split|cross_?val|searchcv|confusion|accuracy|recall"
+    rf"(?i)(?:{_RESAMPLING}|test_split|cross_?val|searchcv|confusion|accuracy|recall"
     r"|precision|auc|f1_|_curve|classification_?report|evaluat|\.score|\.predict)\w{0,40} ?\("
 )
 
@@ -23,6 +24,10 @@ _EVALUATION = (
 def evaluates(text: str) -> bool:
     """Whether code that cannot be analysed, in any language, seems to resample or to evaluate."""
     return bool(re.search(_EVALUATION, text))
+
+
+def resamples(text: str) -> bool:
+    return bool(re.search(rf"(?i)(?:{_RESAMPLING})\w{{0,40}} ?\(", text))
 
 
 def legible(data: bytes) -> str:

@@ -16,6 +16,7 @@ _PROSE_CELL_MAGICS |= {"sql", "sparksql", "bigquery", "configure", "yaml", "dot"
 _SHELL_CELL_MAGICS = {"bash", "sh", "shell", "sx", "system", "cmd", "!"}
 _OTHER_LANGUAGES = {"R", "r", "Rscript", "julia", "scala", "ruby", "perl", "octave", "matlab", "sas", "SAS", "stata"}
 _NEVER_RUN = {"skip", "false", "true", "echo"}  # as in `%%script false`
+_NO_CODE = (".txt", ".md", ".rst", ".yaml", ".yml", ".json", ".toml")
 _INTERPRETER = re.compile(r"(?:i?python|pypy)[\d.]*")
 _OPTIONS = {
     "time": re.compile(r"(?:--no-raise-error\s+)?"),
@@ -97,7 +98,7 @@ def _holds_python(lines: Lines, magic: str, argument: str) -> bool:
         lines.script = argument
     elif _INTERPRETER.fullmatch(magic):
         lines.script = "cell {cell}.py"
-    elif magic in _PROSE_CELL_MAGICS or magic in _NEVER_RUN or argument.endswith((".txt", ".md", ".rst")):
+    elif magic in _PROSE_CELL_MAGICS or magic in _NEVER_RUN or argument.endswith(_NO_CODE):
         lines.skip()
     elif magic in _SHELL_CELL_MAGICS or magic in ("writefile", "file"):
         lines.skip(f"%%{magic}" if evaluates(lines.written) else "")

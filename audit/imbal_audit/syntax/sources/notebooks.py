@@ -17,14 +17,18 @@ class StoredCell(NamedTuple):
     keys: tuple[str | int, ...]  # the way from the top of the JSON to its source
     pieces: list[str]  # joined, they are the source
     language: str  # empty for Python
+    is_language_guessed: bool  # by an editor, where the kernel is Python's
 
 
 def notebook_cells(data: bytes) -> Iterator[Cell]:
     for stored in stored_cells(data):
         lines = Lines(normalise_line_ends("".join(stored.pieces)))
-        if stored.language:
-            lines.skip("" if stored.language.lower() in _NOT_PROGRAMS else stored.language)
+        if stored.language.lower() in _NOT_PROGRAMS:
+            lines.skip()
+        elif stored.language and not stored.is_language_guessed:
+            lines.skip(stored.language)
         else:
+            lines.language = stored.language  # so it is Python if it parses
             rewrite_cell(lines)
         yield lines.cell(stored.number)
 
@@ -73,4 +77,4 @@ def _code_cells(notebook: Any, kernel_language: str) -> Iterator[StoredCell]:
             if not all(isinstance(piece, str) for piece in pieces):
                 raise TypeError
             language = kernel_language or _other_language(cell.get("language") or editor.get("languageId"))
-            yield StoredCell(number, keys, pieces, language)
+            yield StoredCell(number, keys, pieces, language, not (kernel_language or cell.get("language")))
