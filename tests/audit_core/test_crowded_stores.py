@@ -85,6 +85,17 @@ def test_launches_past_the_limit_are_named(tmp_path):
     assert "launched in more than 8 ways" in message
 
 
+def test_a_function_is_still_checked_when_a_saved_value_turns_its_only_caller_away(tmp_path):
+    text = project(
+        choose='import joblib\njoblib.dump(LogisticRegression(), "model.pkl")\n',
+        main='import joblib, study\nif joblib.load("model.pkl") is None:\n    study.run(*load())\n',
+        clean='pd.read_csv("raw.csv").to_csv("clean.csv")\n',
+        study="def run(X, y):\n    return train_test_split(*SMOTE().fit_resample(X, y))\n"
+        'if __name__ == "__main__":\n    print(pd.read_csv("clean.csv"))\n',
+    )
+    assert "IMB101" in {each.code for each in findings_of(text, tmp_path)}
+
+
 STEPS = {
     "copy": "",
     "balance": "X, y = SMOTE().fit_resample(X, X.fraud)",

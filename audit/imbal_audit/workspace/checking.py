@@ -83,24 +83,31 @@ class _Run:
         self.has_analysed = False
 
     def outcomes(self, imports: Sequence[Sequence[Unit]]) -> dict[Unit, Outcome]:
-        """Each unit alone, and then as one with those whose saved values it needs, until no more are needed."""
-        outcomes: dict[Unit, Outcome] = {}
+        """Each unit alone, and then as one with those whose saved values it needs, until no more are needed.
+
+        Linked files may lie on both sides of others. So they go by the last round's calls, and are run again if one
+        of those is no longer made.
+        """
+        assumed: set[Function] = set()
         while True:
             self.errors = {}
-            outcomes = dict(sorted(self._round(imports, outcomes)))
-            if not self.stores.link(outcomes):
+            outcomes = dict(sorted(self._round(imports, assumed)))
+            has_grown, linked = self.stores.link(outcomes), self.stores.linked
+            called = {
+                function
+                for unit, outcome in outcomes.items()
+                for function in outcome.called
+                if linked.get(function[0]) not in (None, linked.get(unit[0]))
+            }
+            if not has_grown and assumed <= called:
                 return outcomes
+            assumed = called if has_grown else assumed & called
 
-    def _round(self, imports: Sequence[Sequence[Unit]], last: Mapping[Unit, Outcome]) -> Iterator[tuple[Unit, Outcome]]:
-        """Importers go first, since a function that they call needs no run of its own.
-
-        Linked files may lie on both sides of others, so they go by what those called in the `last` round.
-        """
-        linked, called = self.stores.linked, defaultdict[str, set[Function]](set)
-        for (caller, *_), outcome in last.items():
-            for function in outcome.called:
-                if linked.get(function[0]) not in (None, linked.get(caller)):
-                    called[function[0]].add(function)
+    def _round(self, imports: Sequence[Sequence[Unit]], assumed: set[Function]) -> Iterator[tuple[Unit, Outcome]]:
+        """Importers go first, since a function that they call needs no run of its own."""
+        linked, called = self.stores.linked, defaultdict(set)
+        for function in assumed:
+            called[function[0]].add(function)
         for wave in [set(linked.values()), *([unit for unit in each if unit[0] not in linked] for each in imports)]:
             for job, outcome in self._wave([self._job(unit, called) for unit in sorted(wave)]):
                 yield job.entries, outcome
