@@ -22,7 +22,8 @@ def is_test_suite(path: str, program: Program) -> bool:
     has_tests = any(each.name.startswith("test") and each.name not in called for each in (*functions, *methods))
     imports = [each for each in program if isinstance(each, Import)]
     modules = (name for each in imports for name in ([each.module.name] if each.module else dict(each.names)))
-    return has_tests or not _FRAMEWORKS.isdisjoint(modules)
+    is_among_tests = re.search(r"(^|/)tests?/", path) and any(each.name.startswith("test_") for each in functions)
+    return has_tests or bool(is_among_tests) or not _FRAMEWORKS.isdisjoint(modules)
 
 
 def _called_at_the_top(body: Program) -> Iterator[str]:

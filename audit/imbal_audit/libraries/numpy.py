@@ -81,7 +81,12 @@ _ARRAY = Type(
         Entry("all any prod", summary),
         *_ALONG_AN_AXIS,
     ],
-    [Entry("A T", reshaping.view), Entry("shape size", reductions.shape), Entry("dtype ndim", reductions.no_rows)],
+    [
+        Entry("A", reshaping.view),
+        Entry("T", reshaping.transpose),
+        Entry("shape size", reductions.shape),
+        Entry("dtype ndim", reductions.no_rows),
+    ],
 )
 _GENERATOR = Type(
     "numpy.random.Generator", "array", [*_RANDOM, Entry("rand randn random standard_normal", sampling.random)]

@@ -18,16 +18,16 @@ Purpose = Literal[
 ]
 
 
-def _names(rows: Rows | None) -> list[str]:
+def names_of(rows: Rows | None) -> list[str]:
     return [source.name for source in rows.sources if isinstance(source, Named)] if rows else []
 
 
 def is_made_up(rows: Rows) -> bool:
-    return _names(rows).count(MADE_UP) == len(rows.sources) > 0
+    return names_of(rows).count(MADE_UP) == len(rows.sources) > 0
 
 
 def only_teaches(rows: Rows | None, run: Run, trace: Trace) -> bool:
-    return run.path in trace.test_suites or (is_a_lesson(run.path) and not any(map(names_a_rare_class, _names(rows))))
+    return run.path in trace.test_suites or (is_a_lesson(run.path) and not any(map(names_a_rare_class, names_of(rows))))
 
 
 @lru_cache(maxsize=1)
@@ -39,19 +39,29 @@ def is_in_an_algorithm(place: Place, trace: Trace) -> bool:
     return not (place.run.is_whole or place.run.is_script) or not _estimator_calls(trace).isdisjoint(place.call_sites())
 
 
-def purpose(rows: Rows | None, place: Place, trace: Trace) -> Purpose:
-    run, names = place.run, _names(rows)
-    if is_in_an_algorithm(place, trace):
-        return "algorithm"
-    if only_teaches(rows, run, trace) or (rows and is_made_up(rows)):
-        return "example"
+def _is_public(rows: Rows | None, run: Run) -> bool:
+    """Made up, or well known to have no rare class. Where the rows have no name, any such data in the run counts."""
+    names = names_of(rows)
     is_a_benchmark = is_well_known(run.path)  # and so is what it reads, but for a table with a name of its own
     others = [name for name in names if name != MADE_UP and not is_well_known(name)]
     if any(not is_a_benchmark or name.endswith((".csv", ".parquet", ".xlsx")) for name in others):
-        return "study"
-    if names or is_a_benchmark or any(run.all(PublicData)):
-        return "study" if rows and "skewed" in rows.traits and names else "example"
-    return "study" if place.is_in_a_script else "library"
+        return False
+    if rows and names and "skewed" in rows.traits:  # one class against the rest
+        return is_made_up(rows)
+    return bool(names or is_a_benchmark or any(run.all(PublicData)))
+
+
+def purpose(rows: Rows | None, place: Place, trace: Trace) -> Purpose:
+    if is_in_an_algorithm(place, trace):
+        return "algorithm"
+    if only_teaches(rows, place.run, trace) or _is_public(rows, place.run):
+        return "example"
+    return "study" if place.is_in_a_script or names_of(rows) else "library"
+
+
+def only_tests_code(rows: Rows | None, run: Run, trace: Trace) -> bool:
+    """A test on such data checks that code runs, or agrees with other code, whatever the number means."""
+    return run.path in trace.test_suites and _is_public(rows, run)
 
 
 @lru_cache(maxsize=1)
@@ -72,7 +82,8 @@ def shows_rare_class(rows: Rows | None, place: Place, trace: Trace) -> bool:
     """An example may well show one thing after another, so there the sign has to be on the same rows."""
     sources, runs = _signs_of_a_rare_class(trace)
     found = purpose(rows, place, trace)
-    is_shown = trace.has_rare_class or (rows and rows.sources & sources) or (place.run in runs and found != "example")
+    is_in_the_rows = (rows and rows.sources & sources) or any(map(names_a_rare_class, names_of(rows)))
+    is_shown = trace.has_rare_class or is_in_the_rows or (place.run in runs and found != "example")
     return bool(is_shown) and found != "algorithm"
 
 

@@ -30,7 +30,9 @@ def check(trace: Trace) -> Iterator[Fault]:
         if not rows or (key := (choice.place.run, rows.sources, rows.parts)) in told:
             continue
         others = [each for each in measures if each.place.run is choice.place.run or _is_linked(each, rows)]
-        if any(_is_untouched(each, choosing, trained_on) for each in others):
+        # A bare loss is a final score where the choice went by nothing more.
+        scores = [each for each in others if each.family != "silent" or choice.measure.name == each.name]
+        if any(_is_untouched(each, choosing, trained_on) for each in scores):
             continue
         finals = [each for each in others if each.rows and are_the_same(each.rows, rows) and _is_after(each, choice)]
         if finals or choice in reported:
@@ -73,12 +75,8 @@ def _is_untouched(measure: Measure, choosing: list[Rows], trained_on: list[Rows]
         return measure.family == "other"
     if measure.prediction and measure.prediction.is_out_of_fold and measure.prediction.rows.parts:
         rows = measure.prediction.rows  # gathered into one array
-    return (
-        not any(
-            rows.lies_in(each) or _holds(rows, each) or are_the_same(rows, each) for each in (*choosing, *trained_on)
-        )
-        and measure.family != "silent"
-    )
+    used = *choosing, *trained_on
+    return not any(rows.lies_in(each) or _holds(rows, each) or are_the_same(rows, each) for each in used)
 
 
 def _holds(whole: Rows, part: Rows) -> bool:

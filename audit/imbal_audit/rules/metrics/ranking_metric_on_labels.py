@@ -6,7 +6,7 @@ from imbal_audit.domain.events import Measure, Prediction
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.faults import Cause, Edit, Fault, Fix, Span
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless
+from imbal_audit.rules.harm import note_unless, only_tests_code
 from imbal_audit.rules.rule import Rule
 
 
@@ -23,7 +23,11 @@ def check(trace: Trace) -> Iterator[Fault]:
         is_known_by_use = (
             prediction and prediction not in cut and (prediction in accepted or prediction.model.place in classifiers)
         )
-        if predicted.role in ("labels", "mask") or (predicted.role == "output" and is_known_by_use):
+        # A classifier that we know only by its name may give scores, and one whose output is cut does.
+        is_guessed = prediction in cut and not predicted.compared_at and _is_known_by_name(prediction)
+        if not is_guessed and (
+            predicted.role in ("labels", "mask") or (predicted.role == "output" and is_known_by_use)
+        ):
             made = predicted.compared_at or (prediction.place if prediction else None)
             is_apart = made and not measure.place.span.start <= made.span.start < measure.place.span.end
             steps = (Cause(made.span, "these are labels"),) if made and is_apart else ()
@@ -34,11 +38,16 @@ def check(trace: Trace) -> Iterator[Fault]:
                     'Give the scorer `response_method="predict_proba"`, or use a built-in name such as `"roc_auc"`.'
                 )
             fault = Fault(RULE.code, measure.place.span, message, "needs scores", steps, advice, fix=_fix(measure))
-            yield note_unless(_do_meet(made, measure, is_inferred=predicted.role == "output"), fault)
+            is_a_claim = not only_tests_code(measure.rows, measure.place.run, trace)
+            yield note_unless(is_a_claim and _do_meet(made, measure, is_inferred=predicted.role == "output"), fault)
         elif predicted.role == "scores" and hard and prediction and _is_a_rival(hard, prediction, measure):
             message = f"After one branch, {measure.name} gets hard predictions in place of scores"
             steps, advice = (Cause(hard.place.span, "these are labels"),), "Pass scores on every path."
             yield Fault(RULE.code, measure.place.span, message, "needs scores", steps, advice, level="warning")
+
+
+def _is_known_by_name(prediction: Prediction | None) -> bool:
+    return bool(prediction and all("no scores" in each.traits for each in prediction.model.finals))
 
 
 def _do_meet(made: Place | None, measure: Measure, is_inferred: bool) -> bool:
@@ -83,7 +92,8 @@ RULE = Rule(
 ROC-AUC and average precision judge how well scores rank the rows. Given the 0s and 1s of `predict`, they see a
 curve of a single point: the "ROC-AUC" is then the balanced accuracy, and average precision is understated.
 
-It is a note where one branch chooses the predictions and another the metric, since the two may never meet.
+It is a note where one branch chooses the predictions and another the metric, since the two may never meet,
+and in a test on made-up or well-known data.
 
 `--fix --unsafe-fixes` passes the model's scores, where it is known to have them.
 """,

@@ -6,6 +6,7 @@ from imbal_audit.domain.events import PREDICTED, Measure
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Edit, Fault, Fix
 from imbal_audit.rules.examples import FIT, SPLIT, example
+from imbal_audit.rules.harm import note_unless, only_tests_code
 from imbal_audit.rules.rule import Rule
 
 
@@ -28,7 +29,7 @@ def check(trace: Trace) -> Iterator[Fault]:
                 fault = fault._replace(
                     advice="Pass `{1}` as the true labels and `{0}` as the predictions.", quotes=quotes, fix=fix
                 )
-            yield fault
+            yield note_unless(not only_tests_code(truth.rows, measure.place.run, trace), fault)
 
 
 RULE = Rule(
@@ -39,7 +40,7 @@ RULE = Rule(
     explanation="""\
 scikit-learn's metrics take the true labels first. Swapped, recall becomes precision, a confusion matrix is
 transposed, and a report shows each class's support wrongly. Accuracy, MCC and unweighted F1 are symmetric, and get
-no finding.
+no finding. In a test on made-up or well-known data it is a note.
 
 `--fix --unsafe-fixes` swaps them back.
 """,

@@ -6,7 +6,7 @@ from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless, purpose, spoils_a_result
+from imbal_audit.rules.harm import names_of, note_unless, purpose, spoils_a_result
 from imbal_audit.rules.resamplings import changes_class_ratio, dropped, is_by_class, never_leaking, only_shows_its_twin
 from imbal_audit.rules.rule import Rule
 
@@ -36,7 +36,9 @@ def _is_a_risk(resampling: Resampling, trace: Trace) -> bool:
     rows, place = resampling.input, resampling.place
     if any(part.is_held_out for part in rows.parts[-1:]):
         return spoils_a_result(rows, place, trace)
-    return is_by_class(resampling) and purpose(rows, place, trace) == "study"
+    # Rows of unknown origin may have been split already, by the time that they reach another module.
+    are_whole = names_of(rows) or (resampling.is_bare and place.span.path == place.run.path)
+    return bool(are_whole) and is_by_class(resampling) and purpose(rows, place, trace) == "study"
 
 
 def _excuse(resampling: Resampling) -> str | None:
@@ -61,8 +63,8 @@ Resampled rows in a variable look like any others. The next person to add a sear
 them creates a leak. Inside an imbalanced-learn pipeline, a sampler cannot see held-out rows.
 
 This is a warning where your own data, or a held-out part, goes somewhere that the auditor cannot follow. It is a note
-where the flow shows no harm (training rows only, a plot, a final refit), in an example, and in a function that
-nothing calls. A fold's training rows in a hand-written loop, and an estimator's own `fit`, get no finding.
+where the flow shows no harm (training rows only, a plot, a final refit), in an example, and for rows of
+unknown origin in a helper. A fold's training rows in a hand-written loop, and an estimator's own `fit`, get no finding.
 """,
     wrong=(
         example("X, y = SMOTE(random_state=0).fit_resample(X, y)", 'X.assign(fraud=y).to_csv("balanced.csv")'),

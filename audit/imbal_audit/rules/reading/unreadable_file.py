@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
-from imbal_audit.domain.events import SettingsUnread
+from imbal_audit.domain.events import Measure, SettingsUnread
+from imbal_audit.domain.rows import Resampling, Split, Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
+from imbal_audit.rules.harm import note_unless
 from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for reason, span in {reason: place.span for place, reason in trace.all(SettingsUnread) if place.is_written}.items():
-        yield Fault(RULE.code, span, reason)
+    for reason, place in {reason: place for place, reason in trace.all(SettingsUnread) if place.is_written}.items():
+        handles_rows = any(place.run.all(kind) for kind in (Measure, Resampling, Split, Training))
+        yield note_unless(handles_rows, Fault(RULE.code, place.span, reason))
 
 
 RULE = Rule(

@@ -100,6 +100,11 @@ def view(machine: Machine, call: Call) -> Value:
     return call.data().but()
 
 
+def transpose(machine: Machine, call: Call) -> Value:
+    data = call.data()
+    return data.but(traits=data.traits ^ {"transposed"})
+
+
 def row_labels(machine: Machine, call: Call) -> Value:
     return call.data().lacking("table")
 

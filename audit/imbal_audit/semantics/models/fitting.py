@@ -176,7 +176,7 @@ class FitModel(NamedTuple):
 
 def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
     traits = {trait for part in all_parts(model) for trait in part.traits}
-    if "learns" in traits and "varying" not in features.traits:  # one row at a time learns nothing from the others
+    if "learns" in traits and not features.traits & {"varying", "transposed"}:  # or each row is scaled on its own
         rows = rows.marked(Learned(each) for each in model.fit.trainings if each.rows.sources & rows.sources)
     rows = rows.having(*(left for trait, left in _LEAVES_ON_ROWS.items() if trait in traits))
     if "of labels" in traits or features.is_predicted:
