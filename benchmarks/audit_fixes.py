@@ -40,10 +40,10 @@ def trial(seed: int, folder: Path) -> Trial:
     file.unlink()
     mended = next((data.decode() for data in draft.buffers.values()), text)
     (code, outputs), (new_code, new_outputs) = _read(name, text), _read(name, mended)
-    before, codes = _run(code), LEAKS[2:] if style.startswith("selector") else LEAKS[:2]
+    before, codes = _run(code, folder), LEAKS[2:] if style.startswith("selector") else LEAKS[:2]
     result = Trial(style, _leaks(report, codes), not _leaks(draft.report, codes), before["score"], 0, "", new_code)
     try:
-        after = _run(new_code)
+        after = _run(new_code, folder)
     except Exception as error:
         return result._replace(damage=repr(error))
     checks = {
@@ -63,9 +63,9 @@ def _read(name: str, text: str) -> tuple[str, list[Any]]:
     return "\n".join("".join(cell["source"]) for cell in cells), [cell["outputs"] for cell in cells]
 
 
-def _run(code: str) -> dict[str, Any]:
+def _run(code: str, folder: Path) -> dict[str, Any]:
     names: dict[str, Any] = {}
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()), contextlib.chdir(folder):
         exec(code, names)
     return names
 

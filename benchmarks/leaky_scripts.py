@@ -12,7 +12,7 @@ from imblearn.over_sampling import ADASYN, SMOTE, RandomOverSampler
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
-from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV, StratifiedKFold
 from sklearn.model_selection import cross_val_predict, cross_val_score, cross_validate, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
@@ -40,11 +40,56 @@ more = resample(rare, replace=True, n_samples=len(common), random_state=1)  # co
 balanced = pd.concat([common, more]).reset_index(drop=True)
 {Xr} = balanced.drop(columns="fraud")
 {yr} = balanced["fraud"]""",
+    "branches": """\
+if {y}.mean() < 0.3:
+    {Xr}, {yr} = {sampler}.fit_resample({X}, {y})
+    print(len({yr}))
+elif {y}.mean() < 0.4:
+    {Xr}, {yr} = RandomOverSampler().fit_resample({X}, {y})
+else:
+    {Xr}, {yr} = {X}, {y}  # even enough""",
+    "attempt": """\
+try:
+    {Xr}, {yr} = {sampler}.fit_resample({X}, {y})
+except ValueError:  # too few neighbours
+    {Xr}, {yr} = {X}, {y}""",
+    "by hand, in a loop": """\
+largest, pieces = df["fraud"].value_counts().max(), []
+for label, rows in df.groupby("fraud"):
+    pieces.append(rows.sample(largest, replace=True, random_state=1))
+balanced = pd.concat(pieces).sample(frac=1, random_state=1)
+balanced["v0"] = balanced["v0"].abs()
+{Xr}, {yr} = balanced.drop(columns="fraud"), balanced["fraud"].reset_index(drop=True)""",
+    "by hand, in a helper": """\
+def even_out(table):
+    rare, common = table[table["fraud"] == 1], table[table["fraud"] == 0]
+    return pd.concat([common, rare.sample(len(common), replace=True, random_state=1)], ignore_index=True)
+
+balanced = even_out(df)
+{Xr} = balanced.drop("fraud", axis=1)
+{yr} = balanced.fraud""",
+    "result": """\
+def prepare(seed=0):
+    a, b = {X} * 2, {y}
+    a, b = SMOTE(random_state=seed).fit_resample(a, b)
+    return a, b
+
+kept["other caller"] = len(prepare()[0])
+{Xr}, {yr} = prepare(1)""",
+    "file": """\
+a, b = {sampler}.fit_resample({X}, {y})
+saved = pd.DataFrame(a)
+saved["fraud"] = b
+saved.to_csv("balanced.csv", index=False)  # for later
+loaded = pd.read_csv("balanced.csv")
+{Xr} = loaded.drop(columns="fraud")
+{yr} = loaded["fraud"]""",
     "selector": "{Xr} = SelectKBest(k=30).fit_transform({X}, {y})\n{yr} = {y}.to_numpy()",
 }
 BETWEEN = {
     "nothing": "",
-    "look": 'kept["count"] = len({yr})',
+    "look": 'kept["share"] = round(np.mean({yr}), 1)',
+    "standardised": "{Xr} = ({Xr} - {Xr}.mean(axis=0)) / {Xr}.std(axis=0)",
     "scaler": "scaler = StandardScaler()\n{Xr} = scaler.fit_transform({Xr})  # same units",
     "fitted scaler": "scaler = StandardScaler().fit({Xr})\n{Xr} = scaler.transform({Xr})",
     "array": "{yr} = np.array({yr}).ravel()",
@@ -81,6 +126,23 @@ EFFECTS = {
     "shared grid": 'grid = [dict(n_neighbors=[2, 3])]\nkept["grid"] = str(grid)\n'
     'search = RandomizedSearchCV(KNeighborsClassifier(), param_distributions=grid, n_iter=2, scoring="roc_auc")'
     + _SEARCH,
+    "search fitted twice": 'search = GridSearchCV(KNeighborsClassifier(), {{"n_neighbors": [2, 3]}}, scoring="roc_auc")'
+    + _SEARCH
+    + '\nsearch.fit(rng.normal(size=(50, 2)), np.arange(50) % 2)\nkept["settings"] = [*search.best_params_]',
+    "search handed on": """\
+def describe(it):
+    return it.best_estimator_.n_neighbors == it.best_params_["n_neighbors"] in it.cv_results_["param_n_neighbors"]
+
+search = GridSearchCV(KNeighborsClassifier(), {{"n_neighbors": [2, 3]}}, scoring="roc_auc")
+search.fit({Xr}, {yr})
+assert describe(search)
+score = search.best_score_""",
+    "closure": """\
+def objective():
+    folds = KFold(3, shuffle=True, random_state=0)
+    return cross_val_score({model}, {Xr}, {yr}, cv=folds, scoring="roc_auc").mean()
+
+score = objective()""",
     "loop": _LOOP
     + indent(
         "X_train, X_test = {Xr}{at}[train], {Xr}{at}[test]\ny_train, y_test = {yr}[train], {yr}[test]" + _SCORE, "    "
@@ -100,7 +162,7 @@ class Program(NamedTuple):
 def program(seed: int) -> Program:
     choose = random.Random(seed).choice
     cause, between, effect = choose([*CAUSES]), choose(["nothing", "look", *BETWEEN]), choose([*EFFECTS])
-    kind = "frame" if cause in ("by hand", "selector") else choose([*COLUMNS])
+    kind = "frame" if cause.startswith(("by hand", "selector", "file")) else choose([*COLUMNS])
     X, y = choose([("X", "y"), ("features", "target")])
     Xr, yr = choose([(X, y), ("X_res", "y_res")])
     is_frame = between == "frame" or (kind == "frame" and cause != "selector" and "scaler" not in between)
@@ -109,7 +171,7 @@ def program(seed: int) -> Program:
     words["sampler"] = choose(["SMOTE", "ADASYN", "RandomOverSampler"]) + "(random_state=0)"
     is_linear = cause == "selector" and "grid" not in effect
     words["model"] = "LogisticRegression()" if is_linear else "KNeighborsClassifier(3)"
-    after = choose(["", 'kept["rows"] = len({Xr})'])
+    after = choose(["", 'kept["columns"] = {Xr}.shape[1]\nkept["later"] = round(np.mean({yr}), 1)'])
     templates = [DATA, COLUMNS[kind], CAUSES[cause], BETWEEN[between], EFFECTS[effect], after]
     blocks = [each.format(**words) for each in templates if each]
     form = choose(["script", "function", "notebook"])

@@ -22,8 +22,8 @@ def attempts(folder: Path) -> Iterator[tuple[Finding, Draft | None, Mender]]:
         draft = Draft({}, auditor.audit([folder]))
         for finding in (each for each in draft.report.findings if each.code in LEAKS):
             mender = Mender(auditor, [folder], unsafe=True)
-            repairs = mender.repairs(draft, finding)
-            yield finding, mender.tried(draft, [(finding, repairs[0])]) if repairs else None, mender
+            mended = mender.mend_one(draft, finding)
+            yield finding, mended and mended[1], mender
 
 
 if __name__ == "__main__":

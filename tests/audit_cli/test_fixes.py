@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from imbal_audit.fixes.recipes import remove_suppression, split_first
+from imbal_audit.fixes.recipes import RECIPES, remove_suppression, resample_after_split
 from imbal_audit.fixes.rewriting import rewrite
 from imbal_audit.report.finding import Change, Location, Repair
 
@@ -201,7 +201,8 @@ def test_a_fix_that_only_hides_the_rows_from_the_audit_is_refused(project, monke
     def propose(finding, _):
         return Repair("", False, (Change(finding.related[-1], 'eval("train_test_split(X, y)")'),))
 
-    monkeypatch.setattr(split_first, "propose", propose)
+    monkeypatch.setattr(resample_after_split, "propose", propose)
+    monkeypatch.setitem(RECIPES, "IMB101", ("resample_after_split",))
     file = project.write("a.py", project.leak)
     assert "could then not be followed" in project.run("--fix", "--unsafe-fixes").err
     assert file.read_text() == project.leak

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.audit_fixes import CHANCE, trial
 
-SEEDS = range(10)
+SEEDS = range(12)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -67,15 +67,85 @@ MENDED = {
         -SPLIT
         print(f1_score(y2, model.predict(X2)))""",
     "IMB101 by hand": """
-        legit, fraud = df[df.fraud == 0], df[df.fraud == 1]
-        -few = legit.sample(len(fraud), random_state=2)
-        -both = pd.concat([few, fraud])
-        -X = both.drop(columns="fraud")
-        -y = both["fraud"]
-        +X = df.drop(columns="fraud")
-        +y = df["fraud"]
+        -legit, fraud = df[df.fraud == 0], df[df.fraud == 1]
+        -few = legit.sample(150, random_state=2)
+        +df_train, df_test = train_test_split(df, stratify=df["fraud"])
+        +legit, fraud = df_train[df_train.fraud == 0], df_train[df_train.fraud == 1]
+        +few = legit.sample(min(150, len(legit)), random_state=2)
+        both = pd.concat([few, fraud])
+        +X2 = df_test.drop(columns="fraud")
+        X = both.drop(columns="fraud")
+        +y2 = df_test["fraud"]
+        y = both["fraud"]
+        -SPLIT
+        +X1, y1 = X, y
+        SCORE""",
+    "IMB101 by hand, after a filter that the held-out rows need too": """
+        df = df[df.v0 != 0]
+        -both = pd.concat([df[df.fraud == 0].sample(frac=0.5), df[df.fraud == 1]])
+        -train, test = train_test_split(both)
+        +train, test = train_test_split(df, stratify=df["fraud"])
+        +both = pd.concat([train[train.fraud == 0].sample(frac=0.5), train[train.fraud == 1]])
+        +train = both
+        print(f1_score(test.fraud, model.fit(train[["v0"]], train.fraud).predict(test[["v0"]])))""",
+    "IMB101 with a fallback": """
+        +SPLIT
+        try:
+        -    RESAMPLE
+        +    Xr, yr = sm.fit_resample(X1, y1)
+        except ValueError:
+        -    Xr, yr = X, y
+        -PARTS = train_test_split(Xr, yr)
+        +    Xr, yr = X1, y1
+        +X1, y1 = Xr, yr
+        SCORE""",
+    "IMB101 the held-out rows take the statistics of the training rows": """
+        -X, y = sm.fit_resample(X, y)
+        +X, X2, y, y2 = train_test_split(X, y, stratify=y)
+        +X, y = sm.fit_resample(X, y)
+        +X2 = np.reshape(np.array(X2), (-1, 4))
+        X = np.reshape(np.array(X), (-1, 4))
+        +X2 = X2 - np.mean(X)
+        X = X - np.mean(X)
+        -SPLIT
+        +X1, y1 = X, y
+        SCORE""",
+    "IMB101 the real rows change later": """
+        -RESAMPLE
+        +Xr = X.copy()
+        X["v0"] = 0
+        -PARTS = train_test_split(Xr, yr)
+        +PARTS = train_test_split(Xr, y, stratify=y)
+        +X1, y1 = sm.fit_resample(X1, y1)
+        SCORE""",
+    "IMB101 a function's result": """
+        def prepare(table):
+            a, b = table.drop(columns="fraud"), table["fraud"]
+        -    sampler = SMOTE(random_state=1)
+        -    a, b = sampler.fit_resample(a, b)
+            return a, b
+        X, y = prepare(df)
         SPLIT
-        +X1, y1 = RandomUnderSampler(random_state=2).fit_resample(X1, y1)
+        +X1, y1 = SMOTE(random_state=1).fit_resample(X1, y1)
+        SCORE""",
+    "IMB101 a split that is returned": """
+        def parts(X, y):
+        -    X, y = sm.fit_resample(X, y)
+        -    return train_test_split(X, y, stratify=y)
+        +    X_train, X_test, y_train, y_test = train_test_split(X, y, stratify=y)
+        +    X_train, y_train = sm.fit_resample(X_train, y_train)
+        +    return X_train, X_test, y_train, y_test
+        PARTS = parts(X, y)
+        SCORE""",
+    "IMB101 a saved file": """
+        -Xr, yr = SMOTE().fit_resample(X, y)
+        -pd.concat([Xr, yr], axis=1).to_csv("claims_smote.csv")
+        -df = pd.read_csv("claims_smote.csv")
+        +pd.concat([X.reset_index(drop=True), y.reset_index(drop=True)], axis=1).to_csv("claims_real.csv")
+        +df = pd.read_csv("claims_real.csv")
+        X, y = df.drop(columns="fraud"), df["fraud"]
+        SPLIT
+        +X1, y1 = SMOTE().fit_resample(X1, y1)
         SCORE""",
     "IMB101 a helper that splits, and its other caller": """
         -def evaluate(X, y):
@@ -103,9 +173,33 @@ MENDED = {
     "IMB102 a search's results": """
         -RESAMPLE
         -search = GridSearchCV(model, {'C': [1]}, scoring="f1").fit(Xr, yr)
-        -print(search.best_params_['C'], search.best_estimator_.C, search.cv_results_["param_C"])
         +search = GridSearchCV(Pipeline([("sampler", sm), ("model", model)]), {'model__C': [1]}, scoring="f1").fit(X, y)
-        +print(search.best_params_['model__C'], search.best_estimator_[-1].C, search.cv_results_["param_model__C"])""",
+        +# The results as they would be without the pipeline.
+        +search.best_estimator_ = search.best_estimator_[-1]
+        +search.best_params_ = {name.removeprefix("model__"): value for name, value in search.best_params_.items()}
+        print(search.best_params_['C'], search.best_estimator_.C)""",
+    "IMB102 a search inside the sampler's pipeline": """
+        -search = GridSearchCV(model, {"C": [1]})
+        -both = make_pipeline(SMOTE(), search)
+        +search = GridSearchCV(Pipeline([("sampler", SMOTE()), ("model", model)]), {"model__C": [1]})
+        +both = search
+        both.fit(X, y)
+        print(search.best_score_, both.predict(X))""",
+    "IMB102 branches choose the sampler": """
+        +chosen_sampler = None
+        if df.size > 9:
+        -    RESAMPLE
+        -else:
+        -    Xr, yr = X, y
+        -print(cross_val_score(model, Xr, yr, scoring="f1"))
+        +    chosen_sampler = sm
+        +print(cross_val_score(make_pipeline(chosen_sampler, model), X, y, scoring="f1"))""",
+    "IMB102 by hand, and rows that are dropped later still are": """
+        legit, fraud = df[df.fraud == 0], df[df.fraud == 1]
+        -df = pd.concat([legit.sample(len(fraud)), fraud])
+        df = df.drop(df[df.v0 > 2].index)
+        -print(cross_val_score(model, df[["v0"]], df.fraud, scoring="f1"))
+        +print(cross_val_score(make_pipeline(RandomUnderSampler(), model), df[["v0"]], df.fraud, scoring="f1"))""",
     "IMB103 renamed": """
         SPLIT
         -Xr, yr = sm.fit_resample(X2, y2)
@@ -124,6 +218,15 @@ MENDED = {
         SPLIT
         +X1[["v0"]] = sc.fit_transform(X1[["v0"]])
         +X2[["v0"]] = sc.transform(X2[["v0"]])
+        SCORE""",
+    "IMB107 a column, before the features are taken": """
+        +df, df_test = train_test_split(df, stratify=df["fraud"])
+        df["size"] = sc.fit_transform(df[["v0"]])
+        +df_test["size"] = sc.transform(df_test[["v0"]])
+        +X2, y2 = df_test.drop(columns=["v0", "fraud"]), df_test["fraud"]
+        X, y = df.drop(columns=["v0", "fraud"]), df["fraud"]
+        -SPLIT
+        +X1, y1 = X, y
         SCORE""",
     "IMB107 a frame keeps its index": """
         -X = pd.DataFrame(sc.fit_transform(X), columns=X.columns)
@@ -179,18 +282,22 @@ MENDED = {
         +print([cut for cut, found in zip(cuts, r) if found >= 0.8][-1])""",
 }
 LEAK = "RESAMPLE\nPARTS = train_test_split(Xr, yr)\nSCORE\n"
-SEARCH = 'RESAMPLE\nsearch = GridSearchCV(model, {"C": [1]}, scoring="f1").fit(Xr, yr)\n'
+FOLDS = 'print(cross_val_score(model, X, y, scoring="f1"))'
+BY_HAND = """rare = df[df.fraud == 1]
+df = pd.concat([rare, df[df.fraud == 0].sample({})])
+X, y = df.drop(columns="fraud"), df["fraud"]
+"""
 LEFT = [
     ("IMB101", f"{LEAK}X2.values.reshape(80, 4, 1)", "spells out the number of rows"),
     ("IMB101", f"{LEAK}print(Xr.loc[X2.index])", "relies on the index"),
     ("IMB101", LEAK.replace("yr)", "yr, test_size=90)"), "counts its rows"),
-    ("IMB101", LEAK.replace("PARTS", "sm = None\nPARTS"), "`sm` changes"),
-    ("IMB101", LEAK.replace("PARTS", "X['v0'] = 0\nPARTS"), "`X` is changed"),
-    ("IMB101", LEAK.replace("PARTS", "Xr['v0'] = 0\nPARTS"), "cannot be moved"),
+    ("IMB101", LEAK.replace("PARTS", "Xr, yr = pd.concat([Xr, X]), pd.concat([yr, y])\nPARTS"), "adds other rows"),
+    ("IMB102", f"RESAMPLE\nif df.size:\n    X, y = Xr, yr\n{FOLDS}", "not always resampled"),
+    ("IMB102", f"{BY_HAND.format('3 * len(rare)')}{FOLDS}", "no sampler draws the same"),
+    ("IMB102", f"{BY_HAND.format('len(rare)')}X = df['note']\n{FOLDS}", "single column"),
+    ("IMB102", f"X, y = sm.fit_resample(X, y)\nX = np.array(X)[:, :, None]\nX = X - X.mean()\n{FOLDS}", "may not take"),
     ("IMB101", f"sm = RandomUnderSampler(sampling_strategy={{0: 150}})\n{LEAK}", "more rows than"),
     ("IMB101", f"sm = make_pipeline(StandardScaler(), SMOTE())\n{LEAK}", "also transforms"),
-    ("IMB102", f"{SEARCH}def show(it):\n    print(it.best_params_['C'])\nshow(search)", "hands the search on"),
-    ("IMB102", f"{SEARCH}search.fit(X, y)", "more than once"),
     ("IMB102", "RESAMPLE\np = cross_val_predict(model, Xr, yr)\nf1_score(yr, p)\nXr['p'] = p", "one prediction for"),
     ("IMB113", "SPLIT\nX1['a'] = sc.fit_transform(X1[['a']])\nX1['b'] = sc.fit_transform(X1[['b']])\n"
      "X2['a'] = sc.fit_transform(X2[['a']])\nSCORE", "other columns"),

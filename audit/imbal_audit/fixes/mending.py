@@ -17,7 +17,7 @@ from imbal_audit.report.finding import Change, Finding, Location, Repair, absolu
 
 Attempt = tuple[Finding, Repair]
 
-_MOST_FOLLOW_UPS = 8  # one fix may uncover a finding that has a fix of its own
+_MOST_FOLLOW_UPS = 24  # a fix may uncover a finding, or mend one of the many splits that a sampler leaks into
 
 
 class Draft(NamedTuple):
@@ -34,6 +34,7 @@ class Mender:
     def __init__(self, auditor: Auditor, paths: Sequence[Path], unsafe: bool) -> None:
         self._auditor, self._paths, self._unsafe = auditor, paths, unsafe
         self.refusals: dict[str, str] = {}  # by fingerprint: why a fix was not kept
+        self._failures = Counter[str]()  # by fingerprint: how many of its recipes did not serve
         self.originals: dict[Path, bytes] = {}  # of the files that were read from disk
 
     def write(self, draft: Draft) -> None:
@@ -49,66 +50,85 @@ class Mender:
         """Every round that changes something mends a finding, and each other round refuses one, so the rounds end."""
         limit = len(draft.report.findings)
         while draft.mended < limit and (together := self._attempts(draft, draft.report.findings)):
-            while not (better := self.tried(draft, together)) and len(together) > 1:
+            while not (better := self._tried(draft, together)) and len(together) > 1:
                 together = together[: len(together) // 2]
             draft = better or draft
         return draft
 
-    def tried(self, draft: Draft, attempts: Sequence[Attempt]) -> Draft | None:
-        """The draft after these repairs, if they are sound together."""
-        result = self._outcome(draft, attempts)
-        if isinstance(result, Draft):
-            return result
-        if len(attempts) == 1:
-            self._refuse(attempts[0][0], result)
+    def mend_one(self, draft: Draft, finding: Finding) -> tuple[Repair, Draft] | None:
+        """The first repair that a new audit agrees with, and the draft after it."""
+        while repair := self._repair(draft, finding):
+            if after := self._tried(draft, [(finding, repair)]):
+                return repair, after
         return None
 
     def is_refused(self, finding: Finding) -> bool:
         return finding.fingerprint in self.refusals
 
-    def repairs(self, draft: Draft, finding: Finding) -> list[Repair]:
-        """Those that are allowed and have not been refused."""
-        if self.is_refused(finding) or not (repair := finding.fix or self._proposed(draft, finding)):
-            return []
-        is_covered = all(str(absolute_path(change.place.path)) in draft.report.files for change in repair.changes)
-        return [repair] if is_covered and (repair.safe or self._unsafe) else []
-
-    def _proposed(self, draft: Draft, finding: Finding) -> Repair | None:
-        if not (self._unsafe and finding.code in RECIPES):
-            return None
-        from imbal_audit.fixes.project import EditedProject
-
-        recipe = import_module(f"imbal_audit.fixes.recipes.{RECIPES[finding.code]}")
-        try:
-            repair: Repair = recipe.propose(
-                finding, EditedProject(lambda path: self._read(draft, path), draft.report.files)
-            )
-        except (Unfixable, OSError) as error:
-            self._refuse(finding, str(error))
-        except RecursionError:
-            self._refuse(finding, "its code is nested too deeply")
-        else:
-            return repair
+    def _tried(self, draft: Draft, attempts: Sequence[Attempt]) -> Draft | None:
+        """The draft after these repairs, if they are sound together."""
+        result = self._outcome(draft, attempts)
+        if isinstance(result, Draft):
+            for finding, _ in attempts:
+                self.refusals.pop(finding.fingerprint, None)
+                self._failures.pop(finding.fingerprint, None)
+            return result
+        if len(attempts) == 1:
+            self._fail(attempts[0][0], result)
         return None
 
-    def _refuse(self, finding: Finding, reason: str) -> None:
-        self.refusals[finding.fingerprint] = f"{finding.place}: {finding.code} was not fixed: {reason}"
+    def _repair(self, draft: Draft, finding: Finding) -> Repair | None:
+        """The next that is allowed and has not failed."""
+        ways = 1 if finding.fix else len(RECIPES.get(finding.code, ())) * self._unsafe
+        while (way := self._failures[finding.fingerprint]) < ways:
+            if not (repair := finding.fix or self._proposed(draft, finding, RECIPES[finding.code][way])):
+                continue
+            if not (repair.safe or self._unsafe):
+                return None
+            if outside := [
+                each for each, _ in repair.changes if str(absolute_path(each.path)) not in draft.report.files
+            ]:
+                self._fail(finding, f"{outside[0].path} would have to change too")
+            else:
+                return repair
+        if ways and not self.is_refused(finding):
+            self._fail(finding, "its rows reach their split in a way that no fix knows")
+        return None
+
+    def _proposed(self, draft: Draft, finding: Finding, recipe: str) -> Repair | None:
+        from imbal_audit.fixes.project import EditedProject
+
+        project = EditedProject(lambda path: self._read(draft, path), draft.report.files)
+        repair: Repair | None = None
+        try:
+            repair = import_module(f"imbal_audit.fixes.recipes.{recipe}").propose(finding, project)
+        except (Unfixable, OSError) as error:
+            self._fail(finding, str(error))
+        except RecursionError:
+            self._fail(finding, "its code is nested too deeply")
+        except Exception as error:  # a fault of ours must not cost the other fixes
+            self._fail(finding, f"internal error, {error!r}")
+        else:
+            self._failures[finding.fingerprint] += not repair
+        return repair
+
+    def _fail(self, finding: Finding, reason: str) -> None:
+        """The first reason is the one that is told."""
+        self._failures[finding.fingerprint] += 1
+        self.refusals.setdefault(finding.fingerprint, f"{finding.place}: {finding.code} was not fixed: {reason}")
 
     def _attempts(self, draft: Draft, findings: Sequence[Finding]) -> list[Attempt]:
         """One recipe's repair, since each relies on the code as it is; or else all the small ones that fit together."""
         for finding in sorted((each for each in findings if not each.fix), key=lambda each: each.code):
-            for repair in self.repairs(draft, finding):
+            if repair := self._repair(draft, finding):
                 return [(finding, repair)]
-        return _compatible((finding, repair) for finding in findings for repair in self.repairs(draft, finding))
+        return _compatible((finding, repair) for finding in findings if (repair := self._repair(draft, finding)))
 
     def _outcome(self, draft: Draft, attempts: Sequence[Attempt]) -> Draft | str:
         before, targets = draft.report, Counter(finding.kind for finding, _ in attempts)
         known = {(finding.fingerprint, finding.fails) for finding in before.findings}
-        after, follower = (
-            draft,
-            Mender(self._auditor, self._paths, self._unsafe),
-        )  # its refusals are of code that never was
-        follower.originals = self.originals
+        known -= {(finding.fingerprint, finding.fails) for finding, _ in attempts}
+        after, seen = draft, set[object]()
         for _ in range(1 + _MOST_FOLLOW_UPS):
             try:
                 buffers = {**after.buffers, **self._rewritten(after, attempts)}
@@ -131,9 +151,16 @@ class Mender:
             uncovered = [
                 each for each in report.findings if each.kind in excess and (each.fingerprint, each.fails) not in known
             ]
-            if not (attempts := follower._attempts(after, uncovered)):
+            follower = Mender(self._auditor, self._paths, self._unsafe)  # its refusals are of code that never was
+            follower.originals = self.originals
+            states = {
+                (each.fingerprint, *((step.path, *step.excerpt[:1]) for step in each.story[-1:])) for each in uncovered
+            }
+            if (len(uncovered), *states) in seen or not (attempts := follower._attempts(after, uncovered)):
                 break
-        return f"the result would have {min(excess).code} in {min(excess).path}"
+            seen.add((len(uncovered), *states))
+        reason = next((f", since {each.partition('fixed: ')[2]}" for each in follower.refusals.values()), "")
+        return f"the result would have {min(excess).code} in {min(excess).path}{reason}"
 
     def _read(self, draft: Draft, path: str) -> bytes:
         file = absolute_path(path)

@@ -1,33 +1,68 @@
-"""The files that a recipe may read, as they are after the fixes so far."""
+"""The files that a recipe may read, as they are after the fixes so far, and its edits to them."""
 
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
+import libcst as cst
+
+from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.script import Script
-from imbal_audit.report.finding import absolute_path
+from imbal_audit.fixes.editing.script import Expression, Script
+from imbal_audit.fixes.unfixable import require
+from imbal_audit.report.finding import Location, Repair, absolute_path
 from imbal_audit.syntax.sources.reading import read_source
 
 
+class Site(NamedTuple):
+    """A step of a finding's story, in the code."""
+
+    names: Names  # of its file
+    node: Expression
+
+
 class EditedProject:
+    """Serves one attempt at one fix."""
+
     def __init__(self, read: Callable[[str], bytes], paths: Iterable[str]) -> None:
         self.read, self._paths = read, paths
+        self._edits: dict[Names, Edits] = {}
 
     def names(self, path: str) -> Names:
         return _names(path, self.read(path))
 
-    def borrowers(self, path: str) -> list[str]:
-        """The text of each other file that may import or run this one."""
+    def site(self, place: Location) -> Site:
+        names = self.names(place.path)
+        node = names.script.at(place, cst.Call) or names.script.at(place, Expression)  # type: ignore[type-abstract]
+        return Site(names, require(node, "its code cannot be edited"))
+
+    def edits(self, names: Names) -> Edits:
+        if names not in self._edits:
+            self._edits[names] = Edits(names)
+        return self._edits[names]
+
+    def repair(self, title: str) -> Repair:
+        changes = [change for edits in self._edits.values() for change in edits.changes()]
+        return Repair(title, False, tuple(require(changes, "there is nothing to change")))
+
+    def borrowed_words(self, path: str) -> list[str]:
+        """Those of each other file that may import or run this one."""
+        stem = absolute_path(path).stem
+        mention = re.compile(rf"(?:import|from|%run)\b[^\n]*\b{re.escape(stem)}\b")
+        return [
+            word for text in self.others_with(stem, path) if mention.search(text) for word in re.findall(r"\w+", text)
+        ]
+
+    def others_with(self, words: str, path: str) -> list[str]:
+        """The text of each file but this one that holds these words."""
         file = absolute_path(path)
-        mention = re.compile(rf"(?:import|from|%run)\b[^\n]*\b{re.escape(file.stem)}\b")
         neighbours = [each for each in file.parent.iterdir() if each.suffix in (".py", ".ipynb") and each.is_file()]
-        others = {*map(Path, self._paths), *neighbours} - {file}
-        texts = (self.read(str(each)).decode(errors="replace") for each in others)
-        return [text for text in texts if file.stem in text and mention.search(text)]
+        others = (self.read(str(each)) for each in {*map(Path, self._paths), *neighbours} - {file})
+        return [data.decode(errors="replace") for data in others if words.encode() in data]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _names(path: str, data: bytes) -> Names:
     return Names(Script(path, read_source(path, data)))

@@ -45,9 +45,10 @@ class Session:
         """Each repair that a new audit agrees with, and the files that it changes."""
         mender = Mender(self._auditor, list(view.documents), unsafe=True)
         draft = Draft(_buffers(view.documents), view.report)
-        tried = ((repair, mender.tried(draft, [(finding, repair)])) for repair in mender.repairs(draft, finding))
-        changes = ((repair, dict(after.buffers.items() - draft.buffers.items())) for repair, after in tried if after)
-        return [(repair, files) for repair, files in changes if view.half_typed.keys().isdisjoint(files)]
+        if not (mended := mender.mend_one(draft, finding)):
+            return []
+        files = dict(mended[1].buffers.items() - draft.buffers.items())
+        return [(mended[0], files)] if view.half_typed.keys().isdisjoint(files) else []
 
     def _audit(self, documents: Mapping[Path, Document]) -> Report:
         return self._auditor.audit(list(documents), buffers=_buffers(documents))

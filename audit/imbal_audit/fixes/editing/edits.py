@@ -5,15 +5,17 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
+from textwrap import indent
 
 import libcst as cst
 
+from imbal_audit.fixes.adapter import Importable
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import is_unpacked, keywords
 from imbal_audit.fixes.editing.script import Node
 from imbal_audit.fixes.unfixable import require
-from imbal_audit.report.finding import Change, Location, Repair
+from imbal_audit.report.finding import Change, Location
 from imbal_audit.syntax.sources.lexing import comments
 from imbal_audit.syntax.sources.source import Cell
 
@@ -25,7 +27,6 @@ class Edits:
         self.names, self.script = names, names.script
         self._text = self.script.source.text
         self._splices: list[tuple[int, int, str]] = []
-        self.new_parameters: dict[cst.FunctionDef, str] = {}
         self._taken = set(self.script.words)
         self._imported: dict[tuple[str, str], str] = {}
         self._imports: dict[str, tuple[Node, list[str]]] = {}  # by module: where it is first needed, and for what
@@ -42,12 +43,24 @@ class Edits:
         if given := keywords(call).get(keyword):
             self.replace(given, text)
             return
-        require(call.args and not is_unpacked(call), f"the arguments on {self.script.where(call)} cannot be seen")
+        require(not is_unpacked(call), f"the arguments on {self.script.where(call)} cannot be seen")
+        if not call.args:
+            self._splice(self.script.end(call) - 1, self.script.end(call) - 1, f"{keyword}={text}")
+            return
         last = call.args[-1]
         end = self.script.end(last.value.rpar[-1] if last.value.rpar else last.value)
         margin = self._text[self._line_start(last) : self.script.start(last)]
         is_stacked = not margin.strip() and len(call.args) > 1 and "#" not in self._text[end : self._line_end(last)]
         self._splice(end, end, f",\n{margin}{keyword}={text}" if is_stacked else f", {keyword}={text}")
+
+    def add_parameter(self, function: cst.FunctionDef, text: str) -> None:
+        parameters = function.params
+        is_open = isinstance(parameters.star_arg, cst.Param) or (parameters.star_kwarg and not parameters.params)
+        require(not is_open, f"`{function.name.value}` takes any arguments")
+        if last := next(reversed(parameters.params), None):
+            self.wrap(last.default or last.annotation or last.name, "", f", {text}")
+        else:
+            self.wrap(parameters, text, "")
 
     def insert_before(self, statement: Node, lines: Iterable[str]) -> None:
         start = self._line_start(statement)
@@ -57,7 +70,7 @@ class Edits:
         end = self._line_end(statement)
         self._splice(end, end, f"\n{self._indented(lines, statement)}".removesuffix("\n"))
 
-    def remove(self, statement: Node, carried: Collection[str] = ()) -> None:
+    def remove(self, statement: Node, carried: Collection[str] = (), leaving: Sequence[str] = ()) -> None:
         """Its comments stay behind, except those that are `carried` to another place."""
         self._require_own_lines(statement)
         start = self._line_start(statement)
@@ -66,12 +79,29 @@ class Edits:
                 break
             start = self._text.rfind("\n", 0, start - 1) + 1
         own = comments(self._text[self.script.start(statement) : self._line_end(statement)])
-        left = [each[0] for each in own if not any(each[0] in line for line in carried)]
+        left = [each[0] for each in own if not any(each[0] in line for line in carried)] + [*leaving]
         end = self._line_end(statement) + 1
         cell_start = self.script.source.starts[self._cell_at(start)]
         if not left and self._text[end : end + 1] == "\n" and self._text[cell_start:start][-2:] in ("", "\n\n"):
             end += self._cell_at(end) == self._cell_at(start)  # or two gaps would meet
         self._splice(start, end, self._indented(left, statement))
+
+    def remove_all(self, statements: Collection[Node], carried: Collection[str] = ()) -> None:
+        """A branch or a loop that this empties goes too."""
+        script, gone = self.script, set(statements)
+        blocks = {each for node in gone for each in script.ancestors(node) if isinstance(each, cst.IndentedBlock)}
+        for block in sorted(blocks, key=script.start, reverse=True):
+            inner = [each for line in block.body for each in _statements(line)]
+            owner = script.parent(block)
+            if owner and gone.issuperset(inner):
+                is_alone = isinstance(owner, cst.If | cst.For) and not owner.orelse
+                if isinstance(owner, cst.Else) or (is_alone and not isinstance(script.parent(owner), cst.If)):
+                    gone = gone - set(inner) | {owner}
+                else:
+                    gone.remove(inner[0])
+                    self.replace(inner[0], "pass")
+        for statement in sorted(gone, key=script.start):
+            self.remove(statement, carried)
 
     def heading(self, statement: Node) -> list[str]:
         """The lines of comment right above a statement."""
@@ -94,18 +124,20 @@ class Edits:
         text = self.script.text(branch.test)
         return f"({text})" if "\n" in text else text
 
-    def step_in(self, branch: cst.If | cst.FunctionDef) -> str:
-        """How much deeper its body is indented."""
-        return self._indent(branch.body.body[0]).removeprefix(self._indent(branch))
+    def guarded(self, test: str, line: str) -> str:
+        """Indented as the file's first block is."""
+        blocks = self.script.all(cst.IndentedBlock)
+        return f"if {test}:\n{indent(line, self._indent(blocks[0].body[0]) if blocks else '    ')}"
 
-    def fresh(self, word: str) -> str:
+    def fresh(self, *words: str) -> str:
         """A name that the file does not use yet."""
-        candidates = (word if number == 1 else f"{word}_{number}" for number in count(1))
+        candidates = chain(words, (f"{words[0]}_{number}" for number in count(2)))
         self._taken.add(name := next(each for each in candidates if each not in self._taken))
         return name
 
-    def imported(self, module: str, word: str, at: Node, alias: str = "") -> str:
+    def imported(self, wanted: Importable, at: Node) -> str:
         """The name by which `at` can use something of a module. It is imported if need be."""
+        module, word, alias = wanted
         if (module, word) in self._imported:
             return self._imported[module, word]
         names, dotted = self.names, f"{module}.{word}"
@@ -119,15 +151,18 @@ class Edits:
         self._imports.setdefault(module, (at, []))[1].append(word if name == word else f"{word} as {name}")
         return name
 
-    def imported_module(self, module: str, usual_name: str, at: Node) -> str:
+    def imported_module(self, wanted: Importable, at: Node) -> str:
+        module, usual_name, _ = wanted
+        if (module, "") in self._imported:
+            return self._imported[module, ""]
         for name in (usual_name, module):
             if {self.names.origin(each) for each in self.names.reaching(name, at)} == {module}:
                 return name
-        name = self.fresh(usual_name)
+        name = self._imported[module, ""] = self.fresh(usual_name)
         self._add_import(f"import {module} as {name}", module, at)
         return name
 
-    def repair(self, title: str) -> Repair:
+    def changes(self) -> list[Change]:
         for module, (at, words) in self._imports.items():
             self._add_import(f"from {module} import {', '.join(sorted(words))}", module, at)
         by_cell = defaultdict(list)
@@ -138,8 +173,7 @@ class Edits:
         before = Counter(each[0].strip() for cell, _ in edited for each in comments(cell.written))
         after = Counter(each[0].strip() for _, text in edited for each in comments(text))
         require(not before - after, "a comment would be lost")
-        changes = [change for cell, text in edited for change in _changes(self.script.path, cell, text)]
-        return Repair(title, False, tuple(require(changes, "there is nothing to change")))
+        return [change for cell, text in edited for change in _changes(self.script.path, cell, text)]
 
     def _add_import(self, line: str, module: str, at: Node) -> None:
         script = self.script
@@ -159,7 +193,8 @@ class Edits:
         for position in map(source.position, starts):
             is_rigid = position.quoted or (position.shifted and "\n" in text + lines)
             require(not is_rigid, f"line {position.line} is not plain Python")
-        self._splices.append((start, end, text))
+        if start == end or (start, end, text) not in self._splices:
+            self._splices.append((start, end, text))
 
     def _edited(self, index: int, splices: Sequence[tuple[int, int, str]]) -> str:
         source = self.script.source
@@ -201,6 +236,10 @@ class Edits:
     def _indented(self, lines: Iterable[str], like: Node) -> str:
         self._require_own_lines(like)
         return "".join(f"{self._indent(like)}{line}\n" for text in lines for line in text.split("\n"))
+
+
+def _statements(line: Node) -> Sequence[Node]:
+    return line.body if isinstance(line, cst.SimpleStatementLine) else [line]
 
 
 def _changes(path: str, cell: Cell, edited: str) -> Iterator[Change]:

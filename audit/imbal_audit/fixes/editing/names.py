@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from imbal_audit.fixes.editing.nodes import assigned, constant, elements, keywords, last_name, target
+from imbal_audit.fixes.editing.nodes import argument, assigned, constant, elements, keywords, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node, Script
 
 _CHANGING = {"append", "extend", "insert", "update", "sort", "fill", "resize", "set_params", "shuffle", "remove"}
@@ -34,6 +34,10 @@ class Names:
                 self._reads[name.value].append(name)
                 if self._is_changed(name):
                     self._bindings[name.value].append(Binding(name, script.statement(name), changes=True))
+        self._bound: dict[Node, Binding] = {each.name: each for found in self._bindings.values() for each in found}
+        self._read = {name for found in self._reads.values() for name in found}
+        stars = [each for each in script.all(cst.ImportFrom) if isinstance(each.names, cst.ImportStar)]
+        self.star_imports = [script.text(each.module) for each in stars if each.module]
 
     def bindings(self, word: str) -> list[Binding]:
         return self._bindings[word]
@@ -42,10 +46,28 @@ class Names:
         return self._reads[word]
 
     def reads_in(self, node: Node) -> list[cst.Name]:
-        return [name for name in self.script.all(cst.Name, node) if name in self._reads[name.value]]
+        return [name for name in self.script.all(cst.Name, node) if name in self._read]
 
     def of(self, name: cst.Name) -> frozenset[Binding]:
         return self.reaching(name.value, name)
+
+    def of_all(self, node: Node) -> set[Binding]:
+        return {each for name in self.reads_in(node) for each in self.of(name)}
+
+    def depends_on(self, node: Node, other: Node) -> bool:
+        """On the variables of the other, by any chain of assignments."""
+        waiting, seen = [node], set[Binding]()
+        while waiting:
+            new = self.of_all(waiting.pop()) - seen
+            seen |= new
+            waiting += [getattr(each.statement, "iter", None) or assigned(each.statement) or each.name for each in new]
+        return not seen.isdisjoint(self.of_all(other))
+
+    def iterated(self, name: cst.Name) -> Expression | None:
+        """What a comprehension's variable runs through."""
+        loops = (each for scope in self.inline_scopes(name) for each in self.script.all(cst.CompFor, scope))
+        words = {each.iter: {word.value for word in self.script.all(cst.Name, each.target)} for each in loops}
+        return next((source for source, own in words.items() if name.value in own), None)
 
     def definition(self, name: Node | None) -> Binding | None:
         """The one assignment that a name stands for, if nothing has changed its value since."""
@@ -67,11 +89,15 @@ class Names:
         pairs = zip(elements(targets), elements(value), strict=False)
         return next((each for name, each in pairs if name is binding.name), None)
 
+    def made_by(self, statement: Node) -> list[Binding]:
+        """What a statement, or any inside it, binds or changes."""
+        return [self._bound[name] for name in self.script.all(cst.Name, statement) if name in self._bound]
+
+    def binding(self, name: Node) -> Binding | None:
+        return self._bound.get(name)
+
     def readers(self, statement: Node) -> list[cst.Name]:
-        """The reads that may see what a statement binds or changes."""
-        words = dict.fromkeys(name.value for name in self.script.all(cst.Name, statement))
-        made = [each for word in words for each in self._bindings[word] if each.statement is statement]
-        return [read for each in made for read in self.readers_of(each)]
+        return [read for each in self.made_by(statement) for read in self.readers_of(each)]
 
     def readers_of(self, binding: Binding) -> list[cst.Name]:
         return [read for read in self._reads[binding.name.value] if binding in self.of(read)]
@@ -88,25 +114,6 @@ class Names:
     def is_same(self, one: Node, other: Node) -> bool:
         return self.script.text(one) == self.script.text(other) and not self.changed(one, other)
 
-    def depends_on(self, node: Node, statements: Collection[Node]) -> bool:
-        """On their rows, by any chain of assignments. The columns of a value do not count."""
-        waiting, seen = [node], set[Node]()
-        while waiting:
-            reads = [name for name in self.reads_in(waiting.pop()) if not self.reads_only_columns(name)]
-            sources = {each.statement for name in reads for each in self.of(name)} - seen
-            if not sources.isdisjoint(statements):
-                return True
-            seen |= sources
-            waiting += [each for each in sources if isinstance(each, cst.BaseSmallStatement)]
-        return False
-
-    def reads_only_columns(self, name: Node) -> bool:
-        attribute = self.script.parent(name)
-        if not isinstance(attribute, cst.Attribute):
-            return False
-        whole = self.script.text(self.script.parent(attribute) or attribute)
-        return attribute.attr.value in ("columns", "dtypes") or whole.endswith((".shape[1]", ".shape[-1]"))
-
     def imported_as(self, node: Node) -> str:
         """The dotted name of what a name or an attribute stands for, if one import says so."""
         if isinstance(node, cst.Attribute):
@@ -121,13 +128,21 @@ class Names:
             return f"{self.script.text(statement.module) if statement.module else ''}.{alias.evaluated_name}"
         return (alias.evaluated_name if alias.asname else binding.name.value) if alias else ""
 
+    def arguments(self, call: cst.Call, function: cst.FunctionDef) -> dict[str, Expression | None]:
+        """What a call gives to each parameter of a function of this file."""
+        block = self.script.parent(function)
+        is_static = any(last_name(each.decorator) == "staticmethod" for each in function.decorators)
+        is_method = block and isinstance(self.script.parent(block), cst.ClassDef) and not is_static
+        words = [each.name.value for each in function.params.params][bool(is_method) :]
+        return {word: argument(call, position, word) for position, word in enumerate(words)}
+
     def function_around(self, node: Node) -> cst.FunctionDef | None:
         return next((each for each in self.script.ancestors(node) if isinstance(each, cst.FunctionDef)), None)
 
     def always_precedes(self, statement: Node, at: Node) -> bool:
         script = self.script
         blocks = (each for each in script.ancestors(statement) if isinstance(each, cst.BaseSuite))
-        block = next((each for each in blocks if not isinstance(script.parent(each), cst.With)), None)
+        block = next((each for each in blocks if not _must_finish(script.parent(each), each)), None)
         return script.is_before(statement, at) and (block is None or script.holds(block, at))
 
     def _reaching(self, word: str, at: Node, without: frozenset[Node] = frozenset()) -> frozenset[Binding]:
@@ -230,3 +245,12 @@ class Names:
                 case _:
                     return False
         return False
+
+
+def _must_finish(owner: Node | None, block: Node) -> bool:
+    """No code after the block's owner runs unless all of the block did."""
+    if isinstance(owner, cst.Try) and owner.body is block:
+        lasts = [handler.body.body[-1] for handler in owner.handlers]
+        ends = [each.body[-1] if isinstance(each, cst.SimpleStatementLine) else each for each in lasts]
+        return all(isinstance(each, cst.Raise | cst.Return | cst.Continue) for each in ends)
+    return isinstance(owner, cst.With)

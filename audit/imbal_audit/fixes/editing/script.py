@@ -3,10 +3,11 @@
 import ast
 import re
 import warnings
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
@@ -28,6 +29,7 @@ class _Placed(NamedTuple):
     start: int
     end: int
     parent: Node | None
+    size: int  # how many nodes it is made of
 
 
 class Script:
@@ -39,9 +41,13 @@ class Script:
         self.unread_words: set[str] = set()  # in magics, and in cells that cannot be parsed
         for cell, start in zip(source.cells, source.starts, strict=True):
             tree = _parsed(f"{cell.code}\n", cell.number or start)
-            self._placed |= {node: _Placed(at + start, end + start, up) for node, (at, end, up) in tree.items()}
+            self._placed |= {
+                node: _Placed(at + start, end + start, up, size) for node, (at, end, up, size) in tree.items()
+            }
             for written, code in zip(cell.written.split("\n"), cell.code.split("\n"), strict=True):
                 self.unread_words |= set(_WORD.findall(written)) - set(_WORD.findall(code if tree else ""))
+        self._nodes = list(self._placed)
+        self._order = {node: index for index, node in enumerate(self._nodes)}
         self.words = set(_WORD.findall(source.text)) | self.unread_words
 
     def start(self, node: Node) -> int:
@@ -67,11 +73,21 @@ class Script:
     def statement(self, node: Node) -> Node:
         return next(each for each in (node, *self.ancestors(node)) if isinstance(each, _STATEMENTS))
 
+    def outermost(self, node: Node, apart_from: Node) -> Node:
+        """The largest statement around `node` that does not hold the other."""
+        around = [each for each in (node, *self.ancestors(node)) if isinstance(each, _STATEMENTS)]
+        return [around[0], *(each for each in around if not self.holds(each, apart_from))][-1]
+
     def all(self, kind: type[Kind], inside: Node | None = None) -> list[Kind]:
         """In the order of the text, the outer before the inner."""
-        return [node for node in (_walk(inside) if inside else self._placed) if isinstance(node, kind)]
+        first = self._order[inside] if inside else 0
+        nodes = self._nodes[first : first + self._placed[inside].size] if inside else self._nodes
+        return [node for node in nodes if isinstance(node, kind)]
 
-    def text(self, node: Node, replacing: Mapping[Node, str] | None = None) -> str:
+    def expressions(self, inside: Node | None = None) -> list[Expression]:
+        return self.all(Expression, inside)  # type: ignore[type-abstract]
+
+    def text(self, node: Node, replacing: Mapping[Any, str] | None = None) -> str:
         """As written, but for the nodes that are replaced."""
         text, kept_from = "", self.start(node)
         for inner in sorted(replacing or (), key=lambda each: (self.start(each), -self.end(each))):
@@ -89,17 +105,15 @@ class Script:
 
     def at(self, place: Location, kind: type[Kind]) -> Kind | None:
         """The node of this kind that ends where a finding's place does."""
-        for node in self.all(kind) if place.path == self.path else ():
-            if self.source.position(self.end(node))[:3] == (place.cell, place.end_line, place.end_column):
-                return node
-        return None
+        nodes = sorted(self.all(kind), key=self.end) if place.path == self.path else []
+        wanted = place.cell or 0, place.end_line, place.end_column
 
+        def end(node: Node) -> tuple[int, int, int]:
+            position = self.source.position(self.end(node))
+            return position.cell or 0, position.line, position.column
 
-def _walk(node: Node) -> Iterator[Node]:
-    yield node
-    for child in node.children:
-        if not isinstance(child, _LAYOUT):
-            yield from _walk(child)
+        ending = nodes[bisect_left(nodes, wanted, key=end) : bisect_right(nodes, wanted, key=end)]
+        return next((each for each in ending if self.location(each)[2:4] >= place[2:4]), next(iter(ending), None))
 
 
 @lru_cache(maxsize=1024)
@@ -114,12 +128,16 @@ def _parsed(code: str, _cell: int) -> dict[Node, _Placed]:
         ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
         lines = [0, *accumulate(len(line) + 1 for line in code.split("\n"))]
 
-        def place(parent: Node) -> Iterator[tuple[Node, _Placed]]:
+        placed: dict[Node, _Placed] = {}
+
+        def place(parent: Node) -> None:
             for node in (child for child in parent.children if not isinstance(child, _LAYOUT)):
                 start, end = (lines[each.line - 1] + each.column for each in (ranges[node].start, ranges[node].end))
-                yield node, _Placed(start, end, None if parent is module else parent)
-                yield from place(node)
+                before, placed[node] = len(placed), _Placed(start, end, None if parent is module else parent, 1)
+                place(node)
+                placed[node] = placed[node]._replace(size=len(placed) - before)
 
-        return dict(place(module)) if module.code == code else {}
+        place(module)
+        return placed if module.code == code else {}
     except (SyntaxError, ValueError, RecursionError, MemoryError, cst.ParserSyntaxError):
         return {}

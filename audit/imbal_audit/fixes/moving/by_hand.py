@@ -1,105 +1,334 @@
-"""Recognises two classes that are filtered from one frame, drawn from and stacked again: a random sampler by hand."""
+"""Recognises rows that are resampled by hand: filtered by class, drawn from and stacked again."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
-from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import argument, base, constant, keywords, last_name, receiver, target
+from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes.calls import KnownCall, all_known, is_attribute, known
+from imbal_audit.fixes.editing.edits import Edits
+from imbal_audit.fixes.editing.names import Binding, Names
+from imbal_audit.fixes.editing.nodes import (
+    assigned,
+    constant,
+    elements,
+    is_everything,
+    key,
+    keywords,
+    last_name,
+    target,
+)
 from imbal_audit.fixes.editing.script import Expression, Node
+from imbal_audit.fixes.moving.flow import Flow, is_a_look
+from imbal_audit.fixes.moving.supplies import StandIn, Supply, sites
+from imbal_audit.fixes.project import EditedProject, Site
+from imbal_audit.fixes.unfixable import require
+from imbal_audit.report.finding import Finding
+from imbal_audit.semantics.arrays import frames, sampling
 
-_DRAWS = {"sample": 0, "resample": None, "choice": 1, "head": 0}  # and where each takes its size
-_STACKING = {"concat", "concatenate", "append", "array", "shuffle", "reset_index", "copy", *_DRAWS}
-_BINARY = ({"0", "1"}, {"false", "true"}, {"no", "yes"}, {"ham", "spam"})
-
-
-class Balancing(NamedTuple):
-    frame: cst.Name  # the real rows, where they are filtered
-    statements: list[Node]  # from the draw to the balanced frame
-    module: str
-    sampler: str
-    seed: Expression | None
+_TWO_CLASSES = ({"0", "1"}, {"false", "true"}, {"no", "yes"}, {"n", "y"}, {"ham", "spam"}, {"-1", "1"})
+_MIXED = cst.Ellipsis()  # stands for rows that more was done to
 
 
-def balancing(names: Names, balanced: cst.Name, draw: Node) -> Balancing | None:
-    script, tests, statements = names.script, list[cst.Comparison](), list[Node]()
-    frames: list[cst.Name] = []
+class Balancing:
+    """In one function, or at the top level of one file."""
 
-    def follows(node: Node) -> bool:
-        """Whether it is made only by filtering, drawing and stacking."""
-        match node:
-            case cst.Name():
-                found = names.definition(node)
-                if not (found and (value := names.assigned_to(found)) and script.is_before(value, node)):
-                    return False
-                statements.append(found.statement)
-                return follows(value)
-            case cst.Subscript(slice=[cst.SubscriptElement(index), *_]) if isinstance(frame := base(node), cst.Name):
-                if isinstance(index, cst.Slice):
-                    return node is draw and follows(node.value)
-                if not isinstance(index, cst.Index) or not _takes_whole_rows(node):
-                    return False
-                frames.append(frame)
-                if isinstance(index.value, cst.Comparison):
-                    tests.append(index.value)
-                return isinstance(index.value, cst.Comparison) or follows(index.value)
-            case cst.Attribute(inner, cst.Name("index" | "values")):
-                return follows(inner)
-            case cst.List(items) | cst.Tuple(items):
-                return all(follows(each.value) for each in items)
-            case cst.Call() if last_name(node) in _STACKING and constant(keywords(node).get("axis")) not in (
-                1,
-                "columns",
-            ):
-                is_shuffle = constant(keywords(node).get("frac")) == 1 or last_name(node) not in _DRAWS
-                owner = receiver(node)
-                is_method = owner and not names.imported_as(owner)
-                parts = [owner] * bool(is_method) + [argument(node, 0)] * (not is_method or last_name(node) == "append")
-                return (is_shuffle or node is draw) and all(each and follows(each) for each in parts)
+    def __init__(self, site: Site, helper: "tuple[Balancing, Expression] | None" = None) -> None:
+        """`site` draws rows, or calls the `helper` that does, with those rows."""
+        self.names, self.draw = names, draw = site
+        self.helper, script = helper, names.script
+        self.seeds = names.made_by(script.statement(draw))
+        self._flow = flow = Flow(names, self.seeds)
+        self.real: dict[Node, Expression] = {}  # each expression that gives all the resampled rows, and the real ones
+        reads = [each for each in flow.reads if not is_a_look(names, each)]
+        for statement in sorted({script.statement(each) for each in (draw, *reads)}, key=script.start):
+            is_in_place = isinstance(statement, cst.Expr) and names.made_by(statement)
+            for node in () if is_in_place else script.expressions(statement):
+                is_drawn = script.holds(node, draw) or flow.reads_in(node)
+                if is_drawn and not isinstance(node, cst.Name) and self.real.keys().isdisjoint(script.ancestors(node)):
+                    self.real |= {node: whole} if (whole := self._whole(node)) else {}
+        stacks = [each for each in self.real if all_known(names, calls.STACKS, each)]
+        parts = [
+            node for node in self.real if node not in stacks and any(self._is_a_part(node, each) for each in stacks)
+        ]
+        self.real = {
+            node: whole
+            for node, whole in self.real.items()
+            if node not in parts or any(self._is_a_part(each, node) for each in stacks)
+        }
+
+    def supply(self, sampler: StandIn | None = None) -> Supply:
+        """A sampler stands in for no more than the first stack, so that rows which are dropped later still are."""
+        first = min(self.real, key=self.names.script.start)
+        real = {node: whole for node, whole in self.real.items() if not (sampler and self._is_a_part(first, node))}
+        return Supply(self.names, self.seeds, real, sampler, list(filter(self._is_drawn, self.statements(list(real)))))
+
+    def statements(self, results: Sequence[Node]) -> list[Node]:
+        """All that lie between the real rows and these, with those that count how many to draw."""
+        names, roots = self.names, {each for node in results for each in self.names.of_all(self.real[node])}
+        waiting, found = list(results), dict.fromkeys(map(names.script.statement, results))
+        while waiting:
+            for binding in names.of_all(waiting.pop()) - roots:
+                is_local = names.function_around(binding.name) is names.function_around(self.draw)
+                is_plain = not (names.origin(binding) or isinstance(binding.statement, cst.FunctionDef | cst.ClassDef))
+                is_later = all(names.script.is_before(each.name, binding.name) for each in roots if not each.changes)
+                if is_local and is_plain and is_later and binding.statement not in found:
+                    found[binding.statement] = None
+                    waiting.append(getattr(binding.statement, "iter", binding.statement))
+        return list(found)
+
+    def returned(self) -> str:
+        """The parameter whose rows its function hands back, only resampled."""
+        names, function = self.names, self.names.function_around(self.draw)
+        results = [each.value for each in names.script.all(cst.Return, function)] if function else []
+        roots = [self._whole(each) if each else None for each in results]
+        words = {
+            last_name(each) if (found := names.definition(each)) and found.statement is function else ""
+            for each in roots
+        }
+        return words.pop() if len(words) == 1 else ""
+
+    def tests(self) -> list[tuple[Names, cst.Comparison]]:
+        """By which the classes are told apart."""
+        found = [
+            each
+            for statement in self.statements(list(self.real))
+            for each in self.names.script.all(cst.Comparison, statement)
+        ]
+        own = [(self.names, each) for each in found if self.is_a_test(each)]
+        return [*(self.helper[0].tests() if self.helper else ()), *own]
+
+    def is_a_test(self, test: cst.Comparison) -> bool:
+        is_on_rows = any(
+            isinstance(each, cst.Index | cst.Arg | cst.Assign) for each in self.names.script.ancestors(test)
+        )
+        return _is_equality(test) and is_on_rows and _column(self.names, test.left) != adapter.COLUMNS
+
+    def label_column(self) -> str:
+        """Empty if the labels are kept apart from the features, or cannot be seen."""
+        groups = [
+            each for node in self.statements(list(self.real)) for each in all_known(self.names, (frames.group,), node)
+        ]
+        columns = [_column(names, test.left) for names, test in self.tests()]
+        columns += [str(constant(self.names.value(by)) or "") for each in groups if (by := each.argument("key"))]
+        return next(filter(None, columns), self.helper[0].label_column() if self.helper else "")
+
+    def only_classes(self) -> list[str]:
+        """The code for each class that is kept, if others may be left out."""
+        tests = [(names, test.comparisons[0]) for names, test in self.tests()]
+        if not all(isinstance(each.operator, cst.Equal) and constant(each.comparator) is not None for _, each in tests):
+            return []
+        classes = list(dict.fromkeys(names.script.text(each.comparator) for names, each in tests))
+        is_all = len(classes) < 2 or {each.strip("'\"").lower() for each in classes} in _TWO_CLASSES
+        return [] if is_all else classes
+
+    def draws(self) -> list[tuple[Names, KnownCall]]:
+        own = (each for node in self.statements(list(self.real)) for each in all_known(self.names, calls.DRAWS, node))
+        found = dict.fromkeys((self.names, each.node) for each in own if constant(each.argument("fraction")) != 1)
+        return [
+            *(self.helper[0].draws() if self.helper else ()),
+            *((names, call) for names, node in found if (call := known(names, node))),
+        ]
+
+    def sampler(self, edits: Edits, at: Node) -> str:
+        """One that evens the classes out, if that is what the code does."""
+        draws, classes = (
+            self.draws(),
+            {names.script.text(each.comparisons[0].comparator) for names, each in self.tests()},
+        )
+        reason = "no sampler draws the same number of rows from each class as the code does"
+        require(len(draws) <= 1 and not self.only_classes(), reason)
+        kind, seed, inner = adapter.UNDER_SAMPLER, "", self
+        while inner.helper:
+            inner = inner.helper[0]
+        ends = [each.upper for each in inner.names.script.all(cst.Slice, inner.draw) if each.upper]
+        sizes = [(inner.names, each) for each in ends] + [(names, each.argument("size")) for names, each in draws]
+        for names, given in require(sizes, reason):
+            size = names.value(require(given if last_name(given) != "None" else None, reason))
+            require(
+                not names.script.all(cst.BinaryOperation, size) and (len(classes) == 2 or constant(size) is None),
+                reason,
+            )
+        for names, draw in draws:
+            kind = adapter.OVER_SAMPLER if _adds_rows(names, draw) else kind
+            given = keywords(draw.node).get(adapter.SEED)
+            seed = f"{adapter.SEED}={value}" if given and (value := constant(names.value(given))) is not None else ""
+        return f"{edits.imported(kind, at)}({seed})"
+
+    def _is_a_part(self, node: Node, later: Node) -> bool:
+        made = self.names.made_by(self.names.script.statement(node))
+        return self.names.script.is_before(node, later) and Flow(self.names, made).holds_rows(later)
+
+    def _is_drawn(self, statement: Node) -> bool:
+        made = self.names.made_by(statement)
+        return isinstance(statement, cst.BaseSmallStatement) and bool(made) and self._flow.bindings.issuperset(made)
+
+    def _whole(self, node: Expression) -> Expression | None:
+        """The real rows, if `node` only picks among them."""
+        steps: set[Node] = set()
+        roots = list(self._roots(node, steps, None, False))
+        is_stacked = any(known(self.names, each, (*calls.STACKS, frames.group)) for each in steps)
+        if not is_stacked and any(map(self._is_one_class, steps)):
+            return None
+        if roots and _MIXED not in roots:  # an earlier filter, of some other column, is not one of the classes
+            latest = max(
+                roots,
+                key=lambda root: (
+                    max(self.names.script.start(each.name) for each in self.names.of_all(root))
+                    if self.names.of_all(root)
+                    else 0
+                ),
+            )
+            roots = list(self._roots(node, set(), latest, False))
+        return (
+            roots[0]
+            if roots and _MIXED not in roots and all(self.names.is_same(roots[0], each) for each in roots)
+            else None
+        )
+
+    def _roots(self, node: Node | None, seen: set[Node], whole: Node | None, is_a_class: bool) -> Iterator[Expression]:
+        """What is stacked `is_a_class`, back to the filter that took it from the `whole`."""
+        names = self.names
+        if not node or node in seen:
+            return
+        seen.add(node)
+        inner: Sequence[Node | None] | None
+        if not isinstance(node, cst.Name):
+            inner = self._picked_from(node)
+            is_a_class = bool(known(names, node, calls.STACKS)) or (is_a_class and not self._is_one_class(node))
+        elif (
+            node in self._flow.reads
+            or names.iterated(node)
+            or known(names, names.value(node), (frames.group,))
+            or (is_a_class and not (whole and names.is_same(whole, node)) and self._holds_classes(node, set()))
+        ):
+            inner = self._given_to(node)
+        else:
+            yield node
+            return
+        for each in [_MIXED] if inner is None else inner:
+            yield from [_MIXED] if each is _MIXED else self._roots(each, seen, whole, is_a_class)
+
+    def _given_to(self, name: cst.Name) -> list[Node | None]:
+        source = self.names.iterated(name)
+        return [source] if source else [self._rows_given(each) for each in self.names.of(name)]
+
+    def _picked_from(self, node: Node) -> Sequence[Node | None] | None:
+        """The rows among which a node picks. None if it does more."""
+        names = self.names
+        if node is self.draw and self.helper:
+            return [self.helper[1]]
+        if isinstance(node, cst.List | cst.Tuple | cst.ListComp | cst.GeneratorExp):
+            return [node.elt] if isinstance(node, cst.ListComp | cst.GeneratorExp) else elements(node)
+        if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Add | cst.Multiply):
+            lists = [each for each in (node.left, node.right) if self.names.script.all(cst.List, each)]
+            return lists or None
+        if isinstance(node, cst.Subscript):
+            first, is_located = node.slice[0].slice, is_attribute(node.value, calls.LOCATES)
+            picks = not isinstance(first, cst.Index) or is_located or self._is_row_key(first.value)
+            rows = node.value.value if is_located and isinstance(node.value, cst.Attribute) else node.value
+            return [rows] if picks and all(map(is_everything, node.slice[1:])) else None
+        if not (call := known(names, node)) or call.is_across:
+            return None
+        if known(names, node, calls.STACKS):
+            return [call.subject, call.argument("other") or (call.receiver and call.node.args[0].value)]
+        is_applied = isinstance(call.effect, frames.Apply) and names.script.holds(node, self.draw)
+        if (
+            known(names, node, calls.DRAWS + calls.FILTERS + calls.PICKS)
+            or last_name(node) in adapter.KEEPS_EVERY_VALUE
+            or is_applied
+        ):
+            return [call.subject]
+        return [] if known(names, node, (frames.table,)) and not call.node.args else None
+
+    def _is_row_key(self, key: Expression) -> bool:
+        value = self.names.value(key)
+        is_mask = (
+            isinstance(value, cst.Comparison | cst.UnaryOperation | cst.BinaryOperation) or last_name(value) == "isin"
+        )
+        is_counter = isinstance(constant(value), int) or any(
+            isinstance(each.statement, cst.For) for each in self.names.of_all(key)
+        )
+        return is_mask or is_counter or self._flow.holds_rows(key) or self.names.script.holds(key, self.draw)
+
+    def _rows_given(self, binding: Binding) -> Node | None:
+        """To a variable, or to the list that it holds."""
+        names, statement = self.names, binding.statement
+        if isinstance(statement, cst.For):
+            return statement.iter
+        if not binding.changes:
+            call, outputs = known(names, assigned(statement), calls.DRAWS + calls.PICKS), elements(target(statement))
+            if call and binding.name in outputs:
+                return call.node.args[outputs.index(binding.name)].value
+            return names.assigned_to(binding) or _MIXED
+        match statement:
+            case cst.Expr(cst.Call(cst.Attribute(attr=cst.Name("append" | "extend")), [only])):
+                return only.value
+            case cst.Expr(change):
+                return change
+            case cst.Assign(value=value) if (place := key(target(statement))) and self._is_row_key(place):
+                return value
+        return _MIXED
+
+    def _holds_classes(self, node: Node | None, seen: set[Node]) -> bool:
+        """One of them, or a list of them; so it is not yet the whole that they were taken from."""
+        if not node or node is _MIXED or node in seen or known(self.names, node, calls.STACKS):
+            return False
+        inner = self._given_to(node) if isinstance(node, cst.Name) else self._picked_from(node) or ()
+        return self._is_one_class(node) or any(self._holds_classes(each, seen | {node}) for each in inner)
+
+    def _is_one_class(self, node: Node) -> bool:
+        """Or each in turn."""
+        if known(self.names, node, (frames.group, frames.query, frames.one_group)):
+            return True
+        call = known(self.names, node, calls.FILTERS)
+        test = call.node.args[0].value if call and call.node.args else key(node)
+        value = self.names.value(test) if test else None
+        tests = self.names.script.all(cst.Comparison, value) if value else []
+        return any(map(_is_equality, tests)) or last_name(value) == "isin"
+
+
+def balancings(project: EditedProject, finding: Finding) -> Iterator[Balancing]:
+    """Where the rows are drawn, and where each helper that does only that is called."""
+    site, *callers = sites(project, finding)
+    if known(*site, calls.RESAMPLES):
+        return
+    yield (inner := Balancing(site))
+    for caller in callers:
+        function, applied = inner.names.function_around(inner.draw), known(*caller, (frames.Apply,))
+        if not (function and (word := inner.returned()) and isinstance(caller.node, cst.Call)):
+            return
+        if not (rows := applied.receiver if applied else inner.names.arguments(caller.node, function).get(word)):
+            return
+        yield (inner := Balancing(caller, (inner, rows)))
+
+
+def _is_equality(test: cst.Comparison) -> bool:
+    return isinstance(test.comparisons[0].operator, cst.Equal | cst.NotEqual)
+
+
+def _column(names: Names, node: Expression) -> str:
+    if isinstance(node, cst.Attribute):
+        return node.attr.value
+    name = constant(names.value(given)) if (given := key(node)) else None
+    return name if isinstance(name, str) else ""
+
+
+def replaces(draw: KnownCall) -> bool:
+    """It may draw a row twice."""
+    given = draw.argument("replace") or next(filter(None, map(keywords(draw.node).get, adapter.REPLACES)), None)
+    if given:
+        return constant(given) is not False
+    return draw.effect is sampling.bootstrap or bool(getattr(draw.effect, "of_any_list", False))
+
+
+def _adds_rows(names: Names, draw: KnownCall) -> bool:
+    if not (replaces(draw) and draw.subject):
         return False
-
-    if not (follows(balanced) and script.statement(draw) in statements and _are_two_classes(names, tests)):
-        return None
-    if not all(names.is_same(frames[0], each) for each in frames) or not _evens_out(names, draw):
-        return None
-    later = [each for each in dict.fromkeys(statements) if script.start(each) >= script.start(script.statement(draw))]
-    seed = keywords(draw).get("random_state") if isinstance(draw, cst.Call) else None
-    kind = "Over" if _adds_rows(names, draw) else "Under"
-    return Balancing(frames[0], later, f"imblearn.{kind.lower()}_sampling", f"Random{kind}Sampler", seed)
-
-
-def _takes_whole_rows(node: cst.Subscript) -> bool:
-    is_plain = isinstance(node.value, cst.Name) or last_name(node.value) in ("loc", "iloc")
-    return is_plain and all(isinstance(each.slice, cst.Slice) and not each.slice.upper for each in node.slice[1:])
-
-
-def _are_two_classes(names: Names, tests: list[cst.Comparison]) -> bool:
-    text = names.script.text
-    columns = {re.findall(r"\w+", text(each.left))[-1] for each in tests}
-    operators = {type(each.comparisons[0].operator) for each in tests}
-    values = {text(each.comparisons[0].comparator).strip("'\"").lower() for each in tests}
-    is_complement = operators == {cst.Equal, cst.NotEqual} and len(values) == 1
-    return len(tests) == 2 and len(columns) == 1 and (is_complement or (operators == {cst.Equal} and values in _BINARY))
-
-
-def _evens_out(names: Names, draw: Node) -> bool:
-    """A share or a multiple asks for some other ratio of the classes."""
-    if not isinstance(draw, cst.Call):
-        return True
-    size = argument(draw, _DRAWS.get(last_name(draw)), "n", "n_samples", "size")
-    return size is not None and not names.script.all(cst.BinaryOperation, names.value(size))
-
-
-def _adds_rows(names: Names, draw: Node) -> bool:
-    if not isinstance(draw, cst.Call):
-        return False
-    replaces = keywords(draw).get("replace")
-    if not (constant(replaces) if replaces else last_name(draw) in ("resample", "choice")):
-        return False
-    drawn = (receiver(draw) if last_name(draw) == "sample" else argument(draw, 0)) or draw
-    script = names.script
-    words = f"{script.text(target(script.statement(draw)) or drawn)} {script.text(drawn)}".lower()
+    script, size = names.script, names.value(draw.argument("size") or draw.node)
+    words = f"{script.text(target(script.statement(draw.node)) or draw.subject)} {script.text(draw.subject)}".lower()
     if hint := re.search("(upsampl|over|minor)|down|under|major", words):
         return bool(hint[1])
-    return bool(re.search(r"""==\s*['"]?(1|true|yes)""", script.text(names.value(drawn)).lower()))
+    is_rare = re.search(r"""==\s*['"]?(1|true|yes)""", script.text(names.value(draw.subject)).lower())
+    return bool(is_rare) or last_name(size) == "max"

@@ -1,85 +1,244 @@
-"""The one edit behind the fixes for leaks: what was done to all rows is done after each split, to its parts."""
+"""What was done to all rows is done after each split, to its parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import libcst as cst
 
-from imbal_audit.fixes.editing.edits import Edits
+from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import argument, base, last_name, receiver, target
-from imbal_audit.fixes.editing.script import Node
+from imbal_audit.fixes.editing.nodes import base, constant, is_unpacked, key, last_name, target
+from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
-from imbal_audit.fixes.moving.helpers import HelperCall
-from imbal_audit.fixes.moving.pipelines import Tuning, Validation
-from imbal_audit.fixes.moving.routes import Route, Tracer
+from imbal_audit.fixes.moving.flow import Flow, is_a_look
+from imbal_audit.fixes.moving.pipelines import Validation, pipeline_steps
+from imbal_audit.fixes.moving.routes import Route, fitted_route, resampled_route
+from imbal_audit.fixes.moving.searches import Tuning
 from imbal_audit.fixes.moving.splits import FoldLoop, Holdout, ValidationShare
-from imbal_audit.fixes.moving.steps import LABELS, Conversion, Sampling, root
+from imbal_audit.fixes.moving.steps import FEATURES, LABELS, Conversion, Sampling, root
+from imbal_audit.fixes.moving.supplies import StandIn, Supply
+from imbal_audit.fixes.moving.twins import Lineage
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
-
-Division = Holdout | ValidationShare | FoldLoop | Validation | Tuning | HelperCall
-
-
-def defer(project: EditedProject, names: Names, cause: Node, is_helper: bool = False) -> Edits:
-    script, tracer, edits = names.script, Tracer(names, cause, is_helper), Edits(names)
-    later = [call for call in script.all(cst.Call) if script.is_before(cause, call) or script.holds(call, cause)]
-    divisions = [each for call in later if (each := _division(names, call))]
-    routes = [(each, route) for each in divisions if (route := tracer.route(*each.rows))]
-    require(routes, "its rows are not split in the same function, or pass through steps that cannot be moved")
-    pinned = {
-        step.statement
-        for each, route in routes
-        for step in route.conversions
-        if _is_needed(names, each, route, step) and step.statement
-    }
-    replaced = [node for division, _ in routes for node in division.replaced(names)]
-    clearing = Clearing(edits, [route for _, route in routes], replaced, pinned, project.borrowers(script.path))
-    for division, route in routes:
-        _require_the_same_labels(names, division, route)
-        division.mend(edits, clearing, route)
-    clearing.finish()
-    return edits
+from imbal_audit.report.finding import Finding
 
 
-def _division(names: Names, call: cst.Call) -> Division | None:
-    found = (kind.find(names, call) for kind in (Holdout, ValidationShare, FoldLoop, Validation, Tuning, HelperCall))
-    return next(filter(None, found), None)
+class Callee(NamedTuple):
+    names: Names
+    function: cst.FunctionDef
+
+
+class Passing(NamedTuple):
+    """`evaluate(model, X, y)`. The function gains a `sampler`, which its other callers leave out."""
+
+    call: cst.Call
+    given: Mapping[str, Expression]  # the rows, by parameter
+    callee: Callee
+    deferral: "Deferral"
+
+    @property
+    def rows(self) -> tuple[Expression, Expression]:
+        given = list(self.given.values())
+        return given[0], given[-1]
+
+    def replaced(self, names: Names) -> list[Node]:
+        return list(self.given.values())
+
+    def mend(self, clearing: Clearing, route: Route) -> None:
+        require(len(self.given) <= 2 and not is_unpacked(self.call), f"`{last_name(self.call)}` is given more rows")
+        [(_, sampler)] = pipeline_steps(clearing, route, self.call)
+        for node, text in dict(zip(self.rows, clearing.real(route, self.call), strict=True)).items():
+            clearing.edits.replace(node, text)
+        parameters = self.deferral.parameters
+        if self.callee not in parameters:
+            parameters[self.callee] = self._added_earlier() or self._add_sampler()
+        clearing.edits.set_keyword(self.call, parameters[self.callee], sampler.replace(adapter.NO_STEP, "None"))
+
+    def _added_earlier(self) -> str:
+        """The parameter that the fix for another caller has given it."""
+        names, function = self.callee
+        word, default = (last := function.params.params[-1]).name.value, last.default
+        is_ours = word.startswith("sampler") and last_name(default) == "None"
+        return word if is_ours and not names.arguments(self.call, function)[word] else ""
+
+    def _add_sampler(self) -> str:
+        names, function = self.callee
+        edits, last = self.deferral.project.edits(names), function.params.params[-1]
+        is_free = not any(each.value == "sampler" for each in names.script.all(cst.Name, function))
+        sampler = "sampler" if is_free else edits.fresh("sampler")
+        edits.add_parameter(function, f"{sampler}=None")
+        seeds = [each for word in self.given for each in names.bindings(word) if each.statement is function]
+        if len(seeds) == 2:  # the next round moves it on from here
+            both = ", ".join(self.given)
+            first = min((read for each in seeds for read in names.readers_of(each)), key=names.script.start)
+            line = f"{both} = {adapter.RESAMPLED.format(sampler=sampler, rows=both)}"
+            edits.insert_before(names.script.outermost(first, last), [edits.guarded(f"{sampler} is not None", line)])
+        else:
+            supply = Supply(names, seeds, {}, StandIn(lambda *_: sampler, is_optional=True))
+            require(self.deferral.of_sampler(supply), f"`{function.name.value}` does not split features and labels")
+        return sampler
+
+
+Division = Holdout | ValidationShare | FoldLoop | Validation | Tuning | Passing
+
+
+class Deferral:
+    def __init__(self, project: EditedProject, finding: Finding) -> None:
+        self.project, self._finding = project, finding
+        self.parameters: dict[Callee, str] = {}
+        self.staying: set[Node] = set()
+
+    def of_sampler(self, supply: Supply, becoming: Mapping[Node, str] | None = None) -> bool:
+        """False if its rows reach no split that a fix knows."""
+        names = supply.names
+        passings = list(self._passings(reached(supply)[0]))
+        flow, divisions = reached(supply, passings)
+        passings = list(self._passings(flow))
+        first = [names.script.statement(each) for each in supply.real]
+        routes = {
+            each.call: require(resampled_route(flow, first, each.rows), "features and labels take different samplers")
+            for each in divisions
+        }
+        routes |= {each.call: Route(each.rows, ()) for each in passings}
+        for each in divisions:
+            require(_is_a_table(names, routes[each.call].start[FEATURES]), "a sampler cannot take a single column")
+        if routes and not supply.real:
+            _require_no_other_use(flow, [*divisions, *passings])
+        return self._mend(supply, flow, [*divisions, *passings], routes, becoming)
+
+    def of_transformer(self, names: Names, fit: cst.Call) -> bool:
+        script = names.script
+        transforms = [
+            each.node for each in calls.all_known(names, calls.TRANSFORMS) if script.is_before(fit, each.node)
+        ]
+        supply = Supply(
+            names, [each for call in (fit, *transforms) for each in names.made_by(script.statement(call))], {}
+        )
+        flow, divisions = Flow(names, supply.seeds), _divisions(names)
+        routes = {each.call: route for each in divisions if (route := fitted_route(flow, fit, each.rows))}
+        divisions = [each for each in divisions if each.call in routes]
+        moved = [
+            each
+            for route in routes.values()
+            for step in route.steps
+            if step.statement
+            for each in names.made_by(step.statement)
+        ]
+        return self._mend(supply, Flow(names, moved), divisions, routes)
+
+    def _mend(
+        self,
+        supply: Supply,
+        flow: Flow,
+        divisions: Sequence[Division],
+        routes: Mapping[cst.Call, Route],
+        becoming: Mapping[Node, str] | None = None,
+    ) -> bool:
+        if not divisions:
+            return False
+        names = supply.names
+        pinned = {
+            step.statement
+            for each in divisions
+            for step in routes[each.call].conversions
+            if _is_needed(names, each, routes[each.call], step) and step.statement
+        }
+        replaced = [node for each in divisions for node in each.replaced(names)]
+        outside = set(self.project.borrowed_words(names.script.path))
+        clearing = Clearing(self.project.edits(names), supply, flow, routes, replaced, pinned, outside)
+        for division in divisions:
+            _require_the_same_labels(names, routes[division.call])
+            division.mend(clearing, routes[division.call])
+        clearing.finish(becoming)
+        self.staying |= clearing.staying
+        return True
+
+    def _passings(self, flow: Flow) -> Iterator[Passing]:
+        """To a function of the same file that splits them, or to one that the story says hands them to a split."""
+        names, callees = flow.names, {}
+        effects = [self.project.site(each) for each in self._finding.story[self._finding.earlier_steps + 1 :]]
+        for caller, inner in pairwise(effects):
+            for function in inner.names.script.ancestors(inner.node):
+                if isinstance(function, cst.FunctionDef) and function.name.value == last_name(caller.node):
+                    callees[caller.names, function.name.value] = Callee(inner.names, function)
+        splitting = {names.function_around(each.call) for each in _divisions(names)}
+        for call in names.script.all(cst.Call):
+            found = names.definition(call.func)
+            own = Callee(names, found.statement) if found and isinstance(found.statement, cst.FunctionDef) else None
+            if callee := callees.get((names, last_name(call))) or (own if own and own.function in splitting else None):
+                given = callee.names.arguments(call, callee.function)
+                rows = {word: value for word, value in given.items() if value and flow.holds_rows(value)}
+                seeds = [
+                    each for word in rows for each in callee.names.bindings(word) if each.statement is callee.function
+                ]
+                if rows and ((names, last_name(call)) in callees or reached(Supply(names, seeds, {}))[1]):
+                    yield Passing(call, rows, callee, self)
+
+
+def reached(supply: Supply, passings: Sequence[Passing] = ()) -> tuple[Flow, list[Division]]:
+    """The flow of a supply's rows, and the splits that it ends in."""
+    divisions = _divisions(supply.names)
+    flow = Flow(
+        supply.names, supply.seeds, {node for each in (*divisions, *passings) for node in each.replaced(supply.names)}
+    )
+    return flow, [each for each in divisions if all(map(flow.holds_rows, each.rows))]
+
+
+def _divisions(names: Names) -> list[Division]:
+    kinds = (Holdout, ValidationShare, FoldLoop, Validation, Tuning)
+    return [found for call in names.script.all(cst.Call) for kind in kinds if (found := kind.find(names, call))]
+
+
+def _is_a_table(names: Names, features: Expression) -> bool:
+    value = root(names, features)
+    value = root(names, stack.subject) if (stack := known(names, value, calls.STACKS)) and stack.subject else value
+    return not isinstance(constant(key(value)), str)
+
+
+def _require_no_other_use(flow: Flow, divisions: Sequence[Division]) -> None:
+    """For rows that become the real ones where they are, with no twin."""
+    names, wanted = (
+        flow.names,
+        [node for each in divisions for node in each.replaced(flow.names) if isinstance(node, Expression)],
+    )
+    for read in flow.reads - Lineage(flow, {}, wanted).reads:
+        require(is_a_look(names, read), f"{names.script.where(read)} needs `{read.value}` resampled")
 
 
 def _is_needed(names: Names, division: Division, route: Route, step: Conversion) -> bool:
     """Other code uses the transformer. Only after a hold-out can it have the one that the training part fits."""
-    script, uses = names.script, _other_uses(names, route, step)
+    script, uses, call = names.script, _other_uses(names, route, step), division.call
     if not isinstance(division, Holdout):
         return bool(uses)
     for use in uses:
-        is_later = names.always_precedes(division.call, use) or names.function_around(use) is not names.function_around(
-            division.call
-        )
+        is_later = names.always_precedes(call, use) or names.function_around(use) is not names.function_around(call)
         require(is_later, f"{script.where(use)} uses the transformer before the split")
     return False
 
 
 def _other_uses(names: Names, route: Route, step: Conversion) -> Sequence[Node]:
-    script, transformer = names.script, receiver(step.transform)
+    script, transformer = names.script, step.transform and step.transform.receiver
     if not (step.fit and transformer) or isinstance(transformer, cst.Call):
         return []
-    own = [each for other in route.conversions for each in (other.fit, other.transform) if each]
+    own = [each.node for other in route.conversions for each in (other.fit, other.transform) if each]
     word = base(transformer)
     return [
         name
         for name in names.reads(last_name(word))
-        if script.is_before(step.fit, name) or names.function_around(name) is not names.function_around(word)
+        if script.is_before(step.fit.node, name) or names.function_around(name) is not names.function_around(word)
         if script.text(script.parent(name) or name).startswith(script.text(transformer)) or word is transformer
         if names.of(name) & names.reaching(name.value, word) and not any(script.holds(each, name) for each in own)
     ]
 
 
-def _require_the_same_labels(names: Names, division: Division, route: Route) -> None:
+def _require_the_same_labels(names: Names, route: Route) -> None:
     """A transformer that sees labels is given the training part's, so those must be the ones that it saw."""
     outputs = [target(step.statement) for step in route.steps if isinstance(step, Sampling) or step.side == LABELS]
     for step in route.conversions:
-        if labels := step.fit and argument(step.fit, 1, "y"):
+        if labels := step.fit and step.fit.argument("labels"):
             made = {each.name for name in names.reads_in(labels) for each in names.of(name)}
             is_on_route = any(goal and names.script.holds(goal, name) for goal in outputs for name in made)
-            is_same = is_on_route or names.is_same(root(names, labels), root(names, route.real[LABELS].node))
+            is_same = is_on_route or names.is_same(root(names, labels), root(names, route.start[LABELS]))
             require(is_same, f"{names.script.where(labels)} fits on other labels than are split")

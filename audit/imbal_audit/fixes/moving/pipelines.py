@@ -1,133 +1,124 @@
-"""Cross-validation and searches: the steps go into a pipeline with the model, which gets the real rows."""
+"""Cross-validation: the steps go into a pipeline with the model, which gets the real rows."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
+from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes.calls import KnownCall, known, made
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import argument, base, is_unpacked, keywords, last_name, receiver, target
+from imbal_audit.fixes.editing.nodes import elements, is_unpacked, keywords, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
-from imbal_audit.fixes.moving.replaying import sampler_for
 from imbal_audit.fixes.moving.routes import Route
-from imbal_audit.fixes.moving.searches import MODEL, Search, prefix_grid
-from imbal_audit.fixes.moving.steps import LABELS, Sampling, holder, only_scales, rows_given, transformer_class
+from imbal_audit.fixes.moving.steps import LABELS, Conversion, Sampling, word_for
+from imbal_audit.fixes.moving.supplies import StandIn, remade
 from imbal_audit.fixes.unfixable import require
-
-VALIDATORS = {"cross_val_score", "cross_validate", "cross_val_predict", "learning_curve", "permutation_test_score"}
-_FOR_THE_MODEL = {"fit_params", "params", "return_estimator", "groups"}
 
 
 class Validation(NamedTuple):
-    """`cross_val_score(model, X, y)`"""
+    """`cross_validate(model, X, y)`"""
 
-    call: cst.Call
+    known: KnownCall
     rows: tuple[Expression, Expression]
 
     @classmethod
     def find(cls, names: Names, call: cst.Call) -> "Validation | None":
-        rows = rows_given(call, 1)
-        return cls(call, rows) if rows and last_name(call) in VALIDATORS and not is_unpacked(call) else None
+        found = known(names, call, calls.VALIDATES)
+        return cls(found, found.rows) if found and found.rows and not is_unpacked(call) else None
+
+    @property
+    def call(self) -> cst.Call:
+        return self.known.node
 
     def replaced(self, names: Names) -> list[Node]:
-        return [*self.rows, *self._truths(names)]
+        return [*self.rows, *(truth for truths in self._truths(names).values() for truth in truths)]
 
-    def mend(self, edits: Edits, clearing: Clearing, route: Route) -> None:
-        model = require(argument(self.call, 0, "estimator"), "the model cannot be seen")
-        require(_FOR_THE_MODEL.isdisjoint(keywords(self.call)), f"{last_name(self.call)} is given more than rows")
-        for each in keywords(self.call).keys() & {"cv"}:
-            clearing.require_no_rows(keywords(self.call)[each])
-        steps = "".join(f"{text}, " for _, text in pipeline_steps(edits, clearing, route, self.call))
-        edits.wrap(model, f"{_imported(edits, route, 'make_pipeline', self.call)}({steps}", ")")
+    def mend(self, clearing: Clearing, route: Route) -> None:
+        edits = clearing.edits
+        model = require(self.known.argument("model"), "the model cannot be seen")
+        is_plain = adapter.FOR_THE_BARE_MODEL.isdisjoint(keywords(self.call))
+        require(is_plain, f"{last_name(self.call)} is given more than rows")
+        if folds := self.known.argument("cv"):
+            clearing.require_no_rows(folds)
+            clearing.stratify(folds)
+        steps = "".join(f"{text}, " for _, text in pipeline_steps(clearing, route, self.call))
+        edits.wrap(model, f"{pipeline(edits, self.call, bool(clearing.sampler))}({steps}", ")")
         for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
             edits.replace(node, text)
-        for truth in self._truths(edits.names) if route.resamples else ():
+        truths = self._truths(edits.names) if clearing.sampler else {}
+        for use, found in truths.items():
+            require(found, f"{edits.script.where(use)} reads one prediction for each resampled row")
+        for truth in dict.fromkeys(each for found in truths.values() for each in found):
             edits.replace(truth, clearing.real(route, truth)[LABELS])
 
-    def _truths(self, names: Names) -> list[Expression]:
-        """The labels that out-of-fold predictions are compared with, which must stay as many as those."""
-        if last_name(self.call) != "cross_val_predict":
-            return []
-        script, truths = names.script, []
-        statement = script.statement(self.call)
-        for use in names.readers(statement) if target(statement) else [self.call]:
-            calls = (each for each in script.ancestors(use) if isinstance(each, cst.Call))
-            found = [each.value for call in calls for each in call.args if names.is_same(each.value, self.rows[LABELS])]
-            truths += require(found, f"{script.where(use)} reads one prediction for each resampled row")
-        return list(dict.fromkeys(truths))
+    def _truths(self, names: Names) -> dict[Node, Sequence[Expression]]:
+        """For each use of out-of-fold predictions, the labels beside it, which must stay as many as those."""
+        script, statement = names.script, names.script.statement(self.call)
+        uses: Sequence[Node] = names.readers(statement) if target(statement) else [self.call]
+        return {
+            use: [
+                each.value
+                for call in script.ancestors(use)
+                if isinstance(call, cst.Call)
+                for each in call.args
+                if names.is_same(each.value, self.rows[LABELS])
+            ]
+            for use in uses
+            if getattr(self.known.effect, "predicts", False)
+        }
 
 
-class Tuning(NamedTuple):
-    """`GridSearchCV(model, grid).fit(X, y)`"""
-
-    call: cst.Call
-    rows: tuple[Expression, Expression]
-    search: Search
-
-    @classmethod
-    def find(cls, names: Names, call: cst.Call) -> "Tuning | None":
-        rows = rows_given(call) if last_name(call) == "fit" else None
-        search = rows and Search.fitted_by(names, call)
-        return cls(call, rows, search) if rows and search else None
-
-    def replaced(self, names: Names) -> list[Node]:
-        return list(self.rows)
-
-    def mend(self, edits: Edits, clearing: Clearing, route: Route) -> None:
-        made, names = self.search.made, edits.names
-        require(len(self.call.args) == 2, "the search is given more than rows")
-        model = require(argument(made, 0, "estimator"), "the search's model cannot be seen")
-        for each in keywords(made).keys() & {"cv"}:
-            clearing.require_no_rows(keywords(made)[each])
-        steps = [*pipeline_steps(edits, clearing, route, made)]
-        kinds = [name for name, _ in steps]
-        labels = [name if kinds.count(name) == 1 else f"{name}_{at}" for at, name in enumerate(kinds, 1)]
-        listed = "".join(f'("{label}", {text}), ' for label, (_, text) in zip(labels, steps, strict=True))
-        edits.wrap(model, f'{_imported(edits, route, "Pipeline", made)}([{listed}("{MODEL}", ', ")])")
-        prefix_grid(edits, made)
-        transformers = [step for step in route.conversions if step.fit]
-        is_alike = not route.resamples or all(only_scales(names, step) for step in transformers)
-        require(is_alike, "the search would select other features than later code does")
-        self.search.keep_results(edits, self.call, takes_other_features=bool(transformers))
-        for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
-            edits.replace(node, text)
+def pipeline(edits: Edits, at: Node, resamples: bool, is_named: bool = False) -> str:
+    return edits.imported(adapter.PIPELINES[is_named, resamples or adapter.SAMPLING_LIBRARY in edits.script.words], at)
 
 
-def _imported(edits: Edits, route: Route, word: str, at: Node) -> str:
-    alias = {"Pipeline": "ImbalancedPipeline", "make_pipeline": "make_imbalanced_pipeline"}[word]
-    is_imblearns = any(edits.names.origin(each) == f"imblearn.pipeline.{word}" for each in edits.names.bindings(word))
-    if route.resamples or is_imblearns or "imblearn" in edits.script.words:
-        return edits.imported("imblearn.pipeline", word, at, alias)
-    return edits.imported("sklearn.pipeline", word, at)
-
-
-def pipeline_steps(edits: Edits, clearing: Clearing, route: Route, at: Node) -> Iterator[tuple[str, str]]:
+def pipeline_steps(clearing: Clearing, route: Route, at: Node) -> Iterator[tuple[str, str]]:
     """A word and the code for each step that a pipeline needs."""
-    script, names = edits.script, edits.names
-    if route.by_hand:
-        yield "sampler", sampler_for(edits, route.by_hand, at)
-    for step in route.steps:
-        if isinstance(step, Sampling):
-            sampler = step.sampler or step.call.func
-            require(step.sampler or len(step.call.args) == 2, "the helper that resamples takes more than rows")
-            require("pipeline" not in last_name(names.value(sampler)).lower(), "a pipeline cannot be a step of another")
-            clearing.require_same(sampler, at)
-            text = script.text(sampler)
-            if not step.sampler:
-                text = f"{edits.imported('imblearn', 'FunctionSampler', at)}(func={text}, validate=False)"
-            if step.guard:
-                clearing.require_same(step.guard.test, at)
-                text += f' if {edits.condition(step.guard)} else "passthrough"'
-            yield "sampler", text
-            continue
-        reason = f"{script.where(step.value)} cannot be a step of a pipeline"
-        require(holder(step) is step.input and not step.uses("reshape", "to_categorical", "astype", "toarray"), reason)
-        require(bool(step.fit) == step.uses("transform", "fit_transform") and not (step.fit and step.side), reason)
-        if step.fit:
-            transformer = require(receiver(step.fit), reason)
-            require(not re.search("pipeline", transformer_class(names, step.fit), re.IGNORECASE), reason)
-            clearing.require_same(base(transformer) if isinstance(transformer, cst.Attribute) else transformer, at)
-            yield "scaler" if only_scales(names, step) else "transformer", script.text(transformer)
+    for step in filter(None, [clearing.sampler, *route.steps]):
+        if isinstance(step, StandIn):
+            yield "sampler", step.code(clearing.edits, at)
+        elif isinstance(step, Sampling):
+            yield "sampler", _sampler(clearing, step, at)
+        elif transformer := _transformer(clearing, step, at):
+            yield word_for(clearing.edits.names, transformer), clearing.edits.script.text(transformer)
+
+
+def sampler_code(edits: Edits, step: Sampling, at: Node) -> str:
+    """A helper is wrapped, with whatever else it is given."""
+    script = edits.script
+    if step.sampler:
+        require(made(edits.names, step.sampler)[1].kind != "pipeline", "a pipeline cannot be a step of another")
+        return script.text(step.sampler)
+    function, rest = script.text(step.call.func), elements(target(step.statement))[2:]
+    if [each.value for each in step.call.args] != list(step.inputs) or rest:
+        call = script.text(step.call, dict(zip(step.inputs, ("rows", "labels"), strict=True)))
+        function = f"lambda rows, labels: {call}{'[:2]' * bool(rest)}"
+    return adapter.AS_SAMPLER.format(wrapper=edits.imported(adapter.FUNCTION_SAMPLER, at), function=function)
+
+
+def _sampler(clearing: Clearing, step: Sampling, at: Node) -> str:
+    edits = clearing.edits
+    if step.sampler and not step.guard and not clearing.is_same(step.sampler, at):
+        return remade(edits.names, step.sampler).code(edits, at)
+    clearing.require_same(step.call, at, but=step.inputs)
+    text = sampler_code(edits, step, at)
+    if not step.guard or edits.condition(step.guard) == f"{text} is not None":
+        return text
+    clearing.require_same(step.guard.test, at)
+    return f"{text} if {edits.condition(step.guard)} else {adapter.NO_STEP}"
+
+
+def _transformer(clearing: Clearing, step: Conversion, at: Node) -> Expression | None:
+    """None for a step that only changes the type of the rows."""
+    names = clearing.edits.names
+    others = [each for each in step.wrappers if not (step.transform and each is step.transform.node)]
+    is_plain = step.holder is step.input and all(last_name(each) in adapter.CHANGES_TYPE for each in others)
+    reason = f"{names.script.where(step.value)} cannot be a step of a pipeline"
+    require(is_plain and not (step.fit and step.side), reason)
+    if step.transformer:
+        require(made(names, step.transformer)[1].kind != "pipeline", reason)
+        clearing.require_same(step.transformer, at)
+    return step.transformer

@@ -1,169 +1,175 @@
-"""What must change around a search whose model becomes the last step of a pipeline."""
+"""A search whose model becomes the last step of a pipeline."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
+from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes.adapter import MODEL_PREFIX
+from imbal_audit.fixes.calls import KnownCall, known, made
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import (
-    argument,
-    assigned,
-    constant,
-    elements,
-    is_unpacked,
-    key,
-    last_name,
-    receiver,
-    target,
-)
+from imbal_audit.fixes.editing.nodes import argument, assigned, constant, elements, is_unpacked, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
+from imbal_audit.fixes.moving.clearing import Clearing
+from imbal_audit.fixes.moving.pipelines import pipeline, pipeline_steps
+from imbal_audit.fixes.moving.routes import Route
+from imbal_audit.fixes.moving.steps import only_scales
 from imbal_audit.fixes.unfixable import require
 
-MODEL = "model"
-_PREFIX = f"{MODEL}__"
-_RESULTS = ("best_estimator_", "best_params_", "cv_results_")
-_ON_NEW_ROWS = ("predict", "predict_proba", "decision_function")
+# What each result would be without the pipeline.
+_BARE = {
+    adapter.WINNER: "{0}[-1]",
+    adapter.WINNING_SETTINGS: f'{{{{name.removeprefix("{MODEL_PREFIX}"): value for name, value in {{0}}.items()}}}}',
+    adapter.ALL_RESULTS: f'{{{{name.replace("{MODEL_PREFIX}", "", 1): value for name, value in {{0}}.items()}}}}',
+}
 
 
 class Search(NamedTuple):
-    made: cst.Call
+    made: KnownCall
     uses: list[Node]  # each expression that stands for it
 
     @classmethod
-    def made_by(cls, names: Names, made: cst.Call) -> "Search":
-        return cls(made, list(dict.fromkeys(_uses(names, made))))
+    def of(cls, names: Names, model: Expression) -> "Search | None":
+        value, kind = made(names, model)
+        call = known(names, value) if kind.kind == "search" else None
+        if not call or is_unpacked(call.node) or "grid" not in call.signature.keywords:
+            return None
+        return cls(call, list(dict.fromkeys(uses(names, value))))
+
+    def attributes(self, names: Names) -> list[cst.Attribute]:
+        return [each for each in map(names.script.parent, self.uses) if isinstance(each, cst.Attribute)]
+
+    def fits(self, names: Names) -> list[KnownCall]:
+        return [fit for each in self.attributes(names) if (fit := known(names, names.script.parent(each), calls.FITS))]
+
+    def with_steps(self, edits: Edits, steps: Sequence[tuple[str, str]], resamples: bool) -> Mapping[Node, str]:
+        """What changes in the call that makes it."""
+        call, kinds = self.made.node, [name for name, _ in steps]
+        model = require(self.made.argument("model"), "the search's model cannot be seen")
+        grid = require(argument(call, 1, *adapter.GRIDS), "the grid cannot be seen")
+        labels = [name if kinds.count(name) == 1 else f"{name}_{at}" for at, name in enumerate(kinds, 1)]
+        pairs = [*zip(labels, (text for _, text in steps), strict=True), (adapter.MODEL_STEP, edits.script.text(model))]
+        listed = ", ".join(f'("{label}", {text})' for label, text in pairs)
+        is_alone = len(self.fits(edits.names)) <= 1
+        return {
+            model: f"{pipeline(edits, call, resamples, is_named=True)}([{listed}])",
+            **_prefixed_grid(edits.names, grid, is_alone),
+        }
+
+    def keep_results(self, edits: Edits, fit: cst.Call, name: str, takes_other_features: bool = False) -> None:
+        """Later code, wherever it is, still gets the bare model and the bare names of its parameters."""
+        script, statement = edits.script, edits.script.statement(fit)
+        attributes = self.attributes(edits.names)
+        for each in (each for each in attributes if each.value is fit):
+            require(last_name(each) in _BARE or not takes_other_features, "the search is used where it is fitted")
+            edits.wrap(each, *_BARE.get(last_name(each), "{0}").format("\0").split("\0"))
+        wanted = {last_name(each) for each in attributes if each.value is not fit}
+        parents = map(script.parent, self.uses)
+        if not all(
+            isinstance(each, cst.Attribute | cst.Expr) or isinstance(target(each), cst.Name) for each in parents
+        ):
+            wanted |= {adapter.WINNER, adapter.WINNING_SETTINGS} | script.words  # it is handed on
+        if not re.search(rf"""['".]{adapter.RESULT_PREFIX}(?!grid)""", script.source.text):
+            wanted.discard(adapter.ALL_RESULTS)
+        wanted |= {adapter.WINNER} if takes_other_features else set()
+        if constant(self.made.argument("refit")) is False:
+            wanted.discard(adapter.WINNER)
+        if lines := [f"{name}.{word} = {_BARE[word].format(f'{name}.{word}')}" for word in _BARE if word in wanted]:
+            is_own = name and (assigned(statement) is fit or isinstance(statement, cst.Expr | cst.Assign))
+            require(is_own, f"{script.where(fit)} hands the search on")
+            edits.insert_after(statement, ["# The results as they would be without the pipeline.", *lines])
+
+
+class Tuning(NamedTuple):
+    """`Search(model, grid).fit(X, y)`"""
+
+    call: cst.Call
+    rows: tuple[Expression, Expression]
+    receiver: Expression
+    search: Search
 
     @classmethod
-    def fitted_by(cls, names: Names, fit: cst.Call) -> "Search | None":
-        made = names.value(receiver(fit) or fit)
-        is_search = isinstance(made, cst.Call) and last_name(made).endswith("SearchCV") and not is_unpacked(made)
-        return cls.made_by(names, made) if is_search and isinstance(made, cst.Call) else None
+    def find(cls, names: Names, call: cst.Call) -> "Tuning | None":
+        fit = known(names, call, calls.FITS)
+        search = Search.of(names, fit.receiver) if fit and fit.receiver and fit.rows else None
+        return cls(call, fit.rows, fit.receiver, search) if fit and fit.receiver and fit.rows and search else None
 
-    def attributes(self, names: Names, *words: str) -> list[cst.Attribute]:
-        parents = map(names.script.parent, self.uses)
-        return [each for each in parents if isinstance(each, cst.Attribute) and each.attr.value in words]
+    def replaced(self, names: Names) -> list[Node]:
+        return list(self.rows)
 
-    def keep_results(self, edits: Edits, fit: cst.Call, takes_other_features: bool) -> None:
-        """Later code still gets the bare model and the bare names of its parameters."""
-        names, script = edits.names, edits.script
-        require(len(self.attributes(names, "fit")) == 1, "the search is fitted more than once")
-        for use in self.uses:
-            if isinstance(use, cst.Name) and use not in (receiver(fit),):
-                require(len(names.of(use)) == 1, f"`{use.value}` may be another search on {script.where(use)}")
-            if not isinstance(script.parent(use), cst.Attribute | cst.Expr) and target(
-                script.parent(use)
-            ) not in self._names(names):
-                require(
-                    not takes_other_features and _stays_unread(names, use), f"{script.where(use)} hands the search on"
-                )
-        for attribute in self.attributes(names, "best_estimator_", "estimator"):
-            edits.wrap(attribute, "", "[-1]")
-        if takes_other_features:
-            require(not self.attributes(names, "score"), "the search scores rows that are already transformed")
-            for attribute in self.attributes(names, *_ON_NEW_ROWS):
-                edits.wrap(attribute.value, "", ".best_estimator_[-1]")
-        self._keep_parameters(edits, fit)
-        if self.attributes(names, "cv_results_"):
-            for string in (*script.all(cst.SimpleString), *script.all(cst.FormattedString)):
-                edits.replace(
-                    string, re.sub(r"^(\w?['\"]param_)(?!grid|model__)", rf"\1{_PREFIX}", script.text(string))
-                )
+    def mend(self, clearing: Clearing, route: Route) -> None:
+        edits, search = clearing.edits, self.search
+        names, script, made = edits.names, edits.script, search.made.node
+        require(len(self.call.args) == 2, "the search is given more than rows")
+        if folds := search.made.argument("cv"):
+            clearing.require_no_rows(folds)
+            clearing.stratify(folds)
+        transformers = [step for step in route.conversions if step.fit]
+        is_alike = not clearing.sampler or all(only_scales(names, step) for step in transformers)
+        require(is_alike, "the search would select other features than later code does")
+        is_shared = len(search.fits(names)) > 1
+        steps = list(pipeline_steps(clearing, route, self.call if is_shared else made))
+        changes = search.with_steps(edits, steps, bool(clearing.sampler))
+        if is_shared:
+            self._make_anew(clearing, changes)
+        else:
+            for node, text in changes.items():
+                edits.replace(node, text)
+        statement = script.statement(self.call)
+        name = target(statement) if assigned(statement) is self.call and self.receiver is made else self.receiver
+        search.keep_results(
+            edits, self.call, script.text(name) if name and name is not made else "", bool(transformers)
+        )
+        for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
+            edits.replace(node, text)
 
-    def _names(self, names: Names) -> list[Node]:
-        goals = (target(names.script.parent(use)) for use in self.uses)
-        return [each for each in goals if isinstance(each, cst.Name)]
-
-    def _keep_parameters(self, edits: Edits, fit: cst.Call) -> None:
-        script, whole = edits.script, []
-        for attribute in self.attributes(edits.names, "best_params_"):
-            name = key(script.parent(attribute))
-            if isinstance(name, cst.SimpleString):
-                edits.replace(name, _prefixed(name))
-            else:
-                whole.append(attribute)
-        bare = '{{name.removeprefix("' + _PREFIX + '"): value for name, value in {}.items()}}'
-        for attribute in whole:
-            statement = script.statement(attribute)
-            if assigned(statement) is attribute or not edits.names.always_precedes(fit, attribute):
-                require(
-                    not any(isinstance(each, cst.FormattedString) for each in script.ancestors(attribute)),
-                    "a string reads `best_params_`",
-                )
-                edits.replace(attribute, bare.format(script.text(attribute)))
-                whole = [each for each in whole if each is not attribute]
-        if whole:
-            variable, first = edits.fresh("best_params"), min(whole, key=script.start)
-            is_first = all(
-                each is first
-                or edits.names.always_precedes(first, each)
-                or script.statement(each) is script.statement(first)
-                for each in whole
+    def _make_anew(self, clearing: Clearing, changes: Mapping[Node, str]) -> None:
+        """For this fit, and as it was for the next one that is given other rows."""
+        edits, made = clearing.edits, self.search.made.node
+        script, fits = edits.script, self.search.fits(edits.names)
+        following = [each for each in fits if script.is_before(self.call, each.node)][:1]
+        restored = [each for each in following if each.argument("features") not in clearing.replaced]
+        for fit, replacing in [(self.call, changes), *((each.node, {}) for each in restored)]:
+            clearing.require_same(made, fit)
+            line = (
+                f"{script.text(self.receiver)} = {edits.lifted(script.text(made, replacing), script.statement(made))}"
             )
-            line = [f"{variable} = {bare.format(script.text(first))}"]
-            if is_first and isinstance(script.statement(first), cst.BaseSmallStatement):
-                edits.insert_before(script.statement(first), line)
-            else:
-                require(not edits.names.changed(first, max(whole, key=script.start)), "the search has several names")
-                edits.insert_after(script.statement(fit), line)
-            for attribute in whole:
-                edits.replace(attribute, variable)
+            edits.insert_before(script.statement(fit), [line])
 
 
-def _uses(names: Names, node: Node) -> Iterator[Node]:
+def uses(names: Names, node: Node) -> Iterator[Node]:
     yield node
     parent = names.script.parent(node)
     if parent and assigned(parent) is node and isinstance(target(parent), cst.Name):
         for read in names.readers(parent):
             if names.script.is_before(parent, read) or not isinstance(names.script.statement(read), cst.Assign):
-                yield from _uses(names, read)
-    elif parent and last_name(parent) == "fit" and isinstance(call := names.script.parent(parent), cst.Call):
-        yield from _uses(names, call)
+                yield from uses(names, read)
+    elif isinstance(parent, cst.Attribute) and (fit := known(names, names.script.parent(parent), calls.FITS)):
+        yield from uses(names, fit.node)
 
 
-def _stays_unread(names: Names, use: Node) -> bool:
-    """Wherever it goes, no code reads the results that the pipeline changes."""
-    script = names.script
-    readers = [each.value for each in script.all(cst.Attribute) if each.attr.value in _RESULTS]
-    made = [names.value(each) for each in readers]
-    are_known = all(
-        last_name(names.value(receiver(each) or each)).endswith("SearchCV") or last_name(each).endswith("SearchCV")
-        for each in made
-    )
-    return are_known and not isinstance(script.statement(use), cst.Return)
-
-
-def _prefixed(string: cst.SimpleString) -> str:
-    return string.value.replace(string.quote, f"{string.quote}{_PREFIX}", 1)
-
-
-def prefix_grid(edits: Edits, search: cst.Call) -> None:
-    names, script = edits.names, edits.script
-    given = require(
-        argument(search, 1, "param_grid", "param_distributions", "search_spaces"), "the grid cannot be seen"
-    )
-    grid, found = names.value(given), names.definition(given)
-    is_shared = given is not grid and not (
-        found and names.assigned_to(found) is grid and names.readers_of(found) == [given]
-    )
+def _prefixed_grid(names: Names, given: Expression, may_edit_its_source: bool) -> Mapping[Node, str]:
+    script, grid, found = names.script, names.value(given), names.definition(given)
+    is_own = may_edit_its_source and found and names.assigned_to(found) is grid and names.readers_of(found) == [given]
     keys = [each for option in elements(grid) or [grid] for each in _keys(option)]
-    if not is_shared and None not in keys:
-        for name in filter(None, keys):
-            edits.replace(name, _prefixed(name) if isinstance(name, cst.SimpleString) else _PREFIX + script.text(name))
-        return
-    opening = f'{{f"{_PREFIX}{{name}}": values for name, values in '
+    if (given is grid or is_own) and None not in keys:
+        return {each: re.sub(r"""^(\w?['"]+)?""", rf"\g<0>{MODEL_PREFIX}", script.text(each)) for each in keys if each}
+    prefixed = f'{{{{f"{MODEL_PREFIX}{{{{name}}}}": values for name, values in {{0}}.items()}}}}'
     if elements(grid):
-        edits.wrap(given, f"[{opening}grid.items()}} for grid in ", "]")
-    else:
-        lists = [each for each in script.all(cst.List) if any(isinstance(item, cst.Dict) for item in elements(each))]
-        is_mapping = isinstance(grid, cst.Dict) or last_name(grid) == "dict" or (script.all(cst.Dict) and not lists)
-        require(
-            is_mapping and isinstance(given, cst.Name | cst.Subscript | cst.Attribute | cst.Call | cst.Dict),
-            "the grid may be a list",
-        )
-        edits.wrap(given, opening, ".items()}")
+        return {given: f"[{prefixed.format('grid')} for grid in {script.text(given)}]"}
+    lists = [each for each in script.all(cst.List) if each.elements and all(map(_is_a_grid, elements(each)))]
+    is_mapping = isinstance(grid, cst.Dict) or last_name(grid) == "dict" or not lists
+    is_plain = isinstance(given, cst.Name | cst.Subscript | cst.Attribute | cst.Call | cst.Dict)
+    require(is_mapping and is_plain, "the grid may be a list")
+    return {given: prefixed.format(script.text(given))}
+
+
+def _is_a_grid(node: Expression) -> bool:
+    values = [each.value for each in node.elements] if isinstance(node, cst.Dict) else []
+    return bool(values) and all(isinstance(each, cst.List | cst.Tuple | cst.Call | cst.Name) for each in values)
 
 
 def _keys(option: Expression) -> list[Node | None]:
@@ -173,8 +179,5 @@ def _keys(option: Expression) -> list[Node | None]:
             each.key if isinstance(each, cst.DictElement) and isinstance(constant(each.key), str) else None
             for each in option.elements
         ]
-    return (
-        [each.keyword for each in option.args]
-        if isinstance(option, cst.Call) and last_name(option) == "dict"
-        else [None]
-    )
+    is_dict = isinstance(option, cst.Call) and last_name(option) == "dict"
+    return [each.keyword for each in option.args] if isinstance(option, cst.Call) and is_dict else [None]

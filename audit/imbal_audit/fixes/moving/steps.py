@@ -1,22 +1,19 @@
-"""The statements that rows pass through between a leak's cause and the call that splits them."""
+"""The statements that can be done again after a split: samplers, transformers and changes of shape."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import libcst as cst
 
-from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import argument, assigned, base, elements, keywords, last_name, receiver, target
+from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes.calls import KnownCall, all_known, known, made, parts
+from imbal_audit.fixes.editing.names import Binding, Names
+from imbal_audit.fixes.editing.nodes import assigned, base, constant, elements, keywords, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.unfixable import require
 
 FEATURES, LABELS = 0, 1
-RESAMPLING = ("fit_resample", "fit_sample")
-# These make of each row something that does not depend on the others.
-_METHODS = {"copy", "to_numpy", "ravel", "flatten", "astype", "toarray", "reshape", "reset_index", "squeeze"}
-_FUNCTIONS = {"DataFrame", "Series", "array", "asarray", "ravel", "reshape", "expand_dims", "to_categorical"}
-_SCALER = re.compile(r"Scaler|Normalizer|PowerTransformer|QuantileTransformer")
+Pair = tuple[str, str]  # the code for features and for labels
 
 
 class Sampling(NamedTuple):
@@ -25,11 +22,13 @@ class Sampling(NamedTuple):
     statement: Node
     call: cst.Call
     inputs: tuple[Expression, Expression]
+    outputs: Sequence[Binding]
+    sampler: Expression | None  # None for a helper
     guard: cst.If | None = None  # if it runs only on a condition
 
     @property
-    def sampler(self) -> Expression | None:
-        return receiver(self.call) if last_name(self.call) in RESAMPLING else None
+    def is_optional(self) -> bool:
+        return bool(self.guard)
 
 
 class Conversion(NamedTuple):
@@ -40,141 +39,133 @@ class Conversion(NamedTuple):
     side: int
     input: Expression  # within `value`
     wrappers: Sequence[Expression]  # from `value` down to `input`
-    transform: cst.Call | None = None  # by a transformer that learns from these rows
-    fit: cst.Call | None = None  # the same call, or an earlier one
-    is_from_a_frame: bool = False  # `input` takes columns from a frame that was built only to hold the rows
+    transform: KnownCall | None = None  # by a transformer that learns from these rows
+    fit: KnownCall | None = None  # the same call, or an earlier one
 
-    def uses(self, *words: str) -> bool:
+    @property
+    def holder(self) -> Expression:
+        """The whole of which it sets some columns, or else its input."""
+        whole = base(self.input) if isinstance(target(self.statement), cst.Subscript) else None
+        return whole if isinstance(whole, cst.Name) else self.input
+
+    @property
+    def transformer(self) -> Expression | None:
+        return self.fit.receiver if self.fit else None
+
+    def uses(self, words: set[str]) -> bool:
         return any(last_name(each) in words for each in self.wrappers)
 
 
 Step = Sampling | Conversion
 
 
-def rows_given(call: cst.Call, first: int = 0) -> tuple[Expression, Expression] | None:
-    features, labels = argument(call, first, "X", "x"), argument(call, first + 1, "y")
-    return (features, labels) if features and labels else None
-
-
-def sampling(names: Names, call: Node | None, is_helper: bool = False) -> Sampling | None:
-    if not isinstance(call, cst.Call) or not (is_helper or last_name(call) in RESAMPLING):
+def sampling(names: Names, call: Node | None, inputs: tuple[Expression, Expression] | None = None) -> Sampling | None:
+    """A helper's `inputs` must be given."""
+    found = known(names, call, calls.RESAMPLES)
+    if not (isinstance(call, cst.Call) and (inputs := found.rows if found else inputs)):
         return None
-    statement, inputs = names.script.statement(call), rows_given(call)
-    outputs = elements(target(statement))
-    is_plain = assigned(statement) is call and [type(each) for each in outputs] == [cst.Name, cst.Name]
-    return Sampling(statement, call, inputs) if is_plain and inputs else None
+    statement = names.script.statement(call)
+    outputs = [each for name in elements(target(statement))[:2] if (each := names.binding(name))]
+    is_plain = assigned(statement) is call and len(outputs) == 2
+    return Sampling(statement, call, inputs, outputs, found and found.receiver) if is_plain else None
 
 
 def require_a_movable_sampler(names: Names, sampler: Expression) -> None:
-    made, script = names.value(sampler), names.script
-    require("sample_indices_" not in script.words, "later code reads which rows the sampler took")
-    if "pipeline" in last_name(made).lower():
-        parts = {last_name(names.value(each)) for each in names.reads_in(made)} | set(
-            map(last_name, script.all(cst.Call, made))
-        )
-        parts |= {last_name(each) for name in names.reads_in(made) for each in script.all(cst.Call, names.value(name))}
-        others = [each for each in parts if re.search("Scaler|Imputer|Encoder|Transformer|PCA|Select", each)]
-        require(not others, "the sampler's pipeline also transforms the features")
-    for call in script.all(cst.Call, made):
-        counts = keywords(call).get("sampling_strategy")
+    require(adapter.SAMPLED_POSITIONS not in names.script.words, "later code reads which rows the sampler took")
+    for call, part in parts(names, sampler):
+        require(part.kind not in ("transformer", "union"), "the sampler's pipeline also transforms the features")
+        counts = keywords(call).get(adapter.RATIO)
         if counts and isinstance(names.value(counts), cst.Dict | cst.DictComp):
-            require(
-                re.search("SMOTE|ADASYN|Over", last_name(call)), "the sampler asks for more rows than a part may have"
-            )
+            require(adapter.ADDS_ROWS.search(last_name(call)), "the sampler asks for more rows than a part may have")
 
 
-def unwrapped(value: Expression) -> Expression | None:
+def unwrapped(names: Names, value: Expression) -> Expression | None:
     """What a row-for-row expression is applied to."""
+    if transform := known(names, value, calls.TRANSFORMS + calls.FITS_AND_TRANSFORMS):
+        return transform.argument("features")
+    if last_name(value) in adapter.TURNS_ROWS:
+        return None
+    if call := known(names, value, calls.CONVERTS):
+        drops_or_codes = any(getattr(call.effect, each, None) for each in ("trait", "row_trait"))
+        return call.subject if last_name(value) in adapter.CHANGES_TYPE or not drops_or_codes else None
     match value:
-        case cst.Attribute(inner, cst.Name("values")):
+        case cst.Attribute(inner) if last_name(value) in adapter.CHANGES_TYPE:
             return inner
-        case cst.Call() if last_name(value) in ("fit_transform", "transform"):
-            return argument(value, 0, "X")
-        case cst.Call(cst.Name() | cst.Attribute(cst.Name("np" | "numpy" | "pd" | "pandas" | "utils" | "np_utils"))):
-            is_function = last_name(value) in _FUNCTIONS
-            return argument(value, 0, "data") if is_function else None
-        case cst.Call() if last_name(value) == "to_categorical":
-            return argument(value, 0)
-        case cst.Call() if last_name(value) in _METHODS:
-            return receiver(value)
+        case cst.BinaryOperation(inner, right=number) if isinstance(constant(number), int | float):
+            return inner
+        case cst.Subscript(inner) if changes_shape(names, value):
+            return inner
     return None
+
+
+def changes_shape(names: Names, node: Node) -> bool:
+    """So that a sampler may no longer take it."""
+    if isinstance(node, cst.Subscript):
+        keys = [each.slice.value for each in node.slice if isinstance(each.slice, cst.Index)]
+        return any(last_name(each) in ("None", *adapter.CHANGES_SHAPE) for each in keys)
+    return isinstance(node, cst.Call | cst.Attribute) and last_name(node) in adapter.CHANGES_SHAPE
 
 
 def root(names: Names, value: Expression) -> Expression:
     """Behind all names and changes of type."""
-    made = names.value(value)
-    inner = unwrapped(made)
-    return root(names, inner) if inner and names.script.start(made) <= names.script.start(value) else made
+    value = names.value(value)
+    return root(names, inner) if (inner := unwrapped(names, value)) else value
 
 
-def conversion(names: Names, statement: Node | None, value: Expression, side: int, cause: Node) -> Conversion:
-    """Takes `value` apart, down to a name, or to what the `cause` of the leak is given."""
-    step, wrappers = Conversion(statement, value, side, value, ()), []
-    while inner := unwrapped(step.input):
-        wrappers.append(outer := step.input)
-        step = step._replace(input=inner, wrappers=wrappers)
-        if isinstance(outer, cst.Call) and (fit := fit_behind(names, outer)):
-            require(not step.transform, f"{names.script.where(value)} fits several transformers")
-            step = step._replace(transform=outer, fit=fit)
-            if fit is cause:
-                break
+def conversion(names: Names, statement: Node | None, value: Expression, side: int, cause: Node | None) -> Conversion:
+    """Takes `value` apart, down to a name, or to what the `cause` of the leak is fitted on."""
+    step = Conversion(statement, value, side, value, ())
+    while not (step.fit and step.fit.node is cause) and (inner := unwrapped(names, outer := step.input)):
+        step = step._replace(input=inner, wrappers=[*step.wrappers, outer])
+        if (call := known(names, outer)) and (fit := _fit_behind(names, call)):
+            require(not step.fit, f"{names.script.where(value)} fits several transformers")
+            step = step._replace(transform=call, fit=fit)
     return step
 
 
-def fit_behind(names: Names, call: cst.Call) -> cst.Call | None:
+def _fit_behind(names: Names, call: KnownCall) -> KnownCall | None:
     """Where a transformer was fitted on the very rows that this call gives it."""
-    if last_name(call) != "transform":
-        return call if last_name(call) == "fit_transform" else None
-    transformer, rows = receiver(call), argument(call, 0, "X")
-    fit = last_fit(names, transformer, call) if transformer else None
-    fitted = fit and argument(fit, 0, "X")
+    if not (known(names, call.node, calls.TRANSFORMS) and call.receiver):
+        return known(names, call.node, calls.FITS_AND_TRANSFORMS)
+    fit, rows = last_fit(names, call.receiver, call.node), call.argument("features")
+    fitted = fit and fit.argument("features")
     return fit if fitted and rows and names.is_same(fitted, rows) else None
 
 
-def last_fit(names: Names, transformer: Expression, before: Node) -> cst.Call | None:
-    script = names.script
-    made = names.value(transformer)
-    fits: list[cst.Call] = [made] if isinstance(made, cst.Call) and last_name(made) == "fit" else []
-    fits += [
-        call
-        for call in script.all(cst.Call)
-        if last_name(call) in ("fit", "fit_transform") and script.is_before(call, before)
-        if (owner := receiver(call)) and names.is_same(owner, transformer)
+def last_fit(names: Names, transformer: Expression, before: Node) -> KnownCall | None:
+    script, own = names.script, known(names, names.value(transformer), calls.FITS)
+    fits = [
+        each
+        for each in all_known(names, calls.FITS + calls.FITS_AND_TRANSFORMS)
+        if each == own
+        or (script.is_before(each.node, before) and each.receiver and names.is_same(each.receiver, transformer))
     ]
-    last = max(fits, key=script.start, default=None)
-    return last if last and (last is transformer or names.always_precedes(last, before)) else None
+    return next(
+        (each for each in fits[-1:] if each.node is transformer or names.always_precedes(each.node, before)), None
+    )
 
 
-def transformer_class(names: Names, fit: cst.Call) -> str:
-    made = names.value(receiver(fit) or fit)
-    return last_name(receiver(made) if last_name(made) == "fit" else made)
+def word_for(names: Names, transformer: Expression) -> str:
+    return "scaler" if "scales" in made(names, transformer)[1].traits else "transformer"
 
 
 def only_scales(names: Names, step: Conversion) -> bool:
-    return not step.fit or bool(_SCALER.search(transformer_class(names, step.fit)))
+    return not step.transformer or word_for(names, step.transformer) == "scaler"
 
 
-def require_a_transform(names: Names, fit: cst.Call) -> None:
+def require_a_transform(names: Names, transformer: Expression) -> None:
     """That also takes rows which it was not fitted on."""
-    name, script = transformer_class(names, fit), names.script
-    require(name not in ("TSNE", "MDS", "SpectralEmbedding"), f"{name} cannot transform new rows")
-    encoders = [call for call in script.all(cst.Call) if last_name(call) in ("OneHotEncoder", "OrdinalEncoder")]
-    is_strict = any("handle_unknown" not in keywords(each) for each in encoders)
-    may_encode = re.search("column|pipeline|union|onehot|ordinal", name, re.IGNORECASE) or not name[:1].isupper()
-    require(not (is_strict and may_encode), "an encoder without `handle_unknown` could fail on a held-out category")
-
-
-def holder(step: Conversion) -> Node:
-    """The whole of which a step sets some columns, or else its input."""
-    return base(step.input) if isinstance(target(step.statement), cst.Subscript) else step.input
+    for call, part in parts(names, transformer):
+        require(last_name(call) not in adapter.ONLY_FITS, f"{last_name(call)} cannot transform new rows")
+        is_strict = "encodes" in part.traits and adapter.UNKNOWN_CATEGORIES not in keywords(call)
+        require(not is_strict, f"an encoder without `{adapter.UNKNOWN_CATEGORIES}` could fail on a held-out category")
 
 
 def rows_read(names: Names, step: Step) -> Mapping[Node, int]:
     """The nodes that stand for the rows which a step is given, and for which side of them."""
     if isinstance(step, Sampling):
         return {node: side for side, node in enumerate(step.inputs)}
-    given = holder(step)
-    whole = step.statement if given is not step.input and step.statement else step.value
-    found: dict[Node, int] = {name: step.side for name in names.reads_in(whole) if names.is_same(name, given)}
-    labels = step.fit and argument(step.fit, 1, "y")
-    return found | {given: step.side} | ({labels: LABELS} if labels else {})
+    whole = step.statement if step.holder is not step.input and step.statement else step.value
+    found: dict[Node, int] = {name: step.side for name in names.reads_in(whole) if names.is_same(name, step.holder)}
+    labels = step.fit and step.fit.argument("labels")
+    return found | {step.holder: step.side} | ({labels: LABELS} if labels else {})

@@ -1,18 +1,23 @@
 """Fixes that are worked out only when they are asked for. A small one comes with its finding, from the rule.
 
-Each is one file here with `propose(finding, project)`, which returns a repair or raises `Unfixable`. All are unsafe.
-They are imported only when they are needed, since they load libcst.
+Each is one file here with `propose(finding, project)`. That returns a repair, or None if the code is not of its kind,
+or raises `Unfixable`. All are unsafe. They are imported only when they are needed, since they load libcst.
 """
 
+_ACROSS_SCOPES = ("resample_where_called", "save_real_rows")
+# In the order in which they are tried.
 RECIPES = {
-    "IMB002": "remove_suppression",
-    "IMB101": "split_first",
-    "IMB102": "resample_in_folds",
-    "IMB103": "score_real_rows",
-    "IMB107": "fit_on_training_rows",
-    "IMB113": "transform_only",
-    "IMB201": "report_rare_class",
-    "IMB202": "choose_by_balanced_accuracy",
-    "IMB206": "use_average_precision",
-    "IMB208": "take_last_threshold",
+    "IMB002": ("remove_suppression",),
+    "IMB101": (
+        *("resample_after_split", "split_before_resampling", "resample_by_stand_in", "give_training_part"),
+        *("name_the_parts", *_ACROSS_SCOPES),
+    ),
+    "IMB102": ("resample_after_split", "resample_by_stand_in", "put_sampler_in_search", *_ACROSS_SCOPES),
+    "IMB103": ("score_real_rows",),
+    "IMB107": ("fit_after_split", "give_training_part", "split_before_fitting", "name_the_parts"),
+    "IMB113": ("transform_only",),
+    "IMB201": ("report_rare_class",),
+    "IMB202": ("choose_by_balanced_accuracy",),
+    "IMB206": ("use_average_precision",),
+    "IMB208": ("take_last_threshold",),
 }

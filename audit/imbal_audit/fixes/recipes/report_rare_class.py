@@ -2,33 +2,29 @@
 
 import libcst as cst
 
+from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.nodes import (
-    argument,
     constant,
     keywords,
     last_name,
-    receiver,
 )
 from imbal_audit.fixes.editing.script import Expression
-from imbal_audit.fixes.moving.steps import rows_given
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding, Repair
 
-_PARTITIONS = ("KFold", "StratifiedKFold")  # these hold each row out once, as `cross_val_predict` needs
-_HARMLESS = {"predict", "argmax", "astype", "round", "ravel", "flatten", "reshape", "array", "to_numpy"}
-
 
 def propose(finding: Finding, project: EditedProject) -> Repair:
     names = project.names(finding.place.path)
-    script, edits = names.script, Edits(names)
+    script, edits = names.script, project.edits(names)
     node = script.at(finding.place, cst.Call) or script.at(finding.place, cst.Comparison)
     measure = require(node, "the labels and the predictions cannot be seen")
     statement = script.statement(measure)
     is_plain = isinstance(statement, cst.BaseSmallStatement) and not names.inline_scopes(measure)
     require(is_plain, "the accuracy is not computed by a plain statement")
-    report = edits.imported("sklearn.metrics", "classification_report", measure)
+    report = edits.imported(adapter.CLASS_REPORT, measure)
     line = f"print({report}({', '.join(_labels_and_predictions(edits, measure))}))"
     overwrites = any(
         each.statement is statement for name in names.reads_in(measure) for each in names.bindings(name.value)
@@ -36,7 +32,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair:
     is_shown = isinstance(statement, cst.Expr) and last_name(statement.value) != "print"  # as a cell's last value
     insert = edits.insert_before if overwrites or is_shown or isinstance(statement, cst.Return) else edits.insert_after
     insert(statement, [edits.lifted(line, statement)])
-    return edits.repair("report each class beside the accuracy")
+    return project.repair("report each class beside the accuracy")
 
 
 def _labels_and_predictions(edits: Edits, measure: cst.Call | cst.Comparison) -> tuple[str, str]:
@@ -44,28 +40,28 @@ def _labels_and_predictions(edits: Edits, measure: cst.Call | cst.Comparison) ->
 
     def again(node: Expression | None) -> str:
         found = require(node, "the labels and the predictions cannot be seen")
-        require(set(map(last_name, script.all(cst.Call, found))) <= _HARMLESS, "a call would have to be made twice")
+        cheap = calls.PREDICTS + calls.CONVERTS + calls.FINDS_BEST
+        require(
+            all(known(names, each, cheap) for each in script.all(cst.Call, found)), "a call would have to be made twice"
+        )
         return script.text(found)
 
-    name = last_name(measure)
-    if isinstance(measure, cst.Call) and name == "accuracy_score":
-        return again(argument(measure, 0, "y_true")), again(argument(measure, 1, "y_pred"))
-    if isinstance(measure, cst.Call) and name == "score":
-        return again(
-            argument(measure, 1, "y")
-        ), f"{again(receiver(measure))}.predict({again(argument(measure, 0, 'X'))})"
-    if isinstance(measure, cst.Call) and name in ("cross_val_score", "cross_validate"):
-        model = script.text(require(argument(measure, 0, "estimator"), "the model cannot be seen"))
-        features, labels = map(again, require(rows_given(measure, 1), "the labels cannot be seen"))
-        options = {word: value for word, value in keywords(measure).items() if word in ("cv", "groups", "n_jobs")}
-        folds = names.value(options["cv"]) if "cv" in options else None
-        is_partition = not folds or isinstance(constant(folds), int) or last_name(folds) in _PARTITIONS
+    if call := known(names, measure, calls.SCORES):
+        return again(call.argument("truth")), again(call.argument("predicted"))
+    if call := known(names, measure, calls.SCORES_ITSELF):
+        predictions = adapter.PREDICTED.format(model=again(call.receiver), rows=again(call.argument("features")))
+        return again(call.argument("labels")), predictions
+    if call := known(names, measure, calls.VALIDATES):
+        model = script.text(require(call.argument("model"), "the model cannot be seen"))
+        features, labels = map(again, require(call.rows, "the labels cannot be seen"))
+        folds = names.value(given) if (given := call.argument("cv")) else None
+        is_partition = not folds or isinstance(constant(folds), int) or last_name(folds) in adapter.PARTITIONS
         require(is_partition, "its folds may not hold each row out once")
-        rest = "".join(f", {word}={script.text(value)}" for word, value in options.items())
-        predict = edits.imported("sklearn.model_selection", "cross_val_predict", measure)
-        return labels, f"{predict}({model}, {features}, {labels}{rest})"
+        options = [(word, value) for word, value in keywords(call.node).items() if word in adapter.FOR_THE_FOLDS]
+        rest = "".join(f", {word}={script.text(value)}" for word, value in options)
+        return labels, f"{edits.imported(adapter.OUT_OF_FOLD, measure)}({model}, {features}, {labels}{rest})"
     tests = require(script.all(cst.Comparison, measure), "the labels and the predictions cannot be seen")
     sides = [tests[0].left, tests[0].comparisons[0].comparator]
-    truth, predictions = sorted(sides, key=lambda each: last_name(names.value(each)) == "predict")
-    require(last_name(names.value(predictions)) == "predict", "the predictions cannot be seen")
-    return again(truth), again(predictions)
+    truth, predicted = sorted(sides, key=lambda each: bool(known(names, names.value(each), calls.PREDICTS)))
+    require(known(names, names.value(predicted), calls.PREDICTS), "the predictions cannot be seen")
+    return again(truth), again(predicted)

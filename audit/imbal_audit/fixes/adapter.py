@@ -1,0 +1,89 @@
+"""What the fixes know of libraries beyond their tables: the code to write, and names that no table tells apart."""
+
+import re
+from typing import NamedTuple
+
+
+class Importable(NamedTuple):
+    module: str
+    word: str
+    alias: str = ""  # for a file in which the word means something else
+
+
+ARRAYS = Importable("numpy", "np")
+HOLD_OUT = Importable("sklearn.model_selection", "train_test_split")
+OUT_OF_FOLD = Importable("sklearn.model_selection", "cross_val_predict")
+CLASS_REPORT = Importable("sklearn.metrics", "classification_report")
+AVERAGE_PRECISION = Importable("sklearn.metrics", "average_precision_score")
+FUNCTION_SAMPLER = Importable("imblearn", "FunctionSampler")
+OVER_SAMPLER = Importable("imblearn.over_sampling", "RandomOverSampler")
+UNDER_SAMPLER = Importable("imblearn.under_sampling", "RandomUnderSampler")
+STRATIFIED = {
+    plain: Importable("sklearn.model_selection", word)
+    for plain, word in [
+        ("KFold", "StratifiedKFold"),
+        ("RepeatedKFold", "RepeatedStratifiedKFold"),
+        ("ShuffleSplit", "StratifiedShuffleSplit"),
+    ]
+}
+SAMPLING_LIBRARY = "imblearn"
+# By whether their steps have names, and whether one may be a sampler.
+PIPELINES = {
+    (True, True): Importable("imblearn.pipeline", "Pipeline", "ImbalancedPipeline"),
+    (False, True): Importable("imblearn.pipeline", "make_pipeline", "make_imbalanced_pipeline"),
+    (True, False): Importable("sklearn.pipeline", "Pipeline"),
+    (False, False): Importable("sklearn.pipeline", "make_pipeline"),
+}
+
+# Code.
+RESAMPLED = "{sampler}.fit_resample({rows})"
+FITTED = "{transformer}.fit({rows})"
+TRANSFORMED = "{transformer}.transform({rows})"
+FITTED_AND_TRANSFORMED = "{transformer}.fit_transform({rows})"
+PREDICTED = "{model}.predict({rows})"
+AS_SAMPLER = "{wrapper}(func={function}, validate=False)"
+NO_STEP = '"passthrough"'
+HOLD_OUT_OPTIONS = "test_size={share}, stratify={labels}, random_state=0"
+BY_POSITION = "{rows}.iloc[{positions}]"
+TAKEN = "{rows}.take({positions}, axis=0)"  # of arrays and frames alike
+LAST_POSITION = "{arrays}.flatnonzero({test})[-1]"
+WITHOUT_INDEX = "{arrays}.ravel({column})"
+RENUMBERED = "{rows}.reset_index(drop=True)"
+SAME_INDEX = "index={rows}.index"
+SAME_COLUMNS = "{rows}.reindex(columns={like}.columns, fill_value=0)"
+SOME_CLASSES = "{rows}[{labels}.isin([{classes}])]"
+BALANCED_ACCURACY, ACCURACY = "balanced_accuracy", "accuracy"
+
+# Keywords.
+SEED, STRATIFY, RATIO, INDEX, COLUMNS = "random_state", "stratify", "sampling_strategy", "index", "columns"
+SCORING, VALIDATION_ROWS, UNKNOWN_CATEGORIES = "scoring", "validation_data", "handle_unknown"
+PART_SIZES = ("test_size", "train_size")
+GRIDS = ("param_grid", "param_distributions", "search_spaces")
+REPLACES = ("replace", "withReplacement", "with_replacement")
+NAMES_COLUMNS = "categorical_features"
+FOR_THE_BARE_MODEL = {"fit_params", "params", "return_estimator", "param_name", "groups"}  # of a cross-validation
+FOR_THE_FOLDS = ("cv", "groups", "n_jobs")
+FOR_EACH_ROW = {"validation_data", "sample_weight", "steps_per_epoch"}  # of a fit
+FOR_THE_CURVE = ("pos_label", "sample_weight")
+
+# A search, and how it names the parameters of the step "model".
+MODEL_STEP, MODEL_PREFIX = "model", "model__"
+WINNER, WINNING_SETTINGS, ALL_RESULTS, RESULT_PREFIX = "best_estimator_", "best_params_", "cv_results_", "param_"
+SCORES_BY_ITS_SCORING = "LogisticRegressionCV"
+
+# Methods, functions and attributes.
+CHANGES_TYPE = {
+    *("array", "asarray", "astype", "copy", "DataFrame", "flatten", "ravel", "reset_index", "Series", "squeeze"),
+    *("to_numpy", "toarray", "tolist", "values"),
+}
+CHANGES_SHAPE = {"expand_dims", "newaxis", "reshape", "tensor", "to_categorical", "transpose", "T", "unsqueeze"}
+TURNS_ROWS = {"transpose", "T"}
+MAKES_INDEX = {"DataFrame", "reset_index", "Series"}
+KEEPS_EVERY_VALUE = {"cache", "copy", "orderBy", "persist", "reset_index", "sort_index", "sort_values", "to_pandas"}
+GLANCES = {"head", "shape", "tail"}
+RESHAPE, FRAME, DUMMIES, SAMPLED_POSITIONS = "reshape", "DataFrame", "get_dummies", "sample_indices_"
+PARTITIONS = ("KFold", "StratifiedKFold")  # these hold each row out once
+ONLY_FITS = ("MDS", "SpectralEmbedding", "TSNE")  # and cannot transform other rows
+TEXT_READERS = {"CountVectorizer", "TfidfVectorizer"}
+ADDS_ROWS = re.compile("SMOTE|ADASYN|Over")
+MAKES_ARRAY = re.compile(r"\.values\b|to_numpy|\b(?:np|numpy|rng)\.|make_classification|transform\(")

@@ -1,0 +1,28 @@
+"""For rows that leave their function or their file before they are split, so that their sampler must be made anew."""
+
+from collections.abc import Iterator
+
+from imbal_audit.fixes import calls
+from imbal_audit.fixes.calls import known
+from imbal_audit.fixes.moving.by_hand import balancings
+from imbal_audit.fixes.moving.supplies import StandIn, Supply, remade, samplings, sites, supply_of
+from imbal_audit.fixes.project import EditedProject, Site
+from imbal_audit.report.finding import Finding
+
+
+def portable_supplies(project: EditedProject, finding: Finding) -> Iterator[tuple[Supply, StandIn, Site | None]]:
+    """Each with its sampler, and with the call of its function."""
+    found = sites(project, finding)
+    callers = {site.node: caller for site, caller in zip(found, [*found[1:], None], strict=True)}
+    if (cause := known(*found[0], calls.RESAMPLES)) and cause.receiver:
+        for names, step in samplings(project, finding):
+            sampler = remade(found[0].names, cause.receiver, callers[cause.node])
+            supply, made = supply_of(names, [step], step), names.definition(step.sampler)
+            unused = (
+                [made.statement] if made and len(names.made_by(made.statement)) == 1 and names.assigned_to(made) else []
+            )
+            yield supply._replace(statements=[*supply.statements, *unused]), sampler, callers[step.call]
+    for balancing in reversed(list(balancings(project, finding))):
+        if balancing.real:
+            yield balancing.supply(StandIn(balancing.sampler)), StandIn(balancing.sampler), callers[balancing.draw]
+            return

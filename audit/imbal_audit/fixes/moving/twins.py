@@ -1,0 +1,339 @@
+"""Gives variables that hold resampled rows a twin: what they would hold if other rows took the same way, unresampled.
+
+A statement whose result other code reads stays, so that this code keeps its meaning, and its twin is written beside it.
+Any other statement becomes its twin.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+import libcst as cst
+
+from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes.calls import all_known, known, reads_only_columns
+from imbal_audit.fixes.editing.edits import Edits
+from imbal_audit.fixes.editing.names import Binding, Names
+from imbal_audit.fixes.editing.nodes import assigned, base, elements, last_name, target
+from imbal_audit.fixes.editing.script import Expression, Node
+from imbal_audit.fixes.moving.flow import Flow, is_a_glance, is_summarised
+from imbal_audit.fixes.moving.steps import require_a_transform
+from imbal_audit.fixes.unfixable import require
+
+# Such a name must not come to hold real rows.
+_TELLING = re.compile(r"_?(?:under|over|(?:re|up|down)?sampl|balanc|smote|adasyn)[a-z]*|_(?:bal|res|sm|os|us)\b", re.I)
+
+
+class Lineage:
+    """The statements through which rows come from the start of a flow to the nodes that are `wanted`."""
+
+    def __init__(self, flow: Flow, real: Mapping[Node, Expression | str], wanted: Collection[Expression]) -> None:
+        """`real` has what takes the place of an expression, or of the value that a variable is assigned."""
+        self.flow, self.names, self.real, self.wanted = flow, flow.names, real, wanted
+        self.bindings: set[Binding] = set()
+        self.reads: set[cst.Name] = set()
+        waiting: list[Node] = list(wanted)
+        while waiting:
+            for read in self.reads_in(waiting.pop()):
+                self.reads.add(read)
+                for binding in self.names.of(read) - self.bindings:
+                    self.bindings.add(binding)
+                    if isinstance(other := self.stands_for(binding), cst.CSTNode):
+                        waiting.append(other)
+                    elif binding in flow.bindings and not other:
+                        self.bindings |= flow.bindings.intersection(self.names.made_by(binding.statement))
+                        waiting.append(binding.statement)
+        self.aliases = {each: other for each in self.bindings if (other := self.stands_for(each))}
+        made = {each.statement for each in self.bindings & flow.bindings if each not in self.aliases}
+        self.steps = [each for each in made if made.isdisjoint(self.names.script.ancestors(each))]
+        self.steps.sort(key=self.names.script.start)
+
+    def stands_for(self, binding: Binding) -> Expression | str | None:
+        value = None if binding.changes else self.names.assigned_to(binding)
+        other = self.real.get(binding.name) or (value and self.real.get(value))
+        return other or (
+            value if isinstance(value, cst.Name) and len(self.names.made_by(binding.statement)) < 3 else None
+        )
+
+    def used(self, nodes: Collection[Node]) -> list[Node]:
+        """Those of them that the rows come through."""
+        script = self.names.script
+        holders = [*self.wanted, *self.steps, *(each.statement for each in self.aliases)]
+        return sorted((each for each in nodes if any(script.holds(node, each) for node in holders)), key=script.start)
+
+    def reaches(self, node: Node) -> bool:
+        return bool(self.used([node])) and self.real.keys().isdisjoint([node, *self.names.script.ancestors(node)])
+
+    def require_no_stacking(self) -> None:
+        """Of rows that would then be counted twice."""
+        for statement in self.steps:
+            for call in all_known(self.names, calls.STACKS, statement):
+                is_list = last_name(call.node) == "append" and isinstance(self.names.script.parent(call.node), cst.Expr)
+                is_several = bool(elements(call.subject)) or (call.receiver and not is_list)
+                is_down = (
+                    is_several and not call.is_across and getattr(call.effect, "direction", "by axis") == "by axis"
+                )
+                require(
+                    not (is_down and self.reaches(call.node)), f"{self.names.script.where(call.node)} adds other rows"
+                )
+
+    def reads_in(self, node: Node) -> list[cst.Name]:
+        script = self.names.script
+        return [
+            name
+            for name in self.flow.reads_in(node)
+            if name not in self.real and self.real.keys().isdisjoint(script.ancestors(name))
+        ]
+
+
+class Twins:
+    def __init__(
+        self,
+        edits: Edits,
+        lineage: Lineage,
+        staying: Collection[Node],
+        gone: Collection[Node] = (),
+        named: Mapping[str, str] | None = None,
+        suffix: str = "real",
+    ) -> None:
+        """The twins that are `named` already hold the rows that the flow starts from, if it starts in them."""
+        self._edits, self._names, self._script, self._lineage = edits, edits.names, edits.script, lineage
+        self._staying, self._gone, self._suffix = staying, frozenset(gone), suffix
+        self._given, self._twins = set(named or ()), dict(named or {})
+        self._renamed = renamed(lineage, staying)
+        self._is_inlined = dict.fromkeys(lineage.aliases, True)
+        self._places: dict[Node, Node] = {}
+        self._saved: set[Binding] = set()  # whose value their twin has already
+
+    def plan(self, places: Mapping[Expression, Node]) -> None:
+        """Each wanted node will be read at another place. An alias needs no twin if its rows have one name there."""
+        self._places = {name: at for node, at in places.items() for name in self._names.reads_in(node)}
+        while stuck := [
+            binding
+            for read in self._lineage.reads
+            for binding in self._names.of(read)
+            if self._is_inlined.get(binding) and not self._inlined(read)
+        ]:
+            self._is_inlined |= dict.fromkeys(stuck, False)
+
+    def is_renamed(self, read: cst.Name) -> bool:
+        return read in self._lineage.reads and (read.value in self._renamed or bool(self._inlined(read)))
+
+    def text(self, node: Expression | str | Node, beside: bool = False) -> str:
+        """`beside` the original, a twin takes statistics and fitted transformers from that."""
+        if isinstance(node, str):
+            return node
+        lineage, names, replacing = self._lineage, self._names, dict[Node, str]()
+        for inner in reversed(self._script.expressions(node)):
+            if inner in lineage.real and not names.binding(inner):
+                replacing[inner] = self.text(lineage.real[inner])
+            elif isinstance(inner, cst.Name):
+                if inner in lineage.reads and not (beside and _is_learned_from(names, inner)):
+                    other = self._inlined(inner)
+                    replacing[inner] = self.text(other) if other and other is not inner else self._twin(inner.value)
+                elif names.binding(inner) in lineage.bindings or inner in lineage.real:
+                    replacing[inner] = self._twin(inner.value)
+            elif beside and (text := self._like_the_original(inner, replacing)):
+                replacing[inner] = text
+            if self._is_joined(inner):
+                replacing[inner] = self._by_position(inner, self._script.text(inner, replacing))
+        return self._script.text(node, replacing)
+
+    def write(self) -> None:
+        edits, names, lineage = self._edits, self._names, self._lineage
+        for binding in sorted(lineage.bindings, key=lambda each: self._script.start(each.name)):
+            if (other := lineage.aliases.get(binding)) and not self._is_inlined[binding]:
+                self._assign(binding, other)
+            elif not other and binding not in lineage.flow.bindings and self._needs_a_twin(binding):
+                self._assign_as_it_is(binding)
+        for statement in lineage.steps:
+            if statement not in self._staying:
+                edits.replace(statement, self.text(statement))
+                continue
+            follows = all_known(names, calls.FITS_AND_TRANSFORMS + calls.FITS, statement) or self._dummies(statement)
+            insert = edits.insert_after if follows and not self._refits(statement) else edits.insert_before
+            insert(statement, [edits.lifted(self.text(statement, beside=True), statement)])
+
+    def _assign(self, binding: Binding, other: Expression | str) -> None:
+        text, word = self.text(other), binding.name.value
+        if not (
+            self._names.of_all(other) <= self._saved
+            if text == word and isinstance(other, cst.Name)
+            else self._twin(word) == text
+        ):
+            self._save(binding, other, text, binding.statement)
+
+    def _assign_as_it_is(self, binding: Binding) -> None:
+        """For the paths on which a variable is not resampled, or for what the rows are then put into."""
+        names, word, value = self._names, binding.name.value, self._names.assigned_to(binding)
+        if value and all(names.imported_as(each) for each in names.reads_in(value)):
+            self._edits.insert_after(binding.statement, [f"{self._twin(word)} = {self._script.text(value)}"])
+            return
+        require(self._suffix == "real", f"`{word}` may also hold other rows")
+        read = min(self._lineage.reads.intersection(names.readers_of(binding)), key=self._script.start)
+        ours = min(names.of(read) & self._lineage.flow.bindings, key=lambda each: self._script.start(each.name))
+        region = self._script.outermost(ours.name, read)
+        if binding not in self._saved and self._script.is_before(binding.name, region):
+            self._saved |= names.reaching(word, region)
+            self._save(binding, read, word, region)
+        elif binding not in self._saved:
+            self._edits.insert_after(binding.statement, [f"{self._twin(word)} = {word}"])
+
+    def _save(self, binding: Binding, other: Expression | str, text: str, before: Node) -> None:
+        if (twin := self._twin(binding.name.value)) != text:
+            line = f"{twin} = {self._edits.lifted(text, before)}{self._copying(binding, other)}"
+            self._edits.insert_before(before, [line])
+
+    def _copying(self, binding: Binding, other: Expression | str) -> str:
+        """A twin must neither change the real rows, nor be changed with them."""
+        if not isinstance(other, cst.Name):
+            return ""
+        shared = [
+            *self._names.readers_of(binding),
+            *(read for each in self._names.of(other) for read in self._names.readers_of(each)),
+        ]
+        later = [each for each in shared if self._script.is_before(binding.statement, each)]
+        return ".copy()" * any(map(self._names.binding, later))
+
+    def _needs_a_twin(self, binding: Binding) -> bool:
+        reads = self._lineage.reads.intersection(self._names.readers_of(binding))
+        word = binding.name.value
+        return word in self._renamed and word not in self._given and not all(map(self._inlined, reads))
+
+    def _inlined(self, read: cst.Name) -> Expression | str | None:
+        """The one piece of code that a variable stands for on every path."""
+        names, found = self._names, list(self._leaves(read, set()))
+        if found == [read] or len({each if isinstance(each, str) else self._script.text(each) for each in found}) != 1:
+            return None
+        at = self._places.get(read, read)
+        found = [self._kept(each, at) for each in found]
+        is_changed = any(not isinstance(each, str) and names.changed(each, at, self._gone) for each in found)
+        is_name = found[0].isidentifier() if isinstance(found[0], str) else isinstance(found[0], cst.Name)
+        is_plain = is_name or (read in self._lineage.wanted and not isinstance(found[0], str))
+        if is_changed or not is_plain or names.binding(read):
+            return None
+        return next((each for each in found if each is not read), None)
+
+    def _kept(self, node: Expression | str, at: Node) -> Expression | str:
+        """The twin that an earlier fix gave a variable, if the variable itself is overwritten by now."""
+        names = self._names
+        if isinstance(node, cst.Name) and names.changed(node, at, self._gone):
+            for binding in names.reaching(word := f"{untold(node.value)}_{self._suffix}", at):
+                value = names.assigned_to(binding)
+                if len(names.bindings(word)) == 1 and value and names.is_same(value, node):
+                    return word
+        return node
+
+    def _leaves(self, node: Expression | str, seen: set[Binding]) -> Iterator[Expression | str]:
+        found = self._names.of(node) if isinstance(node, cst.Name) and node not in self._lineage.real else frozenset()
+        inlined = {each for each in found if self._is_inlined.get(each)}
+        if not found or inlined != found:
+            yield node
+        for binding in inlined - seen:
+            yield from self._leaves(self._lineage.aliases[binding], seen | inlined)
+
+    def _twin(self, word: str) -> str:
+        if word in self._renamed and word not in self._twins:
+            stem = untold(word) if untold(word).isidentifier() else "rows"
+            self._twins[word] = self._edits.fresh(f"{stem}_{self._suffix}", f"{word}_{self._suffix}")
+        return self._twins.get(word, word)
+
+    def _like_the_original(self, node: Expression, replacing: Mapping[Node, str]) -> str:
+        script = self._script
+        if node in self._dummies(script.statement(node)):
+            like = script.text(require(target(script.statement(node)), "its dummies have no name"))
+            return adapter.SAME_COLUMNS.format(rows=script.text(node, replacing), like=like)
+        fit = known(self._names, node, calls.FITS_AND_TRANSFORMS)
+        if not (fit and fit.receiver and (rows := fit.argument("features"))):
+            return ""
+        require_a_transform(self._names, fit.receiver)
+        transformer = script.text(fit.receiver)
+        if isinstance(fit.receiver, cst.Call):
+            given = ", ".join(script.text(each.value) for each in fit.node.args)
+            transformer = adapter.FITTED.format(transformer=transformer, rows=given)
+        return adapter.TRANSFORMED.format(transformer=transformer, rows=script.text(rows, replacing))
+
+    def _refits(self, statement: Node) -> bool:
+        """Its twin fits a transformer of its own, on the rows as they are before the statement."""
+        fits = all_known(self._names, calls.FITS_AND_TRANSFORMS + calls.FITS, statement)
+        return any(isinstance(each.receiver, cst.Call) or known(self._names, each.node, calls.FITS) for each in fits)
+
+    def _dummies(self, statement: Node) -> list[Node]:
+        """Fewer rows may lack a category, and so a column."""
+        found = [each for each in self._script.all(cst.Call, statement) if last_name(each) == adapter.DUMMIES]
+        require(not found or found == [assigned(statement)] or self._suffix == "real", "its dummies have no name")
+        return [each for each in found if each is assigned(statement)]
+
+    def _is_joined(self, node: Expression) -> bool:
+        """To other columns, by an index that a sampler had numbered anew."""
+        script, statement = self._script, self._script.statement(node)
+        if not self._lineage.reads_in(node) or adapter.MAKES_ARRAY.search(script.text(node)):
+            return False
+        if isinstance(column := target(statement), cst.Subscript) and assigned(statement) is node:
+            return isinstance(node, cst.Name) and node.value != last_name(base(column))
+        joins = all_known(self._names, calls.STACKS, statement) if isinstance(script.parent(node), cst.Element) else []
+        return any(
+            each.is_across
+            and node in elements(each.subject)
+            and not adapter.MAKES_ARRAY.search(script.text(each.node.func))
+            for each in joins
+        )
+
+    def _by_position(self, node: Expression, text: str) -> str:
+        if isinstance(self._script.parent(node), cst.Element):
+            return adapter.RENUMBERED.format(rows=text)
+        return adapter.WITHOUT_INDEX.format(arrays=self._edits.imported_module(adapter.ARRAYS, node), column=text)
+
+
+def untold(word: str) -> str:
+    return _TELLING.sub("", word).strip("_- ") or "rows"
+
+
+def renamed(lineage: Lineage, staying: Collection[Node]) -> set[str]:
+    """The variables whose twins need names of their own."""
+    ancestors = lineage.names.script.ancestors
+    return {
+        each.name.value
+        for each in lineage.bindings
+        if _TELLING.search(each.name.value) or any(node in staying for node in ancestors(each.name))
+    }
+
+
+def needed(
+    lineage: Lineage,
+    statements: Collection[Node],
+    moved: Mapping[Node, Node | None],
+    outside: Collection[str],
+    pinned: Collection[Node] = (),
+) -> set[Node]:
+    """Those of `statements` whose result other code reads, or whose variable is among the words of code `outside`.
+
+    A node that is `moved` no longer reads it, unless the statement that it maps to stays.
+    """
+    names, script, staying = lineage.names, lineage.names.script, set(pinned)
+    owners = {**dict(zip(statements, statements, strict=True)), **moved}
+
+    def is_read(binding: Binding, new_names: set[str]) -> bool:
+        word, other = binding.name.value, lineage.aliases.get(binding)
+        if word in script.unread_words or (word in outside and not names.function_around(binding.name)):
+            return True
+        for read in names.readers_of(binding):
+            owner = next((owners[each] for each in (read, *script.ancestors(read)) if each in owners), read)
+            if isinstance(other, cst.Name) and other.value == word:
+                is_content = reads_only_columns(names, read)
+            else:
+                is_edited = binding in lineage.bindings and not other and word not in new_names
+                is_content = is_edited and is_a_glance(names, read)
+            if (owner is read or owner in staying) and not is_content:
+                return True
+        return False
+
+    while True:
+        new_names = renamed(lineage, staying)
+        more = {each for each in statements if any(is_read(made, new_names) for made in names.made_by(each))} - staying
+        if not more:
+            return staying
+        staying |= more
+
+
+def _is_learned_from(names: Names, read: cst.Name) -> bool:
+    return is_summarised(names, read) and not reads_only_columns(names, read)
