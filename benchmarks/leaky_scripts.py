@@ -137,6 +137,25 @@ search = GridSearchCV(KNeighborsClassifier(), {{"n_neighbors": [2, 3]}}, scoring
 search.fit({Xr}, {yr})
 assert describe(search)
 score = search.best_score_""",
+    "methods": """\
+class Study:
+    def split(self, a, b):
+        self.X_train, self.X_test, self.y_train, self.y_test = train_test_split(a, b, test_size=0.4, random_state=0)
+
+    def score(self):
+        fitted = {model}.fit(self.X_train, self.y_train)
+        return roc_auc_score(self.y_test, fitted.predict_proba(self.X_test)[:, 1])
+
+study = Study()
+study.split({Xr}, {yr})
+score = study.score()""",
+    "listed": 'for name, a, b in [("plain", df[["v0"]], df["fraud"]), ("even", {Xr}, {yr})]:\n'
+    + indent(_SPLIT.format(Xr="a", yr="b") + _SCORE, "    "),
+    "out-of-fold loop": "p = np.zeros(len({yr}))\n"
+    + _LOOP
+    + """\
+    p[test] = {model}.fit({Xr}{at}[train], {yr}[train]).predict_proba({Xr}{at}[test])[:, 1]
+score = roc_auc_score({yr}, p)""",
     "closure": """\
 def objective():
     folds = KFold(3, shuffle=True, random_state=0)
@@ -169,7 +188,7 @@ def program(seed: int) -> Program:
     words = {"X": X, "y": y, "Xr": Xr, "yr": yr, "seed": seed, "at": ".iloc" * is_frame}
     words["width"] = 1500 if cause == "selector" else 10
     words["sampler"] = choose(["SMOTE", "ADASYN", "RandomOverSampler"]) + "(random_state=0)"
-    is_linear = cause == "selector" and "grid" not in effect
+    is_linear = cause == "selector" and "grid" not in effect and "search" not in effect
     words["model"] = "LogisticRegression()" if is_linear else "KNeighborsClassifier(3)"
     after = choose(["", 'kept["columns"] = {Xr}.shape[1]\nkept["later"] = round(np.mean({yr}), 1)'])
     templates = [DATA, COLUMNS[kind], CAUSES[cause], BETWEEN[between], EFFECTS[effect], after]

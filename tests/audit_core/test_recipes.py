@@ -128,6 +128,39 @@ MENDED = {
         SPLIT
         +X1, y1 = SMOTE(random_state=1).fit_resample(X1, y1)
         SCORE""",
+    "IMB101 a function that chooses its sampler": """
+        def prepare(a, b, settings):
+        +    chosen_sampler = None
+            if settings["even"]:
+        -        a, b = sm.fit_resample(a, b)
+        -    return a * 2, b
+        -X, y = prepare(X, y, dict(even=df.size))
+        +        chosen_sampler = sm
+        +    return a * 2, b, chosen_sampler
+        +X, y, sampler = prepare(X, y, dict(even=df.size))
+        SPLIT
+        +if sampler is not None:
+        +    X1, y1 = sampler.fit_resample(X1, y1)
+        SCORE""",
+    "IMB101 through an object's attributes": """
+        class Study:
+            def load(self):
+                self.X, self.y = X, y
+        -        self.X, self.y = SMOTE().fit_resample(self.X, self.y)
+            def run(self):
+                PARTS = train_test_split(self.X, self.y, stratify=self.y)
+        +        X1, y1 = SMOTE().fit_resample(X1, y1)
+                SCORE
+        study = Study()
+        study.load()
+        study.run()""",
+    "IMB101 one of several data sets": """
+        -for a, b in [(X, y), sm.fit_resample(X, y)]:
+        +for a, b, sampler in [(X, y, None), (X, y, sm)]:
+            PARTS = train_test_split(a, b, stratify=b)
+        +    if sampler is not None:
+        +        X1, y1 = sampler.fit_resample(X1, y1)
+            SCORE""",
     "IMB101 a split that is returned": """
         def parts(X, y):
         -    X, y = sm.fit_resample(X, y)
@@ -184,6 +217,9 @@ MENDED = {
         +search = GridSearchCV(Pipeline([("sampler", SMOTE()), ("model", model)]), {"model__C": [1]})
         +both = search
         both.fit(X, y)
+        +# The results as they would be without the pipeline.
+        +search.best_estimator_ = search.best_estimator_[-1]
+        +search.best_params_ = {name.removeprefix("model__"): value for name, value in search.best_params_.items()}
         print(search.best_score_, both.predict(X))""",
     "IMB102 branches choose the sampler": """
         +chosen_sampler = None
@@ -293,7 +329,7 @@ LEFT = [
     ("IMB101", LEAK.replace("yr)", "yr, test_size=90)"), "counts its rows"),
     ("IMB101", LEAK.replace("PARTS", "Xr, yr = pd.concat([Xr, X]), pd.concat([yr, y])\nPARTS"), "adds other rows"),
     ("IMB102", f"RESAMPLE\nif df.size:\n    X, y = Xr, yr\n{FOLDS}", "not always resampled"),
-    ("IMB102", f"{BY_HAND.format('3 * len(rare)')}{FOLDS}", "no sampler draws the same"),
+    ("IMB102", f"{BY_HAND.format('len(rare) + 90')}{FOLDS}", "no sampler draws the same"),
     ("IMB102", f"{BY_HAND.format('len(rare)')}X = df['note']\n{FOLDS}", "single column"),
     ("IMB102", f"X, y = sm.fit_resample(X, y)\nX = np.array(X)[:, :, None]\nX = X - X.mean()\n{FOLDS}", "may not take"),
     ("IMB101", f"sm = RandomUnderSampler(sampling_strategy={{0: 150}})\n{LEAK}", "more rows than"),

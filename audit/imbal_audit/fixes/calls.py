@@ -25,6 +25,7 @@ RESAMPLES: Effects = (fitting.fit_resample,)
 FITS: Effects = (fitting.FitModel,)
 TRANSFORMS: Effects = (fitting.transform,)
 FITS_AND_TRANSFORMS: Effects = (fitting.fit_transform,)
+LEARNS: Effects = (fitting.Learn,)  # and keeps nothing
 PREDICTS: Effects = (predicting.Predict,)
 HOLDS_OUT: Effects = (splits.HoldOut, draws.RandomParts)
 CUTS_FOLDS: Effects = (splits.folds,)
@@ -137,7 +138,7 @@ def _unbound(names: Names, node: Node) -> str:
     if isinstance(node, cst.Attribute):
         outer = _unbound(names, node.value)
         return f"{outer}.{node.attr.value}" if catalog().library(outer) else ""
-    if not isinstance(node, cst.Name):
+    if not isinstance(node, cst.Name) or "." in node.value:
         return ""
     origins = [names.origin(each) for each in names.of(node)]  # the same thing may be imported from two modules
     return min(origins) if origins else catalog().unbound(node.value, names.star_imports)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from imbal_audit.atomic import write_atomically
 from imbal_audit.audit import Auditor, Report
@@ -14,6 +14,9 @@ from imbal_audit.fixes.recipes import RECIPES
 from imbal_audit.fixes.rewriting import rewrite
 from imbal_audit.fixes.unfixable import Unfixable
 from imbal_audit.report.finding import Change, Finding, Location, Repair, absolute_path
+
+if TYPE_CHECKING:  # it loads libcst, which safe fixes do not need
+    from imbal_audit.fixes.project import EditedProject
 
 Attempt = tuple[Finding, Repair]
 
@@ -53,6 +56,8 @@ class Mender:
             while not (better := self._tried(draft, together)) and len(together) > 1:
                 together = together[: len(together) // 2]
             draft = better or draft
+        findings = draft.report.findings
+        draft.report.findings = [self._advised(draft, each) if self.is_refused(each) else each for each in findings]
         return draft
 
     def mend_one(self, draft: Draft, finding: Finding) -> tuple[Repair, Draft] | None:
@@ -64,6 +69,19 @@ class Mender:
 
     def is_refused(self, finding: Finding) -> bool:
         return finding.fingerprint in self.refusals
+
+    def _advised(self, draft: Draft, finding: Finding) -> Finding:
+        from imbal_audit.fixes.advising import advised
+
+        try:
+            return advised(finding, self._project(draft))
+        except (Unfixable, OSError, RecursionError):
+            return finding
+
+    def _project(self, draft: Draft) -> "EditedProject":
+        from imbal_audit.fixes.project import EditedProject
+
+        return EditedProject(lambda path: self._read(draft, path), draft.report.files)
 
     def _tried(self, draft: Draft, attempts: Sequence[Attempt]) -> Draft | None:
         """The draft after these repairs, if they are sound together."""
@@ -96,9 +114,7 @@ class Mender:
         return None
 
     def _proposed(self, draft: Draft, finding: Finding, recipe: str) -> Repair | None:
-        from imbal_audit.fixes.project import EditedProject
-
-        project = EditedProject(lambda path: self._read(draft, path), draft.report.files)
+        project = self._project(draft)
         repair: Repair | None = None
         try:
             repair = import_module(f"imbal_audit.fixes.recipes.{recipe}").propose(finding, project)

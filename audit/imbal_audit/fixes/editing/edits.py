@@ -35,6 +35,9 @@ class Edits:
         if text != self.script.text(node):
             self._splice(self.script.start(node), self.script.end(node), text)
 
+    def is_replaced(self, node: Node) -> bool:
+        return any(start <= self.script.start(node) and self.script.end(node) <= end for start, end, _ in self._splices)
+
     def wrap(self, node: Node, before: str, after: str) -> None:
         self._splice(self.script.start(node), self.script.start(node), before)
         self._splice(self.script.end(node), self.script.end(node), after)
@@ -132,7 +135,8 @@ class Edits:
     def fresh(self, *words: str) -> str:
         """A name that the file does not use yet."""
         candidates = chain(words, (f"{words[0]}_{number}" for number in count(2)))
-        self._taken.add(name := next(each for each in candidates if each not in self._taken))
+        name = next(each for each in candidates if each.removeprefix("self.") not in self._taken)
+        self._taken.add(name.removeprefix("self."))
         return name
 
     def imported(self, wanted: Importable, at: Node) -> str:

@@ -37,7 +37,7 @@ class Names:
         self._bound: dict[Node, Binding] = {each.name: each for found in self._bindings.values() for each in found}
         self._read = {name for found in self._reads.values() for name in found}
         stars = [each for each in script.all(cst.ImportFrom) if isinstance(each.names, cst.ImportStar)]
-        self.star_imports = [script.text(each.module) for each in stars if each.module]
+        self.star_imports = tuple(script.text(each.module) for each in stars if each.module)
 
     def bindings(self, word: str) -> list[Binding]:
         return self._bindings[word]
@@ -162,9 +162,31 @@ class Names:
                 found.update(each for each in own if script.holds(loop, each.name))
         if function and not last:
             found.update(each for each in visible if self._is_outside(each, function))
+        if function and "." in word:
+            found.update(self._from_other_methods(visible, function, last, at))
         if word in self._shared:
             found.update(visible)
         return frozenset(found)
+
+    def _from_other_methods(
+        self, visible: list[Binding], method: Node, last: Binding | None, at: Node
+    ) -> list[Binding]:
+        script = self.script
+        since = [each for each in script.all(cst.Call, method) if last and script.is_before(last.statement, each)]
+        called = {last_name(each) for each in since if script.is_before(each, at)}
+        return [
+            each
+            for each in visible
+            if (home := self._function_of(each)) and home is not method and script.parent(home) is script.parent(method)
+            if not last or home.name.value in called
+        ]
+
+    def is_read_outside(self, binding: Binding, borrowed: Collection[str]) -> bool:
+        """By code that we cannot follow: a magic, another file, or the owner of an object."""
+        word = last_name(binding.name)
+        if word != binding.name.value:
+            return word in borrowed or any(each.attr.value == word for each in self.script.all(cst.Attribute))
+        return word in self.script.unread_words or (word in borrowed and not self.function_around(binding.name))
 
     def _function_of(self, binding: Binding) -> cst.FunctionDef | None:
         function = self.function_around(binding.name)

@@ -11,10 +11,14 @@ def last_name(node: Node | None) -> str:
     """`fit` for `fit`, `model.fit` and `model.fit(X)`."""
     match node:
         case cst.Name(name) | cst.Attribute(attr=cst.Name(name)):
-            return name
+            return name.rpartition(".")[2]
         case cst.Call(function):
             return "" if isinstance(function, cst.Call) else last_name(function)
     return ""
+
+
+def is_name(text: str) -> bool:
+    return text.removeprefix("self.").isidentifier()
 
 
 def receiver(call: Node | None) -> Expression | None:

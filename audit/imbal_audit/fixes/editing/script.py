@@ -22,6 +22,8 @@ Kind = TypeVar("Kind", bound=Node)
 
 _LAYOUT = (cst.BaseParenthesizableWhitespace, cst.TrailingWhitespace, cst.EmptyLine, cst.Comma, cst.Dot)
 _STATEMENTS = (cst.BaseSmallStatement, cst.BaseCompoundStatement)
+# `self.rows` is parsed as one name, so that it is a variable like any other.
+_OWN_ATTRIBUTE, _DOT = re.compile(r"(?<![\w.])self\.(?=[^\W\d])"), "\N{MIDDLE DOT}"
 _WORD = re.compile(r"\w+")
 
 
@@ -124,7 +126,9 @@ def _parsed(code: str, _cell: int) -> dict[Node, _Placed]:
             return {}
         with warnings.catch_warnings(action="ignore"):
             ast.parse(code)  # it refuses the nesting on which libcst would crash
-        module = cst.parse_module(code)
+        marked = _OWN_ATTRIBUTE.sub(f"self{_DOT}", code)
+        module = cst.parse_module(marked)
+        is_exact = module.code == marked
         ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
         lines = [0, *accumulate(len(line) + 1 for line in code.split("\n"))]
 
@@ -135,9 +139,11 @@ def _parsed(code: str, _cell: int) -> dict[Node, _Placed]:
                 start, end = (lines[each.line - 1] + each.column for each in (ranges[node].start, ranges[node].end))
                 before, placed[node] = len(placed), _Placed(start, end, None if parent is module else parent, 1)
                 place(node)
+                if isinstance(node, cst.Name):
+                    object.__setattr__(node, "value", node.value.replace(_DOT, "."))
                 placed[node] = placed[node]._replace(size=len(placed) - before)
 
         place(module)
-        return placed if module.code == code else {}
+        return placed if is_exact else {}
     except (SyntaxError, ValueError, RecursionError, MemoryError, cst.ParserSyntaxError):
         return {}

@@ -132,29 +132,31 @@ class Balancing:
         ]
 
     def sampler(self, edits: Edits, at: Node) -> str:
-        """One that evens the classes out, if that is what the code does."""
-        draws, classes = (
-            self.draws(),
-            {names.script.text(each.comparisons[0].comparator) for names, each in self.tests()},
-        )
-        reason = "no sampler draws the same number of rows from each class as the code does"
-        require(len(draws) <= 1 and not self.only_classes(), reason)
-        kind, seed, inner = adapter.UNDER_SAMPLER, "", self
+        """One that gives the classes the ratio that the code does, if that can be seen."""
+        draws, inner = self.draws(), self
         while inner.helper:
             inner = inner.helper[0]
-        ends = [each.upper for each in inner.names.script.all(cst.Slice, inner.draw) if each.upper]
-        sizes = [(inner.names, each) for each in ends] + [(names, each.argument("size")) for names, each in draws]
-        for names, given in require(sizes, reason):
-            size = names.value(require(given if last_name(given) != "None" else None, reason))
-            require(
-                not names.script.all(cst.BinaryOperation, size) and (len(classes) == 2 or constant(size) is None),
-                reason,
-            )
-        for names, draw in draws:
-            kind = adapter.OVER_SAMPLER if _adds_rows(names, draw) else kind
-            given = keywords(draw.node).get(adapter.SEED)
-            seed = f"{adapter.SEED}={value}" if given and (value := constant(names.value(given))) is not None else ""
-        return f"{edits.imported(kind, at)}({seed})"
+        reason = "no sampler draws the same share of each class as the code does"
+        ends = [(inner.names, each.upper) for each in inner.names.script.all(cst.Slice, inner.draw) if each.upper]
+        sizes = [
+            (names, names.value(require(size, reason)))
+            for names, size in (*ends, *((home, each.argument("size")) for home, each in draws))
+        ]
+        require(len({names.script.text(size) for names, size in sizes}) == 1 and not self.only_classes(), reason)
+        (names, size), options = sizes[0], []
+        classes = {home.script.text(each.comparisons[0].comparator) for home, each in self.tests()}
+        adds = any(_adds_rows(*each) for each in draws) or (len(draws) > 1 and any(replaces(each) for _, each in draws))
+        if times := _multiple(names, size):
+            require(len(classes) == 2 and len(sizes) == 1 and not adds and times >= 1, reason)
+            options.append(f"{adapter.RATIO}=1 / {times}")
+        else:
+            is_each = len(classes) <= 2 or len(classes) == len(sizes)
+            is_each &= constant(size) is None or not adds or (len(classes), len(sizes)) == (2, 1)  # or all would grow
+            require(not names.script.all(cst.BinaryOperation, size) and last_name(size) != "None" and is_each, reason)
+        for home, draw in draws[:1]:
+            if (seed := keywords(draw.node).get(adapter.SEED)) and (value := constant(home.value(seed))) is not None:
+                options.append(f"{adapter.SEED}={value}")
+        return f"{edits.imported(adapter.OVER_SAMPLER if adds else adapter.UNDER_SAMPLER, at)}({', '.join(options)})"
 
     def _is_a_part(self, node: Node, later: Node) -> bool:
         made = self.names.made_by(self.names.script.statement(node))
@@ -205,7 +207,7 @@ class Balancing:
         ):
             inner = self._given_to(node)
         else:
-            yield node
+            yield node if names.reads_in(node) else _MIXED
             return
         for each in [_MIXED] if inner is None else inner:
             yield from [_MIXED] if each is _MIXED else self._roots(each, seen, whole, is_a_class)
@@ -245,7 +247,8 @@ class Balancing:
     def _is_row_key(self, key: Expression) -> bool:
         value = self.names.value(key)
         is_mask = (
-            isinstance(value, cst.Comparison | cst.UnaryOperation | cst.BinaryOperation) or last_name(value) == "isin"
+            isinstance(value, cst.Comparison | cst.UnaryOperation | cst.BinaryOperation)
+            or last_name(value) == adapter.AMONG
         )
         is_counter = isinstance(constant(value), int) or any(
             isinstance(each.statement, cst.For) for each in self.names.of_all(key)
@@ -286,7 +289,7 @@ class Balancing:
         test = call.node.args[0].value if call and call.node.args else key(node)
         value = self.names.value(test) if test else None
         tests = self.names.script.all(cst.Comparison, value) if value else []
-        return any(map(_is_equality, tests)) or last_name(value) == "isin"
+        return any(map(_is_equality, tests)) or last_name(value) == adapter.AMONG
 
 
 def balancings(project: EditedProject, finding: Finding) -> Iterator[Balancing]:
@@ -321,6 +324,15 @@ def replaces(draw: KnownCall) -> bool:
     if given:
         return constant(given) is not False
     return draw.effect is sampling.bootstrap or bool(getattr(draw.effect, "of_any_list", False))
+
+
+def _multiple(names: Names, size: Expression) -> float | None:
+    """3 for `3 * len(rare)`."""
+    size = size.args[0].value if isinstance(size, cst.Call) and last_name(size) == "int" and size.args else size
+    if not (isinstance(size, cst.BinaryOperation) and isinstance(size.operator, cst.Multiply)):
+        return None
+    numbers = [constant(names.value(each)) for each in (size.left, size.right)]
+    return next((each for each in numbers if isinstance(each, int | float) and None in numbers), None)
 
 
 def _adds_rows(names: Names, draw: KnownCall) -> bool:

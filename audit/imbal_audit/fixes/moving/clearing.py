@@ -1,16 +1,15 @@
 """Clears away the steps that nothing needs once they are moved, and keeps the real rows at hand."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
 
 import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
-from imbal_audit.fixes.calls import all_known, known, parts
+from imbal_audit.fixes.calls import all_known, known, parts, reads_only_columns
 from imbal_audit.fixes.editing.edits import Edits
-from imbal_audit.fixes.editing.nodes import constant, elements, keywords, last_name, positional, target
+from imbal_audit.fixes.editing.nodes import constant, is_name, keywords, last_name, positional
 from imbal_audit.fixes.editing.script import Expression, Node
-from imbal_audit.fixes.moving.flow import Flow, is_a_look
+from imbal_audit.fixes.moving.flow import Flow, beside_predictions, is_a_look, using
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.moving.steps import (
     Conversion,
@@ -34,7 +33,7 @@ class Clearing:
         edits: Edits,
         supply: Supply,
         flow: Flow,
-        routes: Mapping[Any, Route],
+        routes: Mapping[Node, Route],
         replaced: Collection[Node],
         pinned: Collection[Node],
         outside: Collection[str],
@@ -43,6 +42,7 @@ class Clearing:
         self.edits, self._names, self._script = edits, edits.names, edits.script
         self.sampler, self.replaced, self._flow = supply.sampler, replaced, flow
         self._steps = [step for route in routes.values() for step in route.steps]
+        self._becoming = supply.becoming
         self._saved: dict[Node, str] = {}
         self._carried: list[str] = []
         starts = {node: at for at, route in routes.items() for node in route.start}
@@ -53,7 +53,9 @@ class Clearing:
         for step in self._steps:
             fit = [step.fit.node] if isinstance(step, Conversion) and step.fit else []
             moved |= dict.fromkeys([*rows_read(self._names, step), *fit], step.statement)
-        self.staying = needed(lineage, going | set(lineage.steps), moved, outside, {*pinned, *supply.pinned})
+        self.staying = needed(
+            lineage, going | set(lineage.steps), moved, outside, {*pinned, *supply.becoming.keys() - supply.statements}
+        )
         self.gone = going - self.staying
         self._twins = Twins(edits, lineage, self.staying, self.gone)
         self._twins.plan(starts)
@@ -82,7 +84,7 @@ class Clearing:
             is_mutated = any(
                 each.changes for name in changed for each in names.reaching(name.value, at) - names.of(name)
             )
-            self._saved[node] = self.edits.fresh(f"{text if text.isidentifier() else 'rows'}_real")
+            self._saved[node] = self.edits.fresh(f"{text if is_name(text) else 'rows'}_real")
             line = f"{self._saved[node]} = {self.edits.lifted(text, statement)}{'.copy()' * is_mutated}"
             self.edits.insert_before(statement, [line])
         return self._saved.get(node, text)
@@ -102,6 +104,21 @@ class Clearing:
         reason = f"`{self._script.text(node)}` on {self._script.where(node)} depends on the rows as they are now"
         require(not self._flow.holds_rows(node), reason)
 
+    def align(self, route: Route, statements: Sequence[Node], rows: Sequence[Expression]) -> None:
+        """Out-of-fold predictions will be as many as the real rows, and so must all that is used beside them."""
+        script, beside = self._script, beside_predictions(self._names, statements, rows)
+        for statement in using(self._names, statements):
+            for read in self._flow.reads_in(statement) if isinstance(statement, cst.BaseSmallStatement) else ():
+                is_real = any(each in self.replaced for each in (read, *script.ancestors(read)))
+                is_predicted = any(each.statement in using(self._names, statements) for each in self._names.of(read))
+                is_free = is_predicted or reads_only_columns(self._names, read)
+                require(is_real or is_free, f"{script.where(read)} reads one prediction for each resampled row")
+        for node, side in beside.items():
+            if not any(each is not node and script.holds(each, node) for each in beside) and not self.edits.is_replaced(
+                node
+            ):
+                self.edits.replace(node, self.real(route, node)[side])
+
     def stratify(self, folds: Expression | None) -> bool:
         """Folds that were blind to even classes must see the real ones, unless other code cuts them without labels."""
         names, script = self._names, self._script
@@ -112,7 +129,8 @@ class Clearing:
             cut = known(names, script.parent(script.parent(read) or read), calls.CUTS_FOLDS)
             is_ours = cut and (cut.argument("labels") or cut.argument("features") in self.replaced)
             if not (
-                is_ours or (isinstance(given := script.parent(read), cst.Arg) and last_name(given.keyword) == "cv")
+                is_ours
+                or (isinstance(given := script.parent(read), cst.Arg) and last_name(given.keyword) == adapter.FOLDS)
             ):
                 return False
         if len(positional(value)) > 1 or any(map(self._flow.holds_rows, positional(value))):
@@ -128,11 +146,10 @@ class Clearing:
         self._carried += [*heading, remark, *(self._script.text(step.statement).split("\n"))]
         return heading, remark
 
-    def finish(self, becoming: Mapping[Node, str] | None = None) -> None:
-        """A statement that is `becoming` another line is followed by that if it stays."""
+    def finish(self) -> None:
         script, gone = self._script, set(self.gone)
         self._twins.write()
-        for statement, line in (becoming or {}).items():
+        for statement, line in self._becoming.items():
             if statement in gone:
                 gone.remove(statement)
                 self.edits.replace(statement, line)
@@ -188,7 +205,6 @@ class Clearing:
             if step.sampler:
                 require_a_movable_sampler(names, step.sampler)
             return
-        require(not elements(target(step.statement)), f"{script.where(step.value)} assigns several values")
         if step.fit and step.transformer:
             require_a_transform(names, step.transformer)
             is_alone = step.fit == step.transform or known(names, step.fit.node, calls.FITS)

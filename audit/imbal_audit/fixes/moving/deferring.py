@@ -13,7 +13,8 @@ from imbal_audit.fixes.editing.nodes import base, constant, is_unpacked, key, la
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.flow import Flow, is_a_look
-from imbal_audit.fixes.moving.pipelines import Validation, pipeline_steps
+from imbal_audit.fixes.moving.listings import Listed
+from imbal_audit.fixes.moving.pipelines import Validation, as_argument, suits_a_pipeline
 from imbal_audit.fixes.moving.routes import Route, fitted_route, resampled_route
 from imbal_audit.fixes.moving.searches import Tuning
 from imbal_audit.fixes.moving.splits import FoldLoop, Holdout, ValidationShare
@@ -48,13 +49,12 @@ class Passing(NamedTuple):
 
     def mend(self, clearing: Clearing, route: Route) -> None:
         require(len(self.given) <= 2 and not is_unpacked(self.call), f"`{last_name(self.call)}` is given more rows")
-        [(_, sampler)] = pipeline_steps(clearing, route, self.call)
         for node, text in dict(zip(self.rows, clearing.real(route, self.call), strict=True)).items():
             clearing.edits.replace(node, text)
         parameters = self.deferral.parameters
         if self.callee not in parameters:
             parameters[self.callee] = self._added_earlier() or self._add_sampler()
-        clearing.edits.set_keyword(self.call, parameters[self.callee], sampler.replace(adapter.NO_STEP, "None"))
+        clearing.edits.set_keyword(self.call, parameters[self.callee], as_argument(clearing, self.call))
 
     def _added_earlier(self) -> str:
         """The parameter that the fix for another caller has given it."""
@@ -76,12 +76,12 @@ class Passing(NamedTuple):
             line = f"{both} = {adapter.RESAMPLED.format(sampler=sampler, rows=both)}"
             edits.insert_before(names.script.outermost(first, last), [edits.guarded(f"{sampler} is not None", line)])
         else:
-            supply = Supply(names, seeds, {}, StandIn(lambda *_: sampler, is_optional=True))
+            supply = Supply(names, seeds, {}, StandIn.variable(sampler))
             require(self.deferral.of_sampler(supply), f"`{function.name.value}` does not split features and labels")
         return sampler
 
 
-Division = Holdout | ValidationShare | FoldLoop | Validation | Tuning | Passing
+Division = Holdout | ValidationShare | FoldLoop | Validation | Tuning | Passing | Listed
 
 
 class Deferral:
@@ -90,23 +90,23 @@ class Deferral:
         self.parameters: dict[Callee, str] = {}
         self.staying: set[Node] = set()
 
-    def of_sampler(self, supply: Supply, becoming: Mapping[Node, str] | None = None) -> bool:
+    def of_sampler(self, supply: Supply) -> bool:
         """False if its rows reach no split that a fix knows."""
         names = supply.names
-        passings = list(self._passings(reached(supply)[0]))
-        flow, divisions = reached(supply, passings)
-        passings = list(self._passings(flow))
+        flow, divisions = reached(supply, self._onward(reached(supply)[0]))
         first = [names.script.statement(each) for each in supply.real]
-        routes = {
-            each.call: require(resampled_route(flow, first, each.rows), "features and labels take different samplers")
-            for each in divisions
-        }
-        routes |= {each.call: Route(each.rows, ()) for each in passings}
+        routes: dict[Node, Route] = {}
         for each in divisions:
+            route = require(resampled_route(flow, first, each.rows), "features and labels take different samplers")
+            is_moved = isinstance(each, Holdout | FoldLoop | ValidationShare)
+            is_moved |= isinstance(each, Validation | Tuning) and suits_a_pipeline(
+                names, route, isinstance(each, Tuning)
+            )
+            routes[each.call] = route if is_moved else Route(each.rows, ())
             require(_is_a_table(names, routes[each.call].start[FEATURES]), "a sampler cannot take a single column")
         if routes and not supply.real:
-            _require_no_other_use(flow, [*divisions, *passings])
-        return self._mend(supply, flow, [*divisions, *passings], routes, becoming)
+            _require_no_other_use(flow, divisions)
+        return self._mend(supply, flow, divisions, routes)
 
     def of_transformer(self, names: Names, fit: cst.Call) -> bool:
         script = names.script
@@ -117,7 +117,9 @@ class Deferral:
             names, [each for call in (fit, *transforms) for each in names.made_by(script.statement(call))], {}
         )
         flow, divisions = Flow(names, supply.seeds), _divisions(names)
-        routes = {each.call: route for each in divisions if (route := fitted_route(flow, fit, each.rows))}
+        routes: dict[Node, Route] = {
+            each.call: route for each in divisions if (route := fitted_route(flow, fit, each.rows))
+        }
         divisions = [each for each in divisions if each.call in routes]
         moved = [
             each
@@ -133,8 +135,7 @@ class Deferral:
         supply: Supply,
         flow: Flow,
         divisions: Sequence[Division],
-        routes: Mapping[cst.Call, Route],
-        becoming: Mapping[Node, str] | None = None,
+        routes: Mapping[Node, Route],
     ) -> bool:
         if not divisions:
             return False
@@ -151,9 +152,12 @@ class Deferral:
         for division in divisions:
             _require_the_same_labels(names, routes[division.call])
             division.mend(clearing, routes[division.call])
-        clearing.finish(becoming)
+        clearing.finish()
         self.staying |= clearing.staying
         return True
+
+    def _onward(self, flow: Flow) -> list[Passing | Listed]:
+        return [*self._passings(flow), *Listed.all(flow)]
 
     def _passings(self, flow: Flow) -> Iterator[Passing]:
         """To a function of the same file that splits them, or to one that the story says hands them to a split."""
@@ -177,12 +181,10 @@ class Deferral:
                     yield Passing(call, rows, callee, self)
 
 
-def reached(supply: Supply, passings: Sequence[Passing] = ()) -> tuple[Flow, list[Division]]:
+def reached(supply: Supply, onward: Sequence[Passing | Listed] = ()) -> tuple[Flow, list[Division]]:
     """The flow of a supply's rows, and the splits that it ends in."""
-    divisions = _divisions(supply.names)
-    flow = Flow(
-        supply.names, supply.seeds, {node for each in (*divisions, *passings) for node in each.replaced(supply.names)}
-    )
+    divisions = [*_divisions(supply.names), *onward]
+    flow = Flow(supply.names, supply.seeds, {node for each in divisions for node in each.replaced(supply.names)})
     return flow, [each for each in divisions if all(map(flow.holds_rows, each.rows))]
 
 

@@ -1,6 +1,6 @@
 """Follows rows forwards through a file's variables, as far as the first split."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import libcst as cst
 
@@ -8,7 +8,7 @@ from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import known, reads_only_columns
 from imbal_audit.fixes.editing.names import Binding, Names
 from imbal_audit.fixes.editing.nodes import base, last_name
-from imbal_audit.fixes.editing.script import Node
+from imbal_audit.fixes.editing.script import Expression, Node
 
 
 class Flow:
@@ -56,3 +56,25 @@ def is_a_glance(names: Names, read: cst.Name) -> bool:
     parent = names.script.parent(read)
     is_brief = not isinstance(parent, cst.Attribute | cst.Subscript | cst.Arg) or last_name(parent) in adapter.GLANCES
     return reads_only_columns(names, read) or (is_brief and is_a_look(names, read))
+
+
+def using(names: Names, statements: Sequence[Node]) -> list[Node]:
+    """These, and those that read what they make."""
+    flow = Flow(names, [each for statement in statements for each in names.made_by(statement)])
+    return list(dict.fromkeys([*statements, *map(names.script.statement, flow.reads)]))
+
+
+def beside_predictions(names: Names, statements: Sequence[Node], rows: Sequence[Expression]) -> dict[Node, int]:
+    """The `statements` make one prediction for each row. These nodes stand for the same rows, and for which side."""
+    return {
+        node: side
+        for statement in using(names, statements)
+        for side, given in enumerate(rows)
+        for node in names.script.all(
+            type(given), getattr(statement, "test", None) or getattr(statement, "iter", statement)
+        )
+        if names.reads_in(node)
+        and names.is_same(given, node)
+        and not names.binding(node)
+        and not reads_only_columns(names, node)
+    }

@@ -13,7 +13,7 @@ from imbal_audit.fixes.adapter import Importable
 from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import constant
+from imbal_audit.fixes.editing.nodes import constant, is_name
 from imbal_audit.fixes.editing.script import Expression, Node, Script
 from imbal_audit.fixes.moving.flow import Flow, is_summarised
 from imbal_audit.fixes.moving.replaying import require_any_number_of_rows, require_any_rows_suit
@@ -122,7 +122,7 @@ class Hoist(NamedTuple):
             above = list(script.ancestors(read))
             is_split = any(known(names, each, calls.HOLDS_OUT) for each in above)
             is_kept = any(known(names, each, calls.SAVES) or isinstance(each, cst.Return) for each in above)
-            is_borrowed = read.value in outside and not names.function_around(read)
+            is_borrowed = any(names.is_read_outside(each, outside) for each in names.of(read) & lineage.flow.bindings)
             is_lost = (is_kept and not is_split and not is_summarised(names, read)) or is_borrowed
             require(not is_lost, f"{script.where(read)} hands on all of `{read.value}`")
 
@@ -158,7 +158,7 @@ class Hoist(NamedTuple):
                 script.holds(step, each) for step in (*lineage.steps, *lineage.wanted) for each in uses
             )
             word = min(words) if is_direct else text
-            stem = text if text.isidentifier() else ("X", "y")[root is not roots[0]]
+            stem = text if is_name(text) else ("X", "y")[root is not roots[0]]
             is_rebound = any(each.name.value == text for each in lineage.bindings & lineage.flow.bindings)
             training, held_out = own.get(word) or ("", edits.fresh(f"{stem}_test", f"{stem}_held_out"))
             parts[root] = text if is_rebound else training or edits.fresh(f"{stem}_train", f"{stem}_fit"), held_out

@@ -1,6 +1,6 @@
 """Cross-validation: the steps go into a pipeline with the model, which gets the real rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import libcst as cst
@@ -9,12 +9,13 @@ from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import KnownCall, known, made
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import elements, is_unpacked, keywords, last_name, target
+from imbal_audit.fixes.editing.nodes import is_unpacked, keywords, last_name
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
+from imbal_audit.fixes.moving.flow import beside_predictions
 from imbal_audit.fixes.moving.routes import Route
-from imbal_audit.fixes.moving.steps import LABELS, Conversion, Sampling, word_for
-from imbal_audit.fixes.moving.supplies import StandIn, remade
+from imbal_audit.fixes.moving.steps import FEATURES, Conversion, Sampling, only_scales, word_for
+from imbal_audit.fixes.moving.supplies import StandIn, remade, sampler_code
 from imbal_audit.fixes.unfixable import require
 
 
@@ -34,7 +35,7 @@ class Validation(NamedTuple):
         return self.known.node
 
     def replaced(self, names: Names) -> list[Node]:
-        return [*self.rows, *(truth for truths in self._truths(names).values() for truth in truths)]
+        return [*self.rows, *beside_predictions(names, self._predictions(names), self.rows)]
 
     def mend(self, clearing: Clearing, route: Route) -> None:
         edits = clearing.edits
@@ -48,27 +49,11 @@ class Validation(NamedTuple):
         edits.wrap(model, f"{pipeline(edits, self.call, bool(clearing.sampler))}({steps}", ")")
         for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
             edits.replace(node, text)
-        truths = self._truths(edits.names) if clearing.sampler else {}
-        for use, found in truths.items():
-            require(found, f"{edits.script.where(use)} reads one prediction for each resampled row")
-        for truth in dict.fromkeys(each for found in truths.values() for each in found):
-            edits.replace(truth, clearing.real(route, truth)[LABELS])
+        if clearing.sampler:
+            clearing.align(route, self._predictions(edits.names), self.rows)
 
-    def _truths(self, names: Names) -> dict[Node, Sequence[Expression]]:
-        """For each use of out-of-fold predictions, the labels beside it, which must stay as many as those."""
-        script, statement = names.script, names.script.statement(self.call)
-        uses: Sequence[Node] = names.readers(statement) if target(statement) else [self.call]
-        return {
-            use: [
-                each.value
-                for call in script.ancestors(use)
-                if isinstance(call, cst.Call)
-                for each in call.args
-                if names.is_same(each.value, self.rows[LABELS])
-            ]
-            for use in uses
-            if getattr(self.known.effect, "predicts", False)
-        }
+    def _predictions(self, names: Names) -> list[Node]:
+        return [names.script.statement(self.call)] if getattr(self.known.effect, "predicts", False) else []
 
 
 def pipeline(edits: Edits, at: Node, resamples: bool, is_named: bool = False) -> str:
@@ -77,26 +62,15 @@ def pipeline(edits: Edits, at: Node, resamples: bool, is_named: bool = False) ->
 
 def pipeline_steps(clearing: Clearing, route: Route, at: Node) -> Iterator[tuple[str, str]]:
     """A word and the code for each step that a pipeline needs."""
+    require(suits_a_pipeline(clearing.edits.names, route), "a step before the folds cannot be one of a pipeline")
     for step in filter(None, [clearing.sampler, *route.steps]):
         if isinstance(step, StandIn):
             yield "sampler", step.code(clearing.edits, at)
         elif isinstance(step, Sampling):
             yield "sampler", _sampler(clearing, step, at)
-        elif transformer := _transformer(clearing, step, at):
+        elif transformer := step.transformer:
+            clearing.require_same(transformer, at)
             yield word_for(clearing.edits.names, transformer), clearing.edits.script.text(transformer)
-
-
-def sampler_code(edits: Edits, step: Sampling, at: Node) -> str:
-    """A helper is wrapped, with whatever else it is given."""
-    script = edits.script
-    if step.sampler:
-        require(made(edits.names, step.sampler)[1].kind != "pipeline", "a pipeline cannot be a step of another")
-        return script.text(step.sampler)
-    function, rest = script.text(step.call.func), elements(target(step.statement))[2:]
-    if [each.value for each in step.call.args] != list(step.inputs) or rest:
-        call = script.text(step.call, dict(zip(step.inputs, ("rows", "labels"), strict=True)))
-        function = f"lambda rows, labels: {call}{'[:2]' * bool(rest)}"
-    return adapter.AS_SAMPLER.format(wrapper=edits.imported(adapter.FUNCTION_SAMPLER, at), function=function)
 
 
 def _sampler(clearing: Clearing, step: Sampling, at: Node) -> str:
@@ -111,14 +85,21 @@ def _sampler(clearing: Clearing, step: Sampling, at: Node) -> str:
     return f"{text} if {edits.condition(step.guard)} else {adapter.NO_STEP}"
 
 
-def _transformer(clearing: Clearing, step: Conversion, at: Node) -> Expression | None:
-    """None for a step that only changes the type of the rows."""
-    names = clearing.edits.names
-    others = [each for each in step.wrappers if not (step.transform and each is step.transform.node)]
-    is_plain = step.holder is step.input and all(last_name(each) in adapter.CHANGES_TYPE for each in others)
-    reason = f"{names.script.where(step.value)} cannot be a step of a pipeline"
-    require(is_plain and not (step.fit and step.side), reason)
-    if step.transformer:
-        require(made(names, step.transformer)[1].kind != "pipeline", reason)
-        clearing.require_same(step.transformer, at)
-    return step.transformer
+def as_argument(clearing: Clearing, at: Node) -> str:
+    """The sampler, or None where the rows are not resampled."""
+    [(_, code)] = pipeline_steps(clearing, Route((cst.Ellipsis(), cst.Ellipsis()), ()), at)
+    return code.replace(adapter.NO_STEP, "None")
+
+
+def suits_a_pipeline(names: Names, route: Route, is_kept: bool = False) -> bool:
+    """A model that `is_kept` gets rows from later code, whose columns must be the ones that it learned from."""
+
+    def suits(step: Conversion) -> bool:
+        others = [each for each in step.wrappers if not (step.transform and each is step.transform.node)]
+        is_plain = step.holder is step.input and all(last_name(each) in adapter.CHANGES_TYPE for each in others)
+        if not step.transformer:
+            return is_plain
+        is_one = made(names, step.transformer)[1].kind != "pipeline" and (only_scales(names, step) or not is_kept)
+        return is_plain and is_one and step.side == FEATURES
+
+    return all(map(suits, route.conversions))

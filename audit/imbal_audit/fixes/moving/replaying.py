@@ -12,7 +12,7 @@ from imbal_audit.fixes.editing.script import Node
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.moving.steps import LABELS, Conversion, Pair, Sampling, rows_read, word_for
-from imbal_audit.fixes.moving.supplies import StandIn
+from imbal_audit.fixes.moving.supplies import StandIn, remade
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.semantics.arrays import frames, reshaping
 
@@ -38,8 +38,11 @@ def replay(clearing: Clearing, route: Route, at: Node, training: Pair, held_out:
 
 def _resampled(clearing: Clearing, step: Sampling, at: Node, training: Pair) -> str:
     edits = clearing.edits
-    clearing.require_same(step.call, at, but=step.inputs)
-    call = edits.script.text(step.call, dict(zip(step.inputs, training, strict=True)))
+    replacing = dict(zip(step.inputs, training, strict=True))
+    if step.sampler and not step.guard and not clearing.is_same(step.sampler, at):
+        replacing[step.sampler] = remade(edits.names, step.sampler).code(edits, at)
+    clearing.require_same(step.call, at, but=replacing)
+    call = edits.script.text(step.call, replacing)
     rest = ["*_"] * (len(elements(target(step.statement))) > 2)
     line = f"{', '.join([*training, *rest])} = {edits.lifted(call, step.statement)}"
     if not step.guard:

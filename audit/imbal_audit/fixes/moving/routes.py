@@ -8,7 +8,7 @@ import libcst as cst
 from imbal_audit.fixes import adapter
 from imbal_audit.fixes.calls import made
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import assigned, base, last_name, target
+from imbal_audit.fixes.editing.nodes import assigned, base, elements, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow
 from imbal_audit.fixes.moving.steps import FEATURES, LABELS, Conversion, Sampling, Step, conversion, sampling
@@ -77,7 +77,7 @@ def _step_to(flow: Flow, first: Sequence[Node], value: Expression, side: int, fi
         return None
     if sampled := sampling(names, assigned(statement)):
         return sampled if sampled.outputs[side] == found else None
-    if not (given := assigned(statement) if found.changes else names.assigned_to(found)):
+    if not (given := assigned(statement)) or elements(target(statement)):
         return None
     step, changed = conversion(names, statement, given, side, fit), target(statement)
     if found.changes:  # as in `X[columns] = scaler.fit_transform(X[columns])`

@@ -16,7 +16,6 @@ from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.pipelines import pipeline, pipeline_steps
 from imbal_audit.fixes.moving.routes import Route
-from imbal_audit.fixes.moving.steps import only_scales
 from imbal_audit.fixes.unfixable import require
 
 # What each result would be without the pipeline.
@@ -108,8 +107,6 @@ class Tuning(NamedTuple):
             clearing.require_no_rows(folds)
             clearing.stratify(folds)
         transformers = [step for step in route.conversions if step.fit]
-        is_alike = not clearing.sampler or all(only_scales(names, step) for step in transformers)
-        require(is_alike, "the search would select other features than later code does")
         is_shared = len(search.fits(names)) > 1
         steps = list(pipeline_steps(clearing, route, self.call if is_shared else made))
         changes = search.with_steps(edits, steps, bool(clearing.sampler))

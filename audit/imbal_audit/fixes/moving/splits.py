@@ -1,6 +1,7 @@
 """Hold-outs and hand-written loops over folds: the real rows are split, and the steps come after."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import libcst as cst
@@ -22,10 +23,10 @@ from imbal_audit.fixes.editing.nodes import (
 )
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
-from imbal_audit.fixes.moving.flow import is_a_look
+from imbal_audit.fixes.moving.flow import beside_predictions, is_a_look
 from imbal_audit.fixes.moving.replaying import is_reindexed, replay, require_any_rows_suit
 from imbal_audit.fixes.moving.routes import Route
-from imbal_audit.fixes.moving.steps import Pair, rows_read
+from imbal_audit.fixes.moving.steps import Sampling, rows_read
 from imbal_audit.fixes.unfixable import require
 
 
@@ -135,6 +136,7 @@ class FoldLoop(NamedTuple):
     call: cst.Call
     rows: tuple[Expression, Expression]
     takes: dict[tuple[int, int], list[cst.Subscript]]  # by part, training first, and by side
+    outputs: list[Node]  # the statements that make or fill arrays of out-of-fold predictions
 
     @classmethod
     def find(cls, names: Names, call: cst.Call) -> "FoldLoop | None":
@@ -144,24 +146,37 @@ class FoldLoop(NamedTuple):
             return None
         indices = elements(loop.target if loop.iter is call else [None, *elements(loop.target)][-1])
         takes: dict[tuple[int, int], list[cst.Subscript]] = {}
+        outputs: list[Node] = []
         for part, index in enumerate(filter(None, map(names.binding, indices))):
             for read in names.readers_of(index):
                 take = next((each for each in script.ancestors(read) if key(each) is read), None)
-                if isinstance(take, cst.Subscript):
+                filled = [
+                    each for each in names.of_all(base(take or read)) if each.changes and script.holds(loop, each.name)
+                ]
+                if part and take and filled:
+                    outputs += [each.statement for each in names.of_all(base(take))]
+                elif isinstance(take, cst.Subscript):
                     takes.setdefault((part, int(not names.is_same(base(take), features))), []).append(take)
                 elif not is_a_look(names, read):
                     return None
         labels = [base(take) for (_, side), each in takes.items() for take in each if side]
-        if len(takes) != 4 or len(indices) != 2 or not all(names.is_same(labels[0], each) for each in labels):
+        if (
+            not takes.keys() >= {(0, 0), (0, 1), (1, 0)}
+            or len(indices) != 2
+            or not all(names.is_same(labels[0], each) for each in labels)
+        ):
             return None
         given = folds.argument("labels")
         is_plain = len(call.args) == 1 or (len(call.args) == 2 and given and names.is_same(given, labels[0]))
-        return cls(call, (features, labels[0]), takes) if is_plain and isinstance(labels[0], cst.Name) else None
+        return (
+            cls(call, (features, labels[0]), takes, outputs) if is_plain and isinstance(labels[0], cst.Name) else None
+        )
 
     def replaced(self, names: Names) -> list[Node]:
         return [
             *(each.value for each in self.call.args),
             *(base(take) for each in self.takes.values() for take in each),
+            *beside_predictions(names, self.outputs, self.rows),
         ]
 
     def mend(self, clearing: Clearing, route: Route) -> None:
@@ -174,7 +189,10 @@ class FoldLoop(NamedTuple):
             edits.replace(given.value, text)
         if clearing.stratify(receiver(self.call)) and len(self.call.args) == 1:
             edits.wrap(self.call.args[0].value, "", f", {real[1]}")
-        taken = {each: _taken(names, route, real, each[1], takes[0]) for each, takes in self.takes.items()}
+        taken = {
+            (part, side): _taken(clearing, route, real[side], side, self.takes[0, side][0], self.takes[part, 0][0])
+            for part, side in product(range(2), repeat=2)
+        }
         variables = {each: found for each, takes in self.takes.items() if (found := _variable(names, takes))}
         require_any_rows_suit(names, list(variables.values()))
         words = {each: found.name.value for each, found in variables.items()}
@@ -194,6 +212,8 @@ class FoldLoop(NamedTuple):
         for each, takes in self.takes.items():
             for take in takes:
                 edits.replace(take, taken[each])
+        if clearing.sampler:
+            clearing.align(route, self.outputs, self.rows)
 
 
 def _variable(names: Names, takes: list[cst.Subscript]) -> Binding | None:
@@ -202,15 +222,19 @@ def _variable(names: Names, takes: list[cst.Subscript]) -> Binding | None:
     return next((each for each in made if [names.assigned_to(each)] == takes), None)
 
 
-def _taken(names: Names, route: Route, real: Pair, side: int, take: cst.Subscript) -> str:
+def _taken(clearing: Clearing, route: Route, rows: str, side: int, take: cst.Subscript, part: cst.Subscript) -> str:
     """A sampler numbers its rows anew. The real ones may have any index, so they are taken by position."""
-    script = names.script
-    rows, positions = real[side], script.text(key(take) or take)
-    is_transformed = any(step.side == side for step in route.conversions if step.wrappers)
+    names, sampler, given = clearing.edits.names, clearing.sampler, route.start[side]
+    script, positions = names.script, names.script.text(key(part) or part)
     if is_attribute(take.value, calls.LOCATES):
         return adapter.BY_POSITION.format(rows=rows, positions=positions)
-    made = [names.value(each) for each in names.reads(rows) if script.is_before(each, take)][-1:]
-    if not (side or is_transformed) or any(adapter.MAKES_ARRAY.search(script.text(each)) for each in made):
-        return script.text(take, {base(take): rows})
+    given = (
+        sampler.inputs[side]
+        if isinstance(sampler, Sampling) and sampler.outputs[side] in names.of_all(given)
+        else given
+    )
+    is_transformed = any(step.side == side for step in route.conversions if step.wrappers)
+    if not (side or is_transformed) or adapter.MAKES_ARRAY.search(script.text(names.value(given))):
+        return script.text(take, {base(take): rows, key(take): positions})
     require(side or not script.words & adapter.TEXT_READERS, "the real rows may be a list of texts")
     return adapter.TAKEN.format(rows=rows, positions=positions)

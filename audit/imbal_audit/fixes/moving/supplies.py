@@ -11,13 +11,14 @@ from imbal_audit.fixes.adapter import Importable
 from imbal_audit.fixes.calls import all_known, known, made
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Binding, Names
-from imbal_audit.fixes.editing.nodes import assigned, elements, last_name
+from imbal_audit.fixes.editing.nodes import assigned, elements, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.steps import Sampling, require_a_movable_sampler, sampling, unwrapped
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding
 
+CHOSEN = "chosen_sampler"
 _LITERALS = (cst.BaseNumber, cst.SimpleString, cst.Dict, cst.List, cst.Tuple)
 
 
@@ -26,6 +27,10 @@ class StandIn(NamedTuple):
 
     code: Callable[[Edits, Node], str]
     is_optional: bool = False  # it may be None
+
+    @classmethod
+    def variable(cls, name: str) -> "StandIn":
+        return cls(lambda *_: name, is_optional=True)
 
 
 class Supply(NamedTuple):
@@ -36,7 +41,7 @@ class Supply(NamedTuple):
     real: Mapping[Node, Expression | str]  # what takes the place of an expression, or of a variable's value
     sampler: Sampling | StandIn | None = None
     statements: Collection[Node] = ()  # that only resample, and go if nothing needs them
-    pinned: Collection[Node] = ()  # those of them that stay in any case
+    becoming: Mapping[Node, str] = {}  # a line that takes the place of such a statement, or follows it if it stays
 
     @property
     def place(self) -> Node:
@@ -92,6 +97,31 @@ def guard(names: Names, step: Sampling) -> cst.If | None:
     return branch if is_in_place and is_first and isinstance(branch, cst.If) else None
 
 
+def sampler_code(edits: Edits, step: Sampling, at: Node) -> str:
+    """As one step of a pipeline. A helper, or a pipeline of samplers, is wrapped."""
+    script = edits.script
+    if step.sampler and made(edits.names, step.sampler)[1].kind != "pipeline":
+        return script.text(step.sampler)
+    function, rest = script.text(step.call.func), elements(target(step.statement))[2:]
+    if [each.value for each in step.call.args] != list(step.inputs) or rest:
+        call = script.text(step.call, dict(zip(step.inputs, ("rows", "labels"), strict=True)))
+        function = f"lambda rows, labels: {call}{'[:2]' * bool(rest)}"
+    return adapter.AS_SAMPLER.format(wrapper=edits.imported(adapter.FUNCTION_SAMPLER, at), function=function)
+
+
+def chosen(edits: Edits, step: Sampling, at: Node) -> Supply:
+    """Each branch leaves its sampler in one variable, which `at` can read. It is None where none is chosen."""
+    names, script = edits.names, edits.script
+    steps, region, name = rivals(names, step, at), script.outermost(step.statement, at), edits.fresh(CHOSEN)
+    if not names.always_precedes(step.statement, at):
+        edits.insert_before(region, [f"{name} = None"])
+    attempts = [each.body for each in script.all(cst.Try, region) if not names.always_precedes(step.statement, at)]
+    untried = [each.statement for each in steps if not any(script.holds(body, each.call) for body in attempts)]
+    becoming = {each.statement: f"{name} = {sampler_code(edits, each, region)}" for each in steps}
+    # One that has a fallback still runs, so that it is chosen only if it succeeds.
+    return supply_of(names, steps, StandIn.variable(name))._replace(statements=untried, becoming=becoming)
+
+
 def remade(names: Names, sampler: Expression, site: Site | None = None) -> StandIn:
     """For any place in any file. `site` calls the function that it is made in."""
     reason = f"the sampler on {names.script.where(sampler)} is made with values that other code does not have"
@@ -108,7 +138,7 @@ def remade(names: Names, sampler: Expression, site: Site | None = None) -> Stand
             module, _, word = names.imported_as(whole).rpartition(".")
             if found and module:
                 replacing[whole] = edits.imported(Importable(module, word), at)
-            elif names.of(name):
+            elif names.of(name) and (edits.names is not names or names.changed(name, at)):
                 replacing[name] = code(edits, at, *_constant(names, name, site, reason))
         return names.script.text(node, replacing)
 

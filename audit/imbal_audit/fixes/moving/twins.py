@@ -13,7 +13,7 @@ from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import all_known, known, reads_only_columns
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Binding, Names
-from imbal_audit.fixes.editing.nodes import assigned, base, elements, last_name, target
+from imbal_audit.fixes.editing.nodes import assigned, base, elements, is_name, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow, is_a_glance, is_summarised
 from imbal_audit.fixes.moving.steps import require_a_transform
@@ -48,7 +48,8 @@ class Lineage:
         self.steps.sort(key=self.names.script.start)
 
     def stands_for(self, binding: Binding) -> Expression | str | None:
-        value = None if binding.changes else self.names.assigned_to(binding)
+        is_state = "." in binding.name.value and binding not in self.flow.bindings  # of an object, which is kept
+        value = None if binding.changes or is_state else self.names.assigned_to(binding)
         other = self.real.get(binding.name) or (value and self.real.get(value))
         return other or (
             value if isinstance(value, cst.Name) and len(self.names.made_by(binding.statement)) < 3 else None
@@ -207,8 +208,8 @@ class Twins:
         at = self._places.get(read, read)
         found = [self._kept(each, at) for each in found]
         is_changed = any(not isinstance(each, str) and names.changed(each, at, self._gone) for each in found)
-        is_name = found[0].isidentifier() if isinstance(found[0], str) else isinstance(found[0], cst.Name)
-        is_plain = is_name or (read in self._lineage.wanted and not isinstance(found[0], str))
+        is_a_name = is_name(found[0]) if isinstance(found[0], str) else isinstance(found[0], cst.Name)
+        is_plain = is_a_name or (read in self._lineage.wanted and not isinstance(found[0], str))
         if is_changed or not is_plain or names.binding(read):
             return None
         return next((each for each in found if each is not read), None)
@@ -233,7 +234,7 @@ class Twins:
 
     def _twin(self, word: str) -> str:
         if word in self._renamed and word not in self._twins:
-            stem = untold(word) if untold(word).isidentifier() else "rows"
+            stem = untold(word) if is_name(untold(word)) else "rows"
             self._twins[word] = self._edits.fresh(f"{stem}_{self._suffix}", f"{word}_{self._suffix}")
         return self._twins.get(word, word)
 
@@ -314,7 +315,7 @@ def needed(
 
     def is_read(binding: Binding, new_names: set[str]) -> bool:
         word, other = binding.name.value, lineage.aliases.get(binding)
-        if word in script.unread_words or (word in outside and not names.function_around(binding.name)):
+        if names.is_read_outside(binding, outside):
             return True
         for read in names.readers_of(binding):
             owner = next((owners[each] for each in (read, *script.ancestors(read)) if each in owners), read)

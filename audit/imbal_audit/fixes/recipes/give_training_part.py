@@ -1,10 +1,13 @@
 """IMB101 and IMB107: a call that is given all rows, although they are split anyway, is given the training part."""
 
-from imbal_audit.fixes import calls
+from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import known
+from imbal_audit.fixes.editing.names import Names
+from imbal_audit.fixes.editing.nodes import last_name
+from imbal_audit.fixes.editing.script import Expression
 from imbal_audit.fixes.moving.flow import Flow
 from imbal_audit.fixes.moving.splits import Holdout
-from imbal_audit.fixes.moving.steps import require_a_transform
+from imbal_audit.fixes.moving.steps import require_a_transform, unwrapped
 from imbal_audit.fixes.moving.supplies import samplings
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
@@ -22,6 +25,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
             return None
     else:
         return None
+    given = [_unconverted(names, each) for each in given]
     splits = [each for each in Holdout.all(names) if given and all(map(names.is_same, given, each.rows))]
     if not splits:
         return None
@@ -43,3 +47,8 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
     for node, part in zip(given, parts[::2], strict=False):
         edits.replace(node, part.name.value)
     return project.repair("use only the training part")
+
+
+def _unconverted(names: Names, rows: Expression) -> Expression:
+    inner = unwrapped(names, rows) if last_name(rows) in adapter.CHANGES_TYPE else None
+    return _unconverted(names, inner) if inner else rows

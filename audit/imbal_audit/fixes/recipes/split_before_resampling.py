@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import libcst as cst
 
-from imbal_audit.fixes import calls
+from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import all_known, known
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
@@ -61,7 +61,12 @@ def _by_hand(edits: Edits, balancing: Balancing, hoist: Hoist) -> None:
     for each in (each for node in statements for each in script.all(cst.Comparison, node)):
         is_apart = isinstance(each.left, cst.Name) and len(roots) == 1 and not names.depends_on(each.left, roots[0])
         require(not (is_apart and balancing.is_a_test(each)), f"{script.where(each)} picks rows by other labels")
-    takes = [each for node in statements for each in script.all(cst.Subscript, node) if last_name(each.value) == "iloc"]
+    takes = [
+        each
+        for node in statements
+        for each in script.all(cst.Subscript, node)
+        if last_name(each.value) == adapter.POSITIONS
+    ]
     series = [each for each in roots[1:] if isinstance(constant(key(names.value(each))), str)]
     renumbered = [each for each in roots if each in series or any(names.is_same(each, base(take)) for take in takes)]
     replacing = dict(hoist.mend(roots, statements, labels, classes, renumbered))

@@ -1,0 +1,21 @@
+"""IMB101 and IMB102: a function returns the real rows with its sampler, which only that function can choose."""
+
+from imbal_audit.fixes.moving.returning import Returning, result_of
+from imbal_audit.fixes.moving.steps import require_a_movable_sampler, sampling
+from imbal_audit.fixes.moving.supplies import CHOSEN, chosen, sites, supply_of
+from imbal_audit.fixes.project import EditedProject
+from imbal_audit.report.finding import Finding, Repair
+
+
+def propose(finding: Finding, project: EditedProject) -> Repair | None:
+    (names, cause), *callers = sites(project, finding)
+    step = sampling(names, cause)
+    if not (callers and step and step.sampler and (result := result_of(supply := supply_of(names, [step])))):
+        return None
+    require_a_movable_sampler(names, step.sampler)
+    returning = Returning(project, supply, result, callers[0])
+    if (switch := returning.earlier_switch()) and CHOSEN in names.script.text(names.function_around(cause) or cause):
+        returning.take_over(switch)
+    else:
+        Returning(project, chosen(project.edits(names), step, result), result, callers[0]).hand_over()
+    return project.repair("return the real rows and the sampler, and resample each training part")
