@@ -22,7 +22,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SelectFromModel, SelectKBest
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.metrics import accuracy_score, adjusted_rand_score, f1_score, r2_score, roc_auc_score
-from sklearn.model_selection import KFold, cross_val_score, train_test_split
+from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -276,7 +276,10 @@ LEAKS = {
         "copies under new ids": copies_under_new_ids,
         "scaled and filtered": lambda: smote_then(scale_and_filter, hold_out),
     },
-    "IMB102": {"an out-of-bag score beside an honest one": lambda: out_of_bag(lambda model: model.oob_score_)},
+    "IMB102": {
+        "predefined folds": lambda: predefined_folds(SMOTE().fit_resample),
+        "an out-of-bag score beside an honest one": lambda: out_of_bag(lambda model: model.oob_score_),
+    },
     "IMB103": {
         "thinned and sliced by hand": lambda: thin_a_local_table(slice_by_hand),
         "balanced and sliced by hand": lambda: thin(lambda rows: np.random.choice(rows, 90, False), slice_by_hand),
@@ -285,6 +288,7 @@ LEAKS = {
         "slices of a container": slices_of_a_container,
     },
     "IMB107": {
+        "a selector, then another split": lambda: select_then_split_again(1),
         "the user's own encoder": lambda: transform_then_cross_validate(LearnsFromLabels()),
         "a selector around a fitted model": select_by_a_fitted_model,
     },
@@ -386,7 +390,49 @@ def a_wrapper_that_splits():
     f1_score(model.d, model.predict(model.b))
 
 
+def two_models_agree():
+    a, b, c, _ = split()
+    accuracy_score(fit(a, c).predict(b), fit(*noise()).predict(b))
+
+
+def select_in_each_fold():
+    X, y = noise()
+    X[:, 0] += 3 * y
+    for train, test in KFold(4).split(X):
+        kept = SelectKBest(k=1).fit(X[train], y[train]).get_support()
+        fit(X[train][:, kept], y[train]).score(X[test][:, kept], y[test])
+
+
+def select_then_split_again(seed):
+    a, _, c, _ = train_test_split(*(rows := noise()), random_state=seed)
+    hold_out(SelectKBest(k=2).fit(a, c).transform(rows[0]), rows[1])
+
+
+def equal_rows_of_one_group():
+    X, y = noise()
+    group = np.repeat(np.arange(600), 1 + 4 * y)
+    cross_val_score(LogisticRegression(), X[group], y[group], groups=group, cv=GroupKFold(2))
+    list(GroupKFold(2).split(X[group], y[group], group))
+
+
+def filter_on_a_category():
+    rows = frame().assign(is_transfer=lambda rows: (rows.label == 1) | (rows.index % 5 == 0))
+    hold_out(rows[rows.is_transfer][["a", "b"]], rows[rows.is_transfer].label)
+
+
+def predefined_folds(change):
+    a, b, c, d = split()
+    (a, c), (b, d) = SMOTE().fit_resample(a, c), change(b, d)
+    cross_val_score(LogisticRegression(), np.r_[a, b], np.r_[c, d], cv=PredefinedSplit([-1] * len(c) + [0] * len(d)))
+
+
 SOUND = {
+    "two models that are compared": two_models_agree,
+    "a selector in each fold": select_in_each_fold,
+    "a selector, then the same split": lambda: select_then_split_again(0),
+    "equal rows of one group": equal_rows_of_one_group,
+    "a filter on a category": filter_on_a_category,
+    "predefined folds that score real rows": lambda: predefined_folds(lambda *rows: rows),
     "a refit after a score": lambda: refit_then_predict(lambda model, b, d: model.score(b, d)),
     "a refit after a prediction": lambda: refit_then_predict(lambda model, b, _: model.predict(b)),
     "guessed labels, scored": lambda: guessed_labels(lambda model, b, d: model.score(b, d)),

@@ -16,10 +16,12 @@ _RUN_BY_CHANCE = 1e-9
 _CLEAN_CLASS = 0.1  # the share of twins in a class that was not drawn again, as a bootstrap draws them all
 
 
-def examine_whole(memory: Memory, rows: ObservedRows) -> LeakCause | None:
+def examine_whole(memory: Memory, rows: ObservedRows, grouped: bool = False) -> LeakCause | None:
     """Rows that are about to be split. A loop that splits the same ones again has them examined once."""
-    if rows.X is None or (key := (rows.content, rows.y is None)) in memory.examined:
+    if rows.X is None or (key := (rows.content, rows.y is None, grouped)) in memory.examined:
         return None
+    if grouped and not any(draw.repeats for draw in list(memory.draws)):  # a group's rows may well be equal
+        return find_thinning(memory, rows)
     cause = (
         find_thinning(memory, rows)
         or _find_bootstrap(memory, rows)
@@ -54,9 +56,9 @@ def _rejoin(memory: Memory, scored: ObservedRows, trained: ObservedRows | None) 
     if not 1 / 2 < odds_of(scored.classes.counts, rare) / odds_of(latest.classes.counts, rare) < 2:
         return None
     memory.examined.append(key)
-    if not (isinstance(values, np.ndarray) and values.shape[1:] == scored.values.shape[1:]):
-        return None
-    return ObservedRows(np.concatenate([values, scored.values]), np.concatenate([latest.labels, scored.labels]))
+    parts = [each for each in (values, scored.values) if isinstance(each, np.ndarray)]
+    X = np.concatenate(parts) if len(parts) == 2 and parts[0].shape[1] == parts[1].shape[1] else None
+    return ObservedRows(X, np.concatenate([latest.labels, scored.labels]))
 
 
 def _find_made_up(memory: Memory, rows: ObservedRows, n_train: int = 0) -> LeakCause | None:

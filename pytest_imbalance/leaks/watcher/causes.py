@@ -137,6 +137,10 @@ class LabelFit(LeakCause):
                 return True
         return bool(2 * self._find(rows).sum() > rows.rows)
 
+    def spares(self, rows: ObservedRows) -> bool:
+        """Whether it has seen only other rows of its output."""
+        return self._new_columns is None and not self._find(rows).any()
+
     def follow(self, given: ObservedRows, made: ObservedRows) -> None:
         if len(self._forms) < _MOST_FORMS and (seen := self._find(given)).any():
             self._learn(made, seen)

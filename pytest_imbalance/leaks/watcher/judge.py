@@ -49,8 +49,8 @@ class Judge(NamedTuple):
         leak = ObservedLeak(kind, f"{cause.name}'s {phrase}", cause.verb, cause.place, here(), find_importing())
         self.log.report(cause.token, leak, proven)
 
-    def check_split(self, rows: ObservedRows, use: Use, weights: Any = None) -> LeakCause | None:
-        cause = self.memory.find_cause(rows) or by_hand.examine_whole(self.memory, rows)
+    def check_split(self, rows: ObservedRows, use: Use, weights: Any = None, groups: Any = None) -> LeakCause | None:
+        cause = self.memory.find_cause(rows) or by_hand.examine_whole(self.memory, rows, groups is not None)
         if cause:
             self.report(Charge(cause, use, use.is_certain), rows, Scoring(weights=weights))
         return cause
@@ -59,7 +59,8 @@ class Judge(NamedTuple):
         split = KnownTable(cause, split=new_token(), examined=test.labels is not None, whole=whole.label_order)
         labels = frozenset(each.label_changes for each in test.labellings if each is test or each.has_a_rare_class)
         self.memory.note_part(train, split._replace(held_out=False, other_rows=test.rows))
-        self.memory.note_part(test, split._replace(held_out=True, other_rows=train.rows, labels=labels))
+        cause = None if isinstance(cause, LabelFit) and cause.spares(test) else cause
+        self.memory.note_part(test, split._replace(cause=cause, held_out=True, other_rows=train.rows, labels=labels))
         self.memory.calls += 1
         self.memory.training_sizes.add(train.rows)
 
@@ -96,6 +97,12 @@ class Judge(NamedTuple):
         part = self.memory.find_part(given)
         for cause in self.memory.causes:
             cause.follow(given, made)
+        if supervised:  # an earlier fit that came to the same output no longer answers for it
+            earlier = [
+                each for each in self.memory.causes if isinstance(each, LabelFit) and each.token != supervised.token
+            ]
+            same = [each for each in earlier if each.made(made) and not each.made(given)]
+            self.memory.causes = [each for each in self.memory.causes if each not in same]
         if supervised and (
             given.content == supervised.rows.content
             or is_seen(supervised.rows, given, part.other_rows if part.held_out else None)
@@ -103,9 +110,6 @@ class Judge(NamedTuple):
             seen = supervised.rows.holds(given.prints)
             self.memory.add(fit := LabelFit(supervised, given, made, seen))
             part = part._replace(cause=part.cause or (fit if seen.all() else None))
-        elif supervised:  # it has come to the same output without these labels, so seeing them made no difference
-            same = [each for each in self.memory.causes if isinstance(each, LabelFit) and each.made(made)]
-            self.memory.causes = [each for each in self.memory.causes if each not in same or each.made(given)]
         if part != KnownTable():
             self.memory.note_part(made, part)
 
@@ -128,8 +132,11 @@ class Judge(NamedTuple):
 
     def check_metric(self, truth: Any, values: Any, scoring: Scoring) -> None:
         """Where `values` are no prediction that was seen, as with another framework, the labels alone must tell."""
-        if any(made.output is truth for made in self.memory.predictions.copy()):  # the arguments are swapped
-            truth, values = values, truth
+        outputs = {id(made.output) for made in self.memory.predictions.copy()}
+        is_output = [not outputs.isdisjoint({id(each), id(getattr(each, "base", None))}) for each in (truth, values)]
+        if all(is_output):  # two models are compared with each other
+            return
+        truth, values = (values, truth) if is_output[0] else (truth, values)
         labels = ObservedRows(None, truth)
         # Two models can predict alike, so the very same object counts before the latest.
         predictions = sorted(self.memory.predictions.copy(), key=lambda made: made.output is values)

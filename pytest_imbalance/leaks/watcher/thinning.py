@@ -108,8 +108,10 @@ def _find_source(memory: Memory, rows: ObservedRows, labels: Labels) -> Thinning
 def _is_thinned(values: Array, rare: Array, source: Any, rare_in_source: Array, factor: float) -> bool:
     ours, theirs = Profile.of(values[rare]), Profile.of(_take(source, rare_in_source))
     mine, others = np.nonzero(ours.match(theirs))
-    if not len(mine) or len(rare) % rare.sum() == 0:
-        return bool(len(mine))
+    if not len(mine) or any(np.isin(column, column[rare_in_source]).sum() == len(rare) for column in source.T):
+        return False  # or they are all the rows of the categories in which the rare class occurs
+    if len(rare) % rare.sum() == 0:
+        return True
     kept, offered = (
         _relative(values[:, ours.columns[mine]], rare),
         _relative(source[:, theirs.columns[others]], rare_in_source),

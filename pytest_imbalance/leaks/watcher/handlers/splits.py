@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_imbalance.evidence.inputs.columns import count_rows
+from pytest_imbalance.evidence.inputs.columns import count_rows, take_rows
 from pytest_imbalance.evidence.model_parts import is_frozen
 from pytest_imbalance.leaks.watcher.causes import LeakCause, ModelFit
 from pytest_imbalance.leaks.watcher.diagnosis import Charge
@@ -46,7 +46,7 @@ def on_folds(call: HookedCall) -> Steps:
     rows = call.read(call.at(1), call.at(2)) if call.scope.is_users else None
     if rows:
         hook_own_models()
-        call.judge.check_split(rows, FOLDS)
+        call.judge.check_split(rows, FOLDS, groups=call.at(3))
     folds = yield call.scope
     return _observe_folds(call, folds, rows and rows.keep()) if isinstance(folds, Iterator) else None
 
@@ -84,11 +84,22 @@ def on_out_of_fold_prediction(call: HookedCall) -> Steps:
 
 def check_folds(call: HookedCall, rows: ObservedRows, use: Use, weights: Any = None) -> LeakCause | None:
     if call.scope.is_users:
-        return call.judge.check_split(rows, use, weights)
+        named = call.named
+        scored = _find_scored(rows, named.get("cv", getattr(call.at(0), "cv", None)))
+        return call.judge.check_split(scored, use, weights, named.get("groups"))
     known = [*call.judge.memory.resamplings, *(call.scope.own or ())]
     if cause := next((cause for cause in reversed(known) if cause.made(rows)), None):
         call.judge.report(Charge(cause, use, use.is_certain))
     return cause
+
+
+def _find_scored(rows: ObservedRows, cv: Any) -> ObservedRows:
+    """Folds that are given in advance may keep resampled rows on their training side."""
+    folds = list(cv.split()) if hasattr(cv, "test_fold") else cv if isinstance(cv, list | tuple) else None
+    if not folds or rows.X is None or rows.labels is None:
+        return rows
+    scored = np.unique(np.concatenate([np.arange(rows.rows)[test] for _, test in folds]))
+    return rows if len(scored) == rows.rows else ObservedRows(take_rows(rows.X, scored), rows.labels[scored])
 
 
 def check_listed_folds(call: HookedCall, training: ModelFit, cv: Any) -> None:

@@ -73,13 +73,15 @@ def _requires_labels(transformer: Any) -> bool:
 
 @lru_cache(maxsize=1024)
 def _reads_y(kind: Any) -> bool:
-    """Whether `fit` requires labels and reads them, or is the user's own and reads them without handing them on."""
+    """Whether `fit` requires labels and reads them, or is the user's own and learns from them itself."""
     fit = inspect.unwrap(kind.fit) if hasattr(kind, "fit") else None
     if not isinstance(fit, FunctionType) or not (y := inspect.signature(fit).parameters.get("y")):
         return False
-    loads = (step.argval for step in dis.get_instructions(fit) if _LOADS_A_VARIABLE.match(step.opname))
+    steps = list(dis.get_instructions(fit))
+    loads = (step.argval for step in steps if _LOADS_A_VARIABLE.match(step.opname))
     is_own = not is_library(kind.__module__) and _HANDS_Y_ON.isdisjoint(fit.__code__.co_names)
-    return (y.default is y.empty or is_own) and any("y" in np.atleast_1d(names) for names in loads)
+    learns = is_own and any(step.opname == "STORE_ATTR" for step in steps)
+    return (y.default is y.empty or learns) and any("y" in np.atleast_1d(names) for names in loads)
 
 
 def _is_a(kind: type, *names: str) -> bool:
