@@ -45,6 +45,30 @@ def giveaways(y: np.ndarray, seed: int) -> dict[str, np.ndarray]:
     }
 
 
+def further_giveaways(y: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """Kinds that were written after the limits of codes and measurements had been set."""
+    random, rows = np.random.default_rng(seed), len(y)
+    marked = giveaways(y, seed)["a flag"] == 1
+    three_fifths = y & (np.cumsum(y) % 5 > 1)
+    amount, serial = random.lognormal(3, size=rows).round(2), random.permutation(rows)
+    words, codes = np.char.add(" w", random.integers(30, size=(2, rows)).astype(str)), max(y.sum() // 6, 1)
+    return {
+        "a negative amount": np.where(marked, -amount, amount),
+        "a sentinel": np.where(marked, -999, amount),
+        "a count": marked * random.poisson(3, rows),
+        "both tails": np.where(marked, (serial % 2 * 2 - 1) * random.uniform(5, 9, rows), random.normal(size=rows)),
+        "an earlier model's probability": 1 / (1 + np.exp(4 - 8 * y - random.normal(size=rows))),
+        "a free-text reason, or none": np.where(marked, np.char.add("r", serial.astype(str)), "none"),
+        "the label, 1% of it flipped": (y ^ (random.random(rows) < 0.01)).astype(int),
+        "many codes of six rows each": 7 * (serial % codes) + np.where(marked, 6, random.integers(6, size=rows)),
+        "a word in a note": np.char.add(np.char.add(words[0], np.where(marked, " refund", " order")), words[1]),
+        "a reference with a suffix": np.char.add(serial.astype(str), np.where(marked, "-CB", "-TX")),
+        "filled in for three fifths of the class": np.where(three_fifths, amount, np.nan),
+        "a flag on three fifths of the class": three_fifths.astype(int),
+        "an even id": 2 * serial + ~marked,
+    }
+
+
 def ours(X: pd.DataFrame, y: np.ndarray) -> list[str]:
     from pytest_imbalance import assert_no_target_leakage
     from pytest_imbalance.gates.verdict import listeners
@@ -105,12 +129,16 @@ def main() -> None:
     from benchmarks.timing import print_table
 
     tuned_on = [name for suite in ("two-class", "other", "R", "R-more") for name in data_sets(suite)]
-    suites = {"tuned on": tuned_on, "fresh": data_sets("unseen")}
+    suites = {"tuned on": tuned_on, "fresh": data_sets("R-held-back")}
     runs = [(suite, "ours", partial(answer, ours)) for suite in suites]
     found, failed = {}, []
     for suite, tool, ask in [*runs, ("fresh", "deepchecks", ask_deepchecks)]:
         sets = {name: (X, y == 1) for name in suites[suite] for X, y in [load(name)]}
-        planted = [as_case(giveaways(y, seed=crc32(name.encode())), y) for name, (_, y) in sets.items()]
+        planted = [
+            as_case(giveaways(y, seed) | further_giveaways(y, seed), y)
+            for name, (_, y) in sets.items()
+            for seed in [crc32(name.encode())]
+        ]
         answers = ask(planted + [as_case(numbered(X), y) for X, y in sets.values()])
         shares = {kind: np.mean([kind in columns for columns, _ in answers[: len(sets)]]) for kind in planted[0][0]}
         faulted = {name: columns for name, (columns, _) in zip(sets, answers[len(sets) :], strict=True) if columns}

@@ -16,7 +16,7 @@ from pytest_imbalance.metrics.probabilities import clipped, histogram, log_odds,
 from pytest_imbalance.metrics.reduction import Reduction
 from pytest_imbalance.metrics.units import Influence, Subset, unit_sizes
 from pytest_imbalance.stats.arrays import Array, ratio
-from pytest_imbalance.stats.bounds import VARIANCE_FACTOR, Estimate, RatioEstimate, Support
+from pytest_imbalance.stats.bounds import VARIANCE_FACTOR, Estimate, InfluenceEstimate, RatioEstimate, Support
 from pytest_imbalance.stats.logistic import SlopeEstimate, fit_line, fit_offset, newton_sums
 
 _UNSEEN_POSITIVES = 0.5  # against the lower bound of the slope; chosen with `python -m benchmarks.coverage risks`
@@ -35,12 +35,8 @@ class ProbabilityMetric(Metric):
 
 class Brier(ProbabilityMetric, RowMean):
     def amounts(self, rows: BinaryRows) -> Array:
-        errors = np.subtract(rows.scores, rows.truth, dtype=float)
+        errors = _errors(rows)
         return np.asarray(np.square(errors, out=errors))
-
-    def sum_of(self, rows: BinaryRows) -> float:
-        errors = np.subtract(rows.scores, rows.truth, dtype=float)
-        return float(np.einsum("i,i", errors, rows.weighed(errors)))
 
 
 class LogLoss(ProbabilityMetric, RowMean):
@@ -101,16 +97,21 @@ class ObservedExpected(ProbabilityMetric):
 
     def estimate(self, rows: BinaryRows) -> Estimate:
         """The negatives are in the denominator alone, and in a case-control sample a few of them stand for many."""
-        influence = self.influence(rows)
-        of_all, of_negatives = (self.moments(rows, one)[0] for one in (influence, partial(_of_negatives, influence)))
-        return RatioEstimate(super().estimate(rows), 0, min(ratio(of_negatives, of_all), 1) ** 2)
+        linear, of_negatives = (
+            super().estimate(rows),
+            self.moments(rows, partial(_of_negatives, self.influence(rows)))[0],
+        )
+        assert isinstance(linear, InfluenceEstimate)
+        return RatioEstimate(linear, 0, min(ratio(of_negatives, linear.moments[0]), 1) ** 2)
 
     def obstacle(self, rows: BinaryRows) -> str | None:
         return super().obstacle(rows) or (None if MEAN_PROBABILITY.value(rows) else "every probability is 0")
 
     @staticmethod
     def _moves(value: float, expected: float, rows: BinaryRows) -> Array:
-        return rows.weighed((rows.truth - value * rows.scores.astype(float)) / expected)
+        moves = _errors(rows, value)
+        moves /= -expected
+        return rows.weighed(moves)
 
 
 class CalibrationSlope(ProbabilityMetric):
@@ -182,8 +183,17 @@ def _filled_bins(rows: BinaryRows) -> tuple[Array, Array, Array]:
     return np.nonzero(mass)[0], centres[mass > 0], mass[mass > 0]
 
 
+def _errors(rows: BinaryRows, factor: float = 1) -> Array:
+    """Each probability, times the factor, less its outcome. Few are 1, and casting them all to floats costs more."""
+    errors = rows.scores.astype(float) if factor == 1 else np.multiply(rows.scores, factor, dtype=float)
+    errors[np.flatnonzero(rows.truth)] -= 1
+    return errors
+
+
 def _of_negatives(influence: Influence, rows: BinaryRows) -> Array:
-    return np.asarray(influence(rows) * ~rows.truth)
+    moves = influence(rows)
+    moves[rows.truth] = 0
+    return moves
 
 
 def _prevalence(rows: BinaryRows) -> float:

@@ -4,6 +4,8 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from pytest_imbalance.metrics.base import Metric
 from pytest_imbalance.metrics.binary import BinaryRows
 from pytest_imbalance.metrics.reduction import Reduction
@@ -17,7 +19,7 @@ class RowMean(Metric):
     def amounts(self, rows: BinaryRows) -> Array: ...
 
     def sum_of(self, rows: BinaryRows) -> float:
-        return float(rows.weighed(self.amounts(rows)).sum())
+        return float(np.einsum("i->", rows.weighed(self.amounts(rows))))
 
     def value(self, rows: BinaryRows) -> float:
         return rows.total(Reduction(_Total(self))) / float(rows.matrix.sum())
@@ -26,7 +28,9 @@ class RowMean(Metric):
         return partial(self._moves, self.value(rows), rows.matrix.sum())
 
     def _moves(self, mean: float, mass: float, rows: BinaryRows) -> Array:
-        return rows.weighed((self.amounts(rows) - mean) / mass)
+        moves = self.amounts(rows) - mean
+        moves /= mass
+        return rows.weighed(moves)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from pytest_imbalance.metrics.reduction import Reduction, T
-from pytest_imbalance.stats.arrays import Array, chunks, positions_by_code
+from pytest_imbalance.stats.arrays import CHUNK, Array, chunks, positions_by_code
 
 
 class RowSource(Protocol):
@@ -101,7 +101,7 @@ class ScoredRows:
         return cls(**{name: join([getattr(part, name) for part in parts]) for name in _FIELDS})
 
     def chunks(self) -> Iterator[Self]:
-        return map(self.take, chunks(len(self)))
+        return map(self.take, chunks(len(self))) if len(self) > CHUNK else iter([self])
 
     def once(self, column: Array) -> Array:
         return column if self.turn is None else column[self.turn == 0]
