@@ -160,6 +160,16 @@ async def test_code_actions_fix_and_suppress(project, editor):
 
 
 @pytest.mark.asyncio
+async def test_a_quick_fix_also_edits_a_closed_file(project, editor):
+    helper = project.write("data.py", f"{project.code.head}def load():\n    return SMOTE().fit_resample(X * 2, y)\n")
+    await editor.type("a.py", f"{project.code.head}from data import load\nX, y = load()\n{project.code.split}")
+    at = editor.client.diagnostics[editor.uri("a.py")][0].range
+    request = types.CodeActionParams(types.TextDocumentIdentifier(editor.uri("a.py")), at, types.CodeActionContext([]))
+    fix = (await editor.client.text_document_code_action_async(request))[0]
+    assert set(fix.edit.changes) == {helper.as_uri(), editor.uri("a.py")}
+
+
+@pytest.mark.asyncio
 async def test_a_notebook_is_followed_from_cell_to_cell(project, editor):
     cells = await editor.open_notebook(
         "a.ipynb", project.code.head, f"%%time\n{project.code.resample}", project.code.split

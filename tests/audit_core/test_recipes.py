@@ -410,3 +410,21 @@ def test_rows_that_another_file_imports_stay(mend, tmp_path):
 def test_deep_code_is_refused_without_a_crash(mend):
     text = HEAD + spelt_out(LEAK) + f"z = {'[' * 400}{']' * 400}\n"
     assert mend("IMB101", text)[0] == text
+
+
+ADVISED = [
+    ("IMB101", f"{LEAK}print(Xr.loc[X2.index])", "SPLIT\n    X1, y1 = sm.fit_resample(X1, y1)"),
+    ("IMB102", f"RESAMPLE\nif df.size:\n    X, y = Xr, yr\n{FOLDS}", "make_pipeline(sm, model)"),
+    ("IMB102", f"{BY_HAND.format('len(rare) + 90')}{FOLDS}", "sample(len(rare) + 90) # only from the training part"),
+    ("IMB107", "X = sc.fit_transform(X)\nsc.transform(df)\nSPLIT\nSCORE", "sc.transform(X2)"),
+    ("IMB206", "SPLIT\nCURVE\ns = None\nprint(auc(r, p))", "average_precision_score(y2, s)"),
+]
+
+
+@pytest.mark.parametrize(("code", "text", "change"), ADVISED)
+def test_without_a_fix_the_advice_is_in_the_users_names(tmp_path, monkeypatch, code, text, change):
+    monkeypatch.chdir(tmp_path)
+    (file := tmp_path / "train.py").write_text(HEAD + spelt_out(text), encoding="utf-8")
+    with Auditor(Options(cache=False, jobs=1, select=[code])) as auditor:
+        draft = Mender(auditor, [file], unsafe=True).mend(Draft({}, auditor.audit([file])))
+    assert spelt_out(change).strip() in draft.report.findings[0].advice

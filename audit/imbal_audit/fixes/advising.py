@@ -7,11 +7,12 @@ import libcst as cst
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import KnownCall, known
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import base, keywords
+from imbal_audit.fixes.editing.nodes import keywords, target
 from imbal_audit.fixes.editing.script import Node
 from imbal_audit.fixes.moving.by_hand import Balancing
 from imbal_audit.fixes.moving.searches import Search
 from imbal_audit.fixes.moving.splits import Holdout
+from imbal_audit.fixes.moving.steps import word_for
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.report.finding import Finding
 
@@ -27,43 +28,58 @@ def _text(names: Names, node: Node | None, otherwise: str = "...") -> str:
     return names.script.text(node) if node else otherwise
 
 
-def _before_a_split(cause: Site, effect: Site) -> Iterator[str]:
-    call, names = known(*cause, calls.RESAMPLES + calls.FITS + calls.FITS_AND_TRANSFORMS), effect.names
-    split = Holdout.find(names, effect.node) if isinstance(effect.node, cst.Call) else None
-    resamples = not known(*cause, calls.FITS + calls.FITS_AND_TRANSFORMS + calls.LEARNS)
-    if call and call.receiver:
-        step, features = _text(cause.names, call.receiver), _text(cause.names, call.argument("features"))
-        labels = _text(cause.names, call.argument("labels"), _text(names, split.rows[1]) if split else "...")
-    else:
-        table, column = _drawn_from(cause)
-        if not (table.isidentifier() and resamples):
-            return
-        if not _model(effect):
-            yield f"{table}, held_out = {adapter.HOLD_OUT.word}({table}, {adapter.STRATIFY}={column})"
-            yield f"{_text(cause.names, cause.node)}  # now draws from the training part; score on held_out"
-            return
-        step, features, labels = f"{adapter.UNDER_SAMPLER.word}()", f"{table}[features]", column
-    if model := _model(effect):
-        pipeline = adapter.PIPELINES[False, True].word
-        yield f"{pipeline}({step}, {model})  # in place of the model, and give it {features}, {labels}"
+def _resample_later(cause: Site, effect: Site) -> Iterator[str]:
+    call, names = known(*cause, calls.RESAMPLES), effect.names
+    if not (call and call.rows):
+        yield from _draw_later(cause, effect)
         return
-    parts = [_text(names, each) for each in split.parts] if split and len(split.parts) == 4 else []
-    X_train, X_test, y_train, y_test = parts or ("X_train", "X_test", "y_train", "y_test")
-    function, both = _text(names, split.call.func) if split else adapter.HOLD_OUT.word, f"{X_train}, {y_train}"
-    yield f"{X_train}, {X_test}, {y_train}, {y_test} = {function}({features}, {labels}, {adapter.STRATIFY}={labels})"
-    if resamples:
-        yield f"{both} = {adapter.RESAMPLED.format(sampler=step, rows=both)}"
-    else:
-        yield f"{X_train} = {adapter.FITTED_AND_TRANSFORMED.format(transformer=step, rows=both)}"
-        yield f"{X_test} = {adapter.TRANSFORMED.format(transformer=step, rows=X_test)}"
+    sampler, features, labels = (_text(cause.names, each) for each in (call.receiver, *call.rows))
+    loop, split = names.script.statement(effect.node), _holdout(effect)
+    if split and len(split.parts) == 4:
+        parts, function = [_text(names, each) for each in split.parts], _text(names, split.call.func)
+        both = ", ".join(parts[::2])
+        yield f"{', '.join(parts)} = {function}({features}, {labels}, {adapter.STRATIFY}={labels})"
+        yield f"{both} = {adapter.RESAMPLED.format(sampler=sampler, rows=both)}"
+    elif isinstance(loop, cst.For) and (folds := known(*effect, calls.CUTS_FOLDS)):
+        positions = _text(names, names.script.all(cst.Name, loop.target)[-2:][0])
+        rows = ", ".join(adapter.TAKEN.format(rows=each, positions=positions) for each in (features, labels))
+        yield f"{_text(names, folds.node.func)}({features}, {labels})  # and then, in each fold, fit on"
+        yield adapter.RESAMPLED.format(sampler=sampler, rows=rows)
+    elif model := _model(effect):
+        yield _in_a_pipeline(sampler, model, f"{features}, {labels}")
 
 
-def _drawn_from(cause: Site) -> tuple[str, str]:
-    """The table and its labels."""
-    balancing, call = Balancing(cause), known(*cause)
-    table = _text(cause.names, next(iter(balancing.real.values()), base((call and call.subject) or cause.node)))
-    column = balancing.label_column()
-    return table, f'{table}["{column}"]' if column else "..."
+def _draw_later(cause: Site, effect: Site) -> Iterator[str]:
+    balancing, draw = Balancing(cause), _text(*cause)
+    table, column = next((_text(cause.names, each) for each in balancing.real.values()), ""), balancing.label_column()
+    if table and column and not _model(effect):
+        yield f'{table}, held_out = {adapter.HOLD_OUT.word}({table}, {adapter.STRATIFY}={table}["{column}"])'
+    yield f"{draw}  # only from the training part{' of each fold' * bool(_model(effect))}, so split above this"
+
+
+def _fit_later(cause: Site, effect: Site) -> Iterator[str]:
+    call, names, split = known(*cause, calls.FITS + calls.FITS_AND_TRANSFORMS), cause.names, _holdout(effect)
+    if not (call and call.receiver and (rows := call.argument("features"))):
+        return
+    transformer = _text(names, call.receiver)
+    if not split:
+        yield _in_a_pipeline(transformer, _model(effect) or "model", _text(names, rows))
+        return
+    if isinstance(call.receiver, cst.Call):
+        yield f"{(transformer := word_for(names, call.receiver))} = {_text(names, call.receiver)}"
+    table = next((each for each in names.reads_in(rows) if not names.imported_as(each)), rows)
+    training, held_out = (names.script.text(rows, {table: _text(effect.names, each)}) for each in split.parts[:2])
+    labels = f", {_text(effect.names, split.parts[-2])}" * bool(call.argument("labels"))
+    yield f"{adapter.FITTED_AND_TRANSFORMED.format(transformer=transformer, rows=training + labels)}  # after the split"
+    yield adapter.TRANSFORMED.format(transformer=transformer, rows=held_out)
+
+
+def _in_a_pipeline(step: str, model: str, rows: str) -> str:
+    return f"{adapter.PIPELINES[False, True].word}({step}, {model})  # in place of the model, and give it {rows}"
+
+
+def _holdout(effect: Site) -> Holdout | None:
+    return Holdout.find(effect.names, effect.node) if isinstance(effect.node, cst.Call) else None
 
 
 def _model(effect: Site) -> str:
@@ -72,6 +88,14 @@ def _model(effect: Site) -> str:
     search = Search.of(effect.names, call.receiver) if call and call.receiver else None
     holder: KnownCall | None = search.made if search else call
     return _text(effect.names, holder and holder.argument("model"), "")
+
+
+def _score_real_rows(cause: Site, _: Site) -> Iterator[str]:
+    call, goal = known(*cause, calls.RESAMPLES), target(cause.names.script.statement(cause.node))
+    if call and call.rows and goal:
+        yield f"{_text(cause.names, goal)} = {', '.join(_text(cause.names, each) for each in call.rows)}"
+    elif not call:
+        yield f"{_text(*cause)}  # only for training rows"
 
 
 def _transform_only(cause: Site, _: Site) -> Iterator[str]:
@@ -110,12 +134,19 @@ def _average_precision(_: Site, curve: Site) -> Iterator[str]:
         yield f"{adapter.AVERAGE_PRECISION.word}({', '.join(given)})"
 
 
+def _last_point(cause: Site, _: Site) -> Iterator[str]:
+    for test in cause.names.script.all(cst.Comparison, cause.names.script.statement(cause.node))[:1]:
+        yield adapter.LAST_POSITION.format(arrays=adapter.ARRAYS.word, test=_text(cause.names, test))
+
+
 _SKETCHES: dict[str, Callable[[Site, Site], Iterator[str]]] = {
-    "IMB101": _before_a_split,
-    "IMB102": _before_a_split,
-    "IMB107": _before_a_split,
+    "IMB101": _resample_later,
+    "IMB102": _resample_later,
+    "IMB103": _score_real_rows,
+    "IMB107": _fit_later,
     "IMB113": _transform_only,
     "IMB201": _report,
     "IMB202": _choose,
     "IMB206": _average_precision,
+    "IMB208": _last_point,
 }

@@ -25,7 +25,6 @@ RESAMPLES: Effects = (fitting.fit_resample,)
 FITS: Effects = (fitting.FitModel,)
 TRANSFORMS: Effects = (fitting.transform,)
 FITS_AND_TRANSFORMS: Effects = (fitting.fit_transform,)
-LEARNS: Effects = (fitting.Learn,)  # and keeps nothing
 PREDICTS: Effects = (predicting.Predict,)
 HOLDS_OUT: Effects = (splits.HoldOut, draws.RandomParts)
 CUTS_FOLDS: Effects = (splits.folds,)

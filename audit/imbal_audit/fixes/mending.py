@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # it loads libcst, which safe fixes do not need
 
 Attempt = tuple[Finding, Repair]
 
+_NOT_FIXED = " was not fixed: "
 _MOST_FOLLOW_UPS = 24  # a fix may uncover a finding, or mend one of the many splits that a sampler leaks into
 
 
@@ -38,6 +39,7 @@ class Mender:
         self._auditor, self._paths, self._unsafe = auditor, paths, unsafe
         self.refusals: dict[str, str] = {}  # by fingerprint: why a fix was not kept
         self._failures = Counter[str]()  # by fingerprint: how many of its recipes did not serve
+        self._batch = 1  # how many recipes' repairs one audit checks
         self.originals: dict[Path, bytes] = {}  # of the files that were read from disk
 
     def write(self, draft: Draft) -> None:
@@ -55,6 +57,7 @@ class Mender:
         while draft.mended < limit and (together := self._attempts(draft, draft.report.findings)):
             while not (better := self._tried(draft, together)) and len(together) > 1:
                 together = together[: len(together) // 2]
+            self._batch = 2 * len(together) if better else 1  # larger while they succeed
             draft = better or draft
         findings = draft.report.findings
         draft.report.findings = [self._advised(draft, each) if self.is_refused(each) else each for each in findings]
@@ -69,6 +72,9 @@ class Mender:
 
     def is_refused(self, finding: Finding) -> bool:
         return finding.fingerprint in self.refusals
+
+    def reason(self, finding: Finding) -> str:
+        return self.refusals.get(finding.fingerprint, "").partition(_NOT_FIXED)[2]
 
     def _advised(self, draft: Draft, finding: Finding) -> Finding:
         from imbal_audit.fixes.advising import advised
@@ -118,7 +124,7 @@ class Mender:
         repair: Repair | None = None
         try:
             repair = import_module(f"imbal_audit.fixes.recipes.{recipe}").propose(finding, project)
-        except (Unfixable, OSError) as error:
+        except (Unfixable, OSError, UnicodeError) as error:
             self._fail(finding, str(error))
         except RecursionError:
             self._fail(finding, "its code is nested too deeply")
@@ -131,14 +137,19 @@ class Mender:
     def _fail(self, finding: Finding, reason: str) -> None:
         """The first reason is the one that is told."""
         self._failures[finding.fingerprint] += 1
-        self.refusals.setdefault(finding.fingerprint, f"{finding.place}: {finding.code} was not fixed: {reason}")
+        self.refusals.setdefault(finding.fingerprint, f"{finding.place}: {finding.code}{_NOT_FIXED}{reason}")
 
     def _attempts(self, draft: Draft, findings: Sequence[Finding]) -> list[Attempt]:
-        """One recipe's repair, since each relies on the code as it is; or else all the small ones that fit together."""
+        """Recipes' repairs whose stories share no file, since each relies on the code as it is; or else small ones."""
+        attempts, taken = list[Attempt](), set[str]()
         for finding in sorted((each for each in findings if not each.fix), key=lambda each: each.code):
-            if repair := self._repair(draft, finding):
-                return [(finding, repair)]
-        return _compatible((finding, repair) for finding in findings if (repair := self._repair(draft, finding)))
+            paths = {place.path for place in finding.places}
+            if taken.isdisjoint(paths) and (repair := self._repair(draft, finding)):
+                attempts.append((finding, repair))
+                taken |= paths
+                if len(attempts) == self._batch:
+                    break
+        return attempts or _compatible((each, repair) for each in findings if (repair := self._repair(draft, each)))
 
     def _outcome(self, draft: Draft, attempts: Sequence[Attempt]) -> Draft | str:
         before, targets = draft.report, Counter(finding.kind for finding, _ in attempts)
@@ -168,14 +179,14 @@ class Mender:
                 each for each in report.findings if each.kind in excess and (each.fingerprint, each.fails) not in known
             ]
             follower = Mender(self._auditor, self._paths, self._unsafe)  # its refusals are of code that never was
-            follower.originals = self.originals
+            follower.originals, follower._batch = self.originals, self._batch
             states = {
                 (each.fingerprint, *((step.path, *step.excerpt[:1]) for step in each.story[-1:])) for each in uncovered
             }
             if (len(uncovered), *states) in seen or not (attempts := follower._attempts(after, uncovered)):
                 break
             seen.add((len(uncovered), *states))
-        reason = next((f", since {each.partition('fixed: ')[2]}" for each in follower.refusals.values()), "")
+        reason = next((f", since {why}" for why in map(follower.reason, uncovered) if why), "")
         return f"the result would have {min(excess).code} in {min(excess).path}{reason}"
 
     def _read(self, draft: Draft, path: str) -> bytes:

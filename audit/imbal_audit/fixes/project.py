@@ -1,6 +1,8 @@
 """The files that a recipe may read, as they are after the fixes so far, and its edits to them."""
 
+import builtins
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -11,8 +13,9 @@ import libcst as cst
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.script import Expression, Script
+from imbal_audit.fixes.rewriting import rewrite
 from imbal_audit.fixes.unfixable import require
-from imbal_audit.report.finding import Location, Repair, absolute_path
+from imbal_audit.report.finding import Change, Location, Repair, absolute_path
 from imbal_audit.syntax.sources.reading import read_source
 
 
@@ -31,7 +34,10 @@ class EditedProject:
         self._edits: dict[Names, Edits] = {}
 
     def names(self, path: str) -> Names:
-        return _names(path, self.read(path))
+        names = _names(path, self.read(path))
+        if names not in self._edits:
+            names.questions, self._edits[names] = 0, Edits(names)
+        return names
 
     def site(self, place: Location) -> Site:
         names = self.names(place.path)
@@ -39,12 +45,15 @@ class EditedProject:
         return Site(names, require(node, "its code cannot be edited"))
 
     def edits(self, names: Names) -> Edits:
-        if names not in self._edits:
-            self._edits[names] = Edits(names)
         return self._edits[names]
 
     def repair(self, title: str) -> Repair:
-        changes = [change for edits in self._edits.values() for change in edits.changes()]
+        changes: list[Change] = []
+        for names, edits in self._edits.items():
+            if own := edits.changes():
+                path = names.script.path
+                _require_every_name(names, _names(path, rewrite(path, self.read(path), own)))
+                changes += own
         return Repair(title, False, tuple(require(changes, "there is nothing to change")))
 
     def borrowed_words(self, path: str) -> list[str]:
@@ -61,6 +70,13 @@ class EditedProject:
         neighbours = [each for each in file.parent.iterdir() if each.suffix in (".py", ".ipynb") and each.is_file()]
         others = (self.read(str(each)) for each in {*map(Path, self._paths), *neighbours} - {file})
         return [data.decode(errors="replace") for data in others if words.encode() in data]
+
+
+def _require_every_name(before: Names, after: Names) -> None:
+    old, new = (Counter(name.value for name in each.script.all(cst.Name)) for each in (before, after))
+    words = [word for word in new if old[word] != new[word] and not hasattr(builtins, word)]
+    lost = after.unbound(words) - before.unbound(words)
+    require(not lost, f"`{min(lost, default='')}` would not be defined")
 
 
 @lru_cache(maxsize=16)

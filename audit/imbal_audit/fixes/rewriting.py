@@ -18,7 +18,7 @@ _decode_value = json.JSONDecoder().raw_decode
 
 
 def rewrite(path: str, data: bytes, changes: Iterable[Change]) -> bytes:
-    """Raises ValueError if the file's encoding cannot give the other bytes back as they were."""
+    """Raises UnicodeError if the file's encoding cannot give the other bytes back as they were."""
     encoding: str
     if path.lower().endswith(".ipynb"):
         encoding = json.detect_encoding(data)
@@ -28,7 +28,7 @@ def rewrite(path: str, data: bytes, changes: Iterable[Change]) -> bytes:
         text, encoding = decode(data)
         splices = list(_splices(text, changes))
     if text.encode(encoding) != data:
-        raise ValueError(f"{encoding} would change other bytes")
+        raise UnicodeError(f"{encoding} would change other bytes")
     parts: list[str] = []
     kept_from = 0
     for start, end, replacement in sorted(splices, key=lambda splice: splice[:2]):

@@ -2,27 +2,31 @@
 
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
-from pathlib import Path
 
 from lsprotocol import types
 
 from imbal_audit.lsp.diagnostics import Mark
-from imbal_audit.lsp.documents import Document, OpenText, Positions, lines_of
-from imbal_audit.report.finding import Repair
+from imbal_audit.lsp.documents import OpenText, Positions, lines_of
+from imbal_audit.lsp.session import Fix
 from imbal_audit.report.suppressions import SUPPRESSION
 from imbal_audit.syntax.sources.lexing import comments
 
 
-def fixing(
-    mark: Mark, repair: Repair, files: Mapping[Path, bytes], documents: Mapping[Path, Document], locator: Positions
-) -> types.CodeAction:
+def fixing(mark: Mark, fix: Fix, locator: Positions) -> types.CodeAction:
     changes: dict[str, list[types.TextEdit]] = {}
-    for path, data in files.items():
-        for part, text in zip(documents[path].parts, documents[path].texts_in(data), strict=True):
+    for document, data in fix.files:
+        for part, text in zip(document.parts, document.texts_in(data), strict=True):
             if text != part.text:
                 changes.setdefault(part.uri, []).extend(_edits(part, text, locator))
-    title = f"{mark.finding.code}: {repair.title}{'' if repair.safe else ' (unsafe)'}"
-    return _action(title, mark, changes, is_preferred=repair.safe)
+    title = f"{mark.finding.code}: {fix.repair.title}{'' if fix.repair.safe else ' (unsafe)'}"
+    return _action(title, mark, changes, is_preferred=fix.repair.safe)
+
+
+def refusing(mark: Mark, reason: str) -> types.CodeAction:
+    disabled = types.CodeActionDisabled(f"No fix is certain: {reason}.")
+    return types.CodeAction(
+        f"{mark.finding.code}: fix", types.CodeActionKind.QuickFix, [mark.diagnostic], disabled=disabled
+    )
 
 
 def suppressing(mark: Mark, text: str, locator: Positions) -> Iterator[types.CodeAction]:

@@ -65,6 +65,10 @@ class Document(NamedTuple):
         return [cell["source"] for cell in json.loads(data)["cells"]] if self.is_notebook else [decode(data)[0]]
 
 
+def closed(script: Path) -> Document:
+    return Document(script, (OpenText(script.as_uri(), decode(script.read_bytes())[0]),), is_saved=True)
+
+
 class Positions:
     """Places are those of the `audited` documents, and ranges are in the `texts` that the editor shows by now."""
 

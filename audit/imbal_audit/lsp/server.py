@@ -149,11 +149,14 @@ class Server(LanguageServer):
         await self._is_current.wait()
         uri, view, locator = params.text_document.uri, self._view, self._locator()
         lines = types.Position(params.range.start.line, 0), types.Position(params.range.end.line, 2**31 - 1)
+        client = self.client_capabilities.text_document
+        shows_refusals = client and client.code_action and client.code_action.disabled_support
         offered: list[types.CodeAction] = []
         for mark in () if self._has_failed else self._marks_at(uri, *lines):
-            for repair, files in await asyncio.wrap_future(
-                self._thread.submit(self._session.fixes, view, mark.finding)
-            ):
-                offered.append(actions.fixing(mark, repair, files, view.documents, locator))
+            fix = await asyncio.wrap_future(self._thread.submit(self._session.fix, view, mark.finding))
+            if not isinstance(fix, str):
+                offered.append(actions.fixing(mark, fix, locator))
+            elif fix and shows_refusals:
+                offered.append(actions.refusing(mark, fix))
             offered += actions.suppressing(mark, self._editor.texts.get(uri, ""), locator)
         return offered if self._is_current.is_set() and view.documents == self._view.documents else []

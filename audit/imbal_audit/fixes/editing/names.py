@@ -1,7 +1,8 @@
 """Which assignments a name may stand for where it is read. In doubt, more of them."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ import libcst as cst
 
 from imbal_audit.fixes.editing.nodes import argument, assigned, constant, elements, keywords, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node, Script
+from imbal_audit.fixes.unfixable import require
 
+_MOST_QUESTIONS = 500_000  # a few seconds; public code needs under a tenth of that
 _CHANGING = {"append", "extend", "insert", "update", "sort", "fill", "resize", "set_params", "shuffle", "remove"}
 _INLINE_SCOPES = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp, cst.Lambda)
 
@@ -26,7 +29,9 @@ class Names:
         self._bindings: defaultdict[str, list[Binding]] = defaultdict(list)
         self._reads: defaultdict[str, list[cst.Name]] = defaultdict(list)
         self._shared = {item.name.value for item in script.all(cst.NameItem)}  # `global` and `nonlocal`
-        self.reaching = cache(self._reaching)
+        self.reaching, self.function_around = cache(self._reaching), cache(self._function_around)
+        self._visible = cache(self._bindings_for)
+        self.questions = 0  # in this attempt at a fix
         for name in script.all(cst.Name):
             if self._is_bound(name):
                 self._bindings[name.value].append(Binding(name, script.statement(name), changes=False))
@@ -49,6 +54,8 @@ class Names:
         return [name for name in self.script.all(cst.Name, node) if name in self._read]
 
     def of(self, name: cst.Name) -> frozenset[Binding]:
+        self.questions += 1
+        require(self.questions < _MOST_QUESTIONS, "its code is too tangled")
         return self.reaching(name.value, name)
 
     def of_all(self, node: Node) -> set[Binding]:
@@ -68,6 +75,10 @@ class Names:
         loops = (each for scope in self.inline_scopes(name) for each in self.script.all(cst.CompFor, scope))
         words = {each.iter: {word.value for word in self.script.all(cst.Name, each.target)} for each in loops}
         return next((source for source, own in words.items() if name.value in own), None)
+
+    def unbound(self, words: Iterable[str]) -> set[str]:
+        """Those that are read somewhere with no assignment to stand for."""
+        return {word for word in words if not all(map(self.of, self._reads[word]))}
 
     def definition(self, name: Node | None) -> Binding | None:
         """The one assignment that a name stands for, if nothing has changed its value since."""
@@ -136,7 +147,7 @@ class Names:
         words = [each.name.value for each in function.params.params][bool(is_method) :]
         return {word: argument(call, position, word) for position, word in enumerate(words)}
 
-    def function_around(self, node: Node) -> cst.FunctionDef | None:
+    def _function_around(self, node: Node) -> cst.FunctionDef | None:
         return next((each for each in self.script.ancestors(node) if isinstance(each, cst.FunctionDef)), None)
 
     def always_precedes(self, statement: Node, at: Node) -> bool:
@@ -147,10 +158,9 @@ class Names:
 
     def _reaching(self, word: str, at: Node, without: frozenset[Node] = frozenset()) -> frozenset[Binding]:
         script, function = self.script, self.function_around(at)
-        visible = [each for each in self._bindings[word] if each.statement not in without]
-        own = [each for each in visible if self._function_of(each) is function]
+        visible, own = self._visible(word, function, without)
         found, last = set(), None
-        for binding in reversed(own):
+        for binding in reversed(own[: bisect_left(own, script.end(at), key=lambda each: script.start(each.name))]):
             if script.is_before(self._moment(binding), at) and not self._are_rivals(binding.name, at):
                 found.add(binding)
                 if not binding.changes and self._is_certain(binding, at):
@@ -167,6 +177,11 @@ class Names:
         if word in self._shared:
             found.update(visible)
         return frozenset(found)
+
+    def _bindings_for(self, word: str, function: Node | None, without: frozenset[Node]) -> tuple[list[Binding], ...]:
+        """All of them, and the function's own."""
+        visible = [each for each in self._bindings[word] if each.statement not in without]
+        return visible, [each for each in visible if self._function_of(each) is function]
 
     def _from_other_methods(
         self, visible: list[Binding], method: Node, last: Binding | None, at: Node

@@ -4,9 +4,10 @@ import ast
 import re
 import warnings
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import libcst as cst
@@ -20,7 +21,7 @@ Node: TypeAlias = cst.CSTNode
 Expression: TypeAlias = cst.BaseExpression
 Kind = TypeVar("Kind", bound=Node)
 
-_LAYOUT = (cst.BaseParenthesizableWhitespace, cst.TrailingWhitespace, cst.EmptyLine, cst.Comma, cst.Dot)
+_LAYOUT = {cst.SimpleWhitespace, cst.ParenthesizedWhitespace, cst.TrailingWhitespace, cst.EmptyLine, cst.Comma, cst.Dot}
 _STATEMENTS = (cst.BaseSmallStatement, cst.BaseCompoundStatement)
 # `self.rows` is parsed as one name, so that it is a variable like any other.
 _OWN_ATTRIBUTE, _DOT = re.compile(r"(?<![\w.])self\.(?=[^\W\d])"), "\N{MIDDLE DOT}"
@@ -41,13 +42,19 @@ class Script:
         self.path, self.source = path, source
         self._placed: dict[Node, _Placed] = {}
         self.unread_words: set[str] = set()  # in magics, and in cells that cannot be parsed
+        seen = Counter[str]()
         for cell, start in zip(source.cells, source.starts, strict=True):
-            tree = _parsed(f"{cell.code}\n", cell.number or start)
-            self._placed |= {
-                node: _Placed(at + start, end + start, up, size) for node, (at, end, up, size) in tree.items()
-            }
-            for written, code in zip(cell.written.split("\n"), cell.code.split("\n"), strict=True):
-                self.unread_words |= set(_WORD.findall(written)) - set(_WORD.findall(code if tree else ""))
+            read = ""
+            for within, code in _statements(f"{cell.code}\n"):
+                seen[code] += 1
+                offset = start + within
+                for node, (at, end, parent, size) in (tree := _parsed(code, seen[code])).items():
+                    self._placed[node] = _Placed(at + offset, end + offset, parent, size)
+                read += code if tree else "\n" * code.count("\n")
+            for written, code in zip(cell.written.split("\n"), read.split("\n"), strict=False):
+                if written != code:
+                    self.unread_words |= set(_WORD.findall(written)) - set(_WORD.findall(code))
+        self._by_kind: dict[type, list[Any]] = {}
         self._nodes = list(self._placed)
         self._order = {node: index for index, node in enumerate(self._nodes)}
         self.words = set(_WORD.findall(source.text)) | self.unread_words
@@ -82,9 +89,12 @@ class Script:
 
     def all(self, kind: type[Kind], inside: Node | None = None) -> list[Kind]:
         """In the order of the text, the outer before the inner."""
-        first = self._order[inside] if inside else 0
-        nodes = self._nodes[first : first + self._placed[inside].size] if inside else self._nodes
-        return [node for node in nodes if isinstance(node, kind)]
+        if inside:
+            first = self._order[inside]
+            return [node for node in self._nodes[first : first + self._placed[inside].size] if isinstance(node, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [node for node in self._nodes if isinstance(node, kind)]
+        return self._by_kind[kind][:]
 
     def expressions(self, inside: Node | None = None) -> list[Expression]:
         return self.all(Expression, inside)  # type: ignore[type-abstract]
@@ -118,32 +128,55 @@ class Script:
         return next((each for each in ending if self.location(each)[2:4] >= place[2:4]), next(iter(ending), None))
 
 
-@lru_cache(maxsize=1024)
-def _parsed(code: str, _cell: int) -> dict[Node, _Placed]:
-    """Empty if it cannot be parsed, or libcst would not give its text back. Two cells never share their nodes."""
+def _statements(code: str) -> list[tuple[int, str]]:
+    """Those of the top level, with their offsets, so that after an edit only what it touched is parsed again."""
     try:
-        if excess(code):
-            return {}
         with warnings.catch_warnings(action="ignore"):
-            ast.parse(code)  # it refuses the nesting on which libcst would crash
-        marked = _OWN_ATTRIBUTE.sub(f"self{_DOT}", code)
+            body = [] if excess(code) else ast.parse(code).body  # it refuses the nesting on which libcst would crash
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        body = []
+    lines = _line_starts(code)
+    ends = [lines[one.end_lineno or 0] for one, following in pairwise(body) if one.end_lineno != following.lineno]
+    return (
+        [(start, code[start:end]) for start, end in pairwise([0, *ends, len(code)])]
+        if body
+        else [(0, "\n" * code.count("\n"))]
+    )
+
+
+def _line_starts(code: str) -> list[int]:
+    return [0, *accumulate(len(line) + 1 for line in code.split("\n"))]
+
+
+@lru_cache(maxsize=16384)
+def _parsed(code: str, _repeat: int) -> dict[Node, _Placed]:
+    """Empty if libcst cannot parse it, or misplaces a name. Two statements of a file never share their nodes."""
+    marked, lines, placed = _OWN_ATTRIBUTE.sub(f"self{_DOT}", code), _line_starts(code), dict[Node, _Placed]()
+
+    def place(parent: Node) -> None:
+        for node in sorted(_children(parent), key=lambda each: (ranges[each].start.line, ranges[each].start.column)):
+            start, end = (lines[each.line - 1] + each.column for each in (ranges[node].start, ranges[node].end))
+            before, placed[node] = len(placed), _Placed(start, end, None, 0)
+            place(node)
+            placed[node] = _Placed(start, end, None if parent is module else parent, len(placed) - before)
+            if isinstance(node, cst.Name):
+                if marked[start:end] != node.value:
+                    raise ValueError(node.value)
+                object.__setattr__(node, "value", code[start:end])
+
+    try:
         module = cst.parse_module(marked)
-        is_exact = module.code == marked
         ranges = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
-        lines = [0, *accumulate(len(line) + 1 for line in code.split("\n"))]
-
-        placed: dict[Node, _Placed] = {}
-
-        def place(parent: Node) -> None:
-            for node in (child for child in parent.children if not isinstance(child, _LAYOUT)):
-                start, end = (lines[each.line - 1] + each.column for each in (ranges[node].start, ranges[node].end))
-                before, placed[node] = len(placed), _Placed(start, end, None if parent is module else parent, 1)
-                place(node)
-                if isinstance(node, cst.Name):
-                    object.__setattr__(node, "value", node.value.replace(_DOT, "."))
-                placed[node] = placed[node]._replace(size=len(placed) - before)
-
         place(module)
-        return placed if is_exact else {}
-    except (SyntaxError, ValueError, RecursionError, MemoryError, cst.ParserSyntaxError):
+    except (ValueError, RecursionError, cst.ParserSyntaxError):
         return {}
+    return placed
+
+
+def _children(node: Node) -> Iterator[Node]:
+    """Several times faster than libcst's own."""
+    for field in node.__dataclass_fields__:
+        value = getattr(node, field, None)
+        for child in value if isinstance(value, tuple | list) else (value,):
+            if isinstance(child, cst.CSTNode) and type(child) not in _LAYOUT:
+                yield child

@@ -278,8 +278,9 @@ class Balancing:
         """One of them, or a list of them; so it is not yet the whole that they were taken from."""
         if not node or node is _MIXED or node in seen or known(self.names, node, calls.STACKS):
             return False
+        seen.add(node)
         inner = self._given_to(node) if isinstance(node, cst.Name) else self._picked_from(node) or ()
-        return self._is_one_class(node) or any(self._holds_classes(each, seen | {node}) for each in inner)
+        return self._is_one_class(node) or any(self._holds_classes(each, seen) for each in inner)
 
     def _is_one_class(self, node: Node) -> bool:
         """Or each in turn."""

@@ -1,6 +1,7 @@
 """What was done to all rows is done after each split, to its parts."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -188,9 +189,10 @@ def reached(supply: Supply, onward: Sequence[Passing | Listed] = ()) -> tuple[Fl
     return flow, [each for each in divisions if all(map(flow.holds_rows, each.rows))]
 
 
+@lru_cache(maxsize=4)
 def _divisions(names: Names) -> list[Division]:
     kinds = (Holdout, ValidationShare, FoldLoop, Validation, Tuning)
-    return [found for call in names.script.all(cst.Call) for kind in kinds if (found := kind.find(names, call))]
+    return [found for call in calls.all_known(names, ()) for kind in kinds if (found := kind.find(names, call.node))]
 
 
 def _is_a_table(names: Names, features: Expression) -> bool:

@@ -8,6 +8,7 @@ import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import KnownCall, all_known, is_attribute, known
+from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Binding, Names
 from imbal_audit.fixes.editing.nodes import (
     assigned,
@@ -26,7 +27,7 @@ from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.flow import beside_predictions, is_a_look
 from imbal_audit.fixes.moving.replaying import is_reindexed, replay, require_any_rows_suit
 from imbal_audit.fixes.moving.routes import Route
-from imbal_audit.fixes.moving.steps import Sampling, rows_read
+from imbal_audit.fixes.moving.steps import Pair, Sampling, rows_read
 from imbal_audit.fixes.unfixable import require
 
 
@@ -115,19 +116,26 @@ class ValidationShare(NamedTuple):
         return list(self.rows)
 
     def mend(self, clearing: Clearing, route: Route) -> None:
-        edits, script = clearing.edits, clearing.edits.script
         require(not any(step.fit for step in route.conversions), "a transformer lies between the sampler and the fit")
         features, labels = clearing.real(route, self.call)
+        line, training, held_out = self.spell_out(clearing.edits, features, labels)
+        lines = [line, *replay(clearing, route, self.call, training, held_out)]
+        clearing.edits.insert_before(clearing.edits.script.statement(self.call), lines)
+
+    def spell_out(self, edits: Edits, features: str, labels: str) -> tuple[str, Pair, Pair]:
+        """Gives the fit the parts of a hold-out. Returns the line that makes them, and their names."""
         X_fit, X_val, y_fit, y_val = map(edits.fresh, ("X_fit", "X_val", "y_fit", "y_val"))
         split = edits.imported(adapter.HOLD_OUT, self.call)
-        options = adapter.HOLD_OUT_OPTIONS.format(share=script.text(self.share.value), labels=labels)
-        lines = [f"{X_fit}, {X_val}, {y_fit}, {y_val} = {split}({features}, {labels}, {options})"]
-        lines += replay(clearing, route, self.call, (X_fit, y_fit), (X_val, y_val))
-        edits.insert_before(script.statement(self.call), lines)
+        options = adapter.HOLD_OUT_OPTIONS.format(share=edits.script.text(self.share.value), labels=labels)
         edits.replace(self.rows[0], X_fit)
         edits.replace(self.rows[1], y_fit)
         edits.replace(self.share.keyword or self.share, adapter.VALIDATION_ROWS)
         edits.replace(self.share.value, f"({X_val}, {y_val})")
+        return (
+            f"{X_fit}, {X_val}, {y_fit}, {y_val} = {split}({features}, {labels}, {options})",
+            (X_fit, y_fit),
+            (X_val, y_val),
+        )
 
 
 class FoldLoop(NamedTuple):

@@ -166,12 +166,14 @@ class Twins:
     def _assign_as_it_is(self, binding: Binding) -> None:
         """For the paths on which a variable is not resampled, or for what the rows are then put into."""
         names, word, value = self._names, binding.name.value, self._names.assigned_to(binding)
+        read = min(self._lineage.reads.intersection(names.readers_of(binding)), key=self._script.start)
+        ours = min(names.of(read) & self._lineage.flow.bindings, key=lambda each: self._script.start(each.name))
+        if not ours.changes and names.function_around(ours.name) is not names.function_around(read):
+            return  # it is always resampled by the time that the other function runs
         if value and all(names.imported_as(each) for each in names.reads_in(value)):
             self._edits.insert_after(binding.statement, [f"{self._twin(word)} = {self._script.text(value)}"])
             return
         require(self._suffix == "real", f"`{word}` may also hold other rows")
-        read = min(self._lineage.reads.intersection(names.readers_of(binding)), key=self._script.start)
-        ours = min(names.of(read) & self._lineage.flow.bindings, key=lambda each: self._script.start(each.name))
         region = self._script.outermost(ours.name, read)
         if binding not in self._saved and self._script.is_before(binding.name, region):
             self._saved |= names.reaching(word, region)
@@ -230,7 +232,8 @@ class Twins:
         if not found or inlined != found:
             yield node
         for binding in inlined - seen:
-            yield from self._leaves(self._lineage.aliases[binding], seen | inlined)
+            seen.add(binding)
+            yield from self._leaves(self._lineage.aliases[binding], seen)
 
     def _twin(self, word: str) -> str:
         if word in self._renamed and word not in self._twins:
