@@ -416,7 +416,7 @@ ADVISED = [
     ("IMB101", f"{LEAK}print(Xr.loc[X2.index])", "SPLIT\n    X1, y1 = sm.fit_resample(X1, y1)"),
     ("IMB102", f"RESAMPLE\nif df.size:\n    X, y = Xr, yr\n{FOLDS}", "make_pipeline(sm, model)"),
     ("IMB102", f"{BY_HAND.format('len(rare) + 90')}{FOLDS}", "sample(len(rare) + 90) # only from the training part"),
-    ("IMB107", "X = sc.fit_transform(X)\nsc.transform(df)\nSPLIT\nSCORE", "sc.transform(X2)"),
+    ("IMB107", "X = sc.fit_transform(X)\nX = np.vstack([X, df])\nSPLIT\nSCORE", "sc.transform(X2)"),
     ("IMB206", "SPLIT\nCURVE\ns = None\nprint(auc(r, p))", "average_precision_score(y2, s)"),
 ]
 

@@ -19,7 +19,7 @@ from imbal_audit.report.finding import Finding
 
 def advised(finding: Finding, project: EditedProject) -> Finding:
     sketch = _SKETCHES.get(finding.code)
-    lines = list(sketch(project.site(finding.place), project.site(finding.story[-1]))) if sketch else []
+    lines = list(sketch(project.site(finding.place), project.site(finding.places[-1]))) if sketch else []
     advice = [finding.advice.partition("\n")[0], *(f"    {' '.join(line.split())}" for line in lines)]
     return finding._replace(advice="\n".join(advice)) if lines else finding
 
