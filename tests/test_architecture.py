@@ -95,7 +95,8 @@ def test_the_interpreter_names_no_library():
     } - sys.stdlib_module_names
     named = re.compile(rf"\b({'|'.join(names - {'yaml'})})\b", re.IGNORECASE)
     assert named.search("import sklearn")
-    for module in modules_in("imbal_audit.domain", "imbal_audit.interpret", "imbal_audit.semantics"):
+    layers = [f"imbal_audit.{layer}" for layer in ("domain", "interpret", "semantics", "fixes")]
+    for module in set(modules_in(*layers)) - {"imbal_audit.fixes.adapter"}:
         assert not named.findall(FILES[module].read_text(encoding="utf-8")), module
 
 

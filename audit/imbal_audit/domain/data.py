@@ -242,8 +242,17 @@ class Data(Mutable):
     def as_operand(self) -> Operand:
         prediction, _, choices, _, labels, _ = self.origin
         is_swept = "swept" in self.traits
+        is_a_piece = "varying" in self.traits or bool(self.layout.column)
         return Operand(
-            self.rows, self.role, self.is_known, prediction, self.comparison.place, choices, is_swept, labels
+            self.rows,
+            self.role,
+            self.is_known,
+            prediction,
+            self.comparison.place,
+            choices,
+            is_swept,
+            labels,
+            is_a_piece,
         )
 
 

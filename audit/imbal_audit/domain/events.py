@@ -52,6 +52,7 @@ class Operand(NamedTuple):
     choices: tuple["Choice", ...] = ()
     is_swept: bool = False  # at many thresholds
     labels_on_a_path: Prediction | None = None  # it is scores, but these hard predictions after another branch
+    is_a_piece: bool = False  # an entry or an item of what the model gave, which may hold both labels and scores
 
 
 @dataclass(eq=False, slots=True)
@@ -122,6 +123,13 @@ class CurveMisread(NamedTuple):
 class LabelColumn(NamedTuple):
     name: str
     is_certain: bool = True  # otherwise only treated as labels are: counted, dropped, or compared with 0 or 1
+
+
+class OneValueForAll(NamedTuple):
+    """A column, or an array of their length, gives all these rows the same value."""
+
+    rows: Rows
+    column: str = ""
 
 
 class SettingsUnread(NamedTuple):

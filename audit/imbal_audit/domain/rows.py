@@ -16,6 +16,7 @@ TRAINING, HELD_OUT, HEAD, TAIL = "training", "held-out", "head", "tail"
 PIECE = "piece"  # any of many equal slices
 UNSEEDED = "unseeded"
 MADE_UP = "<made up>"  # the name of rows that a library draws at random
+BY_SOURCE = "<source>"  # stands for the column that tells classes apart, where each has a file of its own
 LABELS = "<labels>"  # stands for the name of their column
 
 

@@ -12,7 +12,7 @@ _NAMES = r"""20.?news\w* adult ag.?news amazon.?(polarity|reviews?) (acl)?imdb\w
     yelp.?(polarity|review\w*)"""
 _WELL_KNOWN = re.compile(rf"(?<![a-z])({'|'.join(_NAMES.split())})(?![a-z])")
 _RARE = re.compile(
-    r"(im|un)balanc|long.?tail|anomal|fraud|credit.?card|churn|intrusion|malware|toxic|lesion"
+    r"(im|un)balanc|long.?tail|anomal|fraud|credit.?card|intrusion|malware|toxic|lesion"
     r"|(?<![a-z])(hate|skin|spam)"
 )
 _LESSON_FOLDER = re.compile(r"(^|/)(benchmarks?|(mk)?docs?|gallery|samples)/", re.IGNORECASE)

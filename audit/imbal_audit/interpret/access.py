@@ -1,10 +1,11 @@
 """Attributes, items and calls of Python's own values."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from imbal_audit.domain.data import Data, setting
 from imbal_audit.domain.join import join
-from imbal_audit.domain.objects import Class, External, Function, Instance, Method, Module, Partial, Super
+from imbal_audit.domain.objects import Class, Estimator, External, Function, Instance, Method, Module, Partial, Super
 from imbal_audit.domain.trace import Condition
 from imbal_audit.domain.values import Const, Dict, Either, File, Seq, Value, constant, is_text
 from imbal_audit.interpret import containers, texts
@@ -91,12 +92,20 @@ def call_value(machine: Machine, callee: Value, call: Call) -> Value | None:
         return machine.call_method(callee.owner, callee.name, call)
     if isinstance(callee, Either):
         call.has_rivals = True
-        return machine.any_of(partial(_call_option, machine, callee, option, call) for option in callee.options)
+        return machine.any_of(
+            partial(_call_option, machine, callee, option, call) for option in _possible(callee, call)
+        )
     if isinstance(callee, Instance):
         # A `__call__` that is no function may be the instance itself.
         own = callee.attributes.get("__call__") or callee.cls.find("__call__")
         return machine.call_method(callee, "__call__", call) if isinstance(own, Function | Partial | None) else None
     return None
+
+
+def _possible(either: Either, call: Call) -> Sequence[Value]:
+    """Not a model or a metric that was made on a branch which rules this one out."""
+    kept = [each for each in either.options if not (type(each) is Estimator and each.place.excludes(call.place))]
+    return kept or either.options
 
 
 def _call_option(machine: Machine, callee: Either, option: Value, call: Call) -> Value:
@@ -115,7 +124,7 @@ def call_method(machine: Machine, owner: Value, name: str, call: Call) -> Value 
         found = own_attribute(machine, owner, name, call.place.span)
         return found and machine.call(found, call)
     if isinstance(owner, Either):
-        return machine.any_of(partial(machine.call_method, option, name, call) for option in owner.options)
+        return machine.any_of(partial(machine.call_method, option, name, call) for option in _possible(owner, call))
     if isinstance(owner, Seq):
         return containers.list_method(machine, owner, name, call)
     if isinstance(owner, Dict):

@@ -80,7 +80,8 @@ def unpack(machine: Machine, value: Value, size: int) -> list[Value]:
         columns = zip(*(unpack(machine, option, size) for option in fitting or value.options), strict=True)
         return [join(column) for column in columns]
     if isinstance(value, Data):
-        return [value if value.is_known else member_of(value, position) for position in range(size)]
+        item = value.having("varying") if value.role == "output" else value  # an unknown model may give a pair
+        return [item if value.is_known else member_of(value, position) for position in range(size)]
     items = machine.items(value)
     if len(items) == 1 and size > 1:
         return items * size if isinstance(items[0], Seq) or data_in(*items) else [Data() for _ in range(size)]

@@ -47,7 +47,7 @@ _TRACKER = Type(
 )
 LIBRARIES = [
     Library("mlflow", _TRACKING, [_TRACKER]),
-    Library("dtreeviz mlxtend", [Entry("dtreeviz model plot_decision_regions", plot)]),
+    Library("dtreeviz", [Entry("dtreeviz model", plot)]),
     Library("scikitplot yellowbrick", [Entry("*", any_measure)]),
     Library(
         "matplotlib plotly pylab seaborn shap",

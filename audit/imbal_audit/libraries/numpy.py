@@ -44,6 +44,7 @@ _FUNCTIONS = [
     Entry("take", frames.take, "a:data indices:key axis"),
     Entry("array_split split", splits.split_at, "ary:data indices_or_sections:key axis"),
     Entry("rand randn random.random random_sample uniform normal", sampling.random),
+    Entry("full ones zeros", frames.filled),
     Entry("tile", sampling.repeat, "A:data reps:size"),
     Entry("nonzero where", reshaping.where),
     Entry("argwhere flatnonzero", reshaping.positions),
@@ -96,6 +97,10 @@ _SCIPY = [
         "brute differential_evolution fmin fminbound minimize minimize_scalar",
         Optimize(tries_numbers=True),
         "func|fun:function",
+    ),
+    Entry(
+        "f_oneway kruskal ks_2samp mannwhitneyu pearsonr pointbiserialr ranksums spearmanr ttest_ind",
+        statistics.test,
     ),
     Entry("csc_matrix csr_matrix expit softmax", keep),
     Entry("rotate shift zoom", siblings.perturb),

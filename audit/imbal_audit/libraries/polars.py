@@ -17,6 +17,7 @@ _FRAME = Type(
         Entry("with_columns", frames.assign),
         Entry("get_column", frames.take_column),
         Entry("group_by", frames.group, "by:key"),
+        Entry("partition_by", frames.each_group, "by:key"),
         Entry("map_groups", frames.Apply(), "function"),
         Entry("sample", sampling.Sample(), "n:size * fraction with_replacement:replace"),
         Entry("limit", frames.End(), "n:size"),

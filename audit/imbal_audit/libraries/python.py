@@ -8,6 +8,7 @@ from imbal_audit.semantics import unknown
 from imbal_audit.semantics.arrays import reductions, reshaping, sampling
 from imbal_audit.semantics.models import attributes
 from imbal_audit.semantics.stores.files import Keyed, Read, Write
+from imbal_audit.semantics.stores.launches import run_command
 
 _BUILTINS = [
     Entry("abs float int", reshaping.keep),
@@ -46,6 +47,7 @@ _PATHS = [
     Entry("abspath basename dirname expanduser fspath normpath realpath splitext", texts.path_function),
     Entry("cwd getcwd", texts.working_directory),
     Entry("chdir", texts.change_directory),
+    Entry("popen system", run_command, "command|cmd:query"),
     Entry("environ.get getenv", texts.environment, "_ default"),
     Entry("*", unknown.summary),
 ]

@@ -9,7 +9,7 @@ from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Fault, Step
-from imbal_audit.rules.harm import is_a_result, note_unless
+from imbal_audit.rules.harm import is_a_result, names_of, note_unless, shows_rare_class
 
 
 def _labels(measure: Measure) -> Rows | None:
@@ -45,10 +45,12 @@ def only(trace: Trace, family: Family, beside: set[Family], fault: Fault) -> Ite
 
 
 def _is_an_evaluation(measure: Measure, trace: Trace) -> bool:
-    """A network's validation score, logged while it trains, is often the only one that it gets."""
+    """A network's log of its validation score is often all that it gets, which matters if we know whose rows it has."""
     if not (measure.is_progress and measure.prediction and measure.prediction.model.kind == "network"):
         return not measure.is_progress
-    return not any(each.family == "rare" for each in trace.all(Measure))
+    rows = _labels(measure)
+    is_known = names_of(rows) or shows_rare_class(rows, measure.place, trace)
+    return bool(is_known) and not any(each.family == "rare" for each in trace.all(Measure))
 
 
 def deals_in_classes(run: Run) -> bool:

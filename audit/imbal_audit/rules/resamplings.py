@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from imbal_audit.domain.events import Measure, PartTaken
-from imbal_audit.domain.rows import PIECE, Part, Resampling, Rows, Split, Training
+from imbal_audit.domain.events import Measure, OneValueForAll, PartTaken
+from imbal_audit.domain.rows import BY_SOURCE, PIECE, Part, Resampling, Rows, Split, Training
 from imbal_audit.domain.trace import Place, Run, Trace
 from imbal_audit.rules.evaluations import may_be_label
 from imbal_audit.rules.harm import is_in_an_algorithm, only_teaches
@@ -48,12 +48,18 @@ def _only_trained_on(run: Run) -> set[Split]:
     }
 
 
+def _constant_columns(resampling: Resampling) -> list[str]:
+    sources = resampling.input.sources
+    return [each.column for each in resampling.place.run.all(OneValueForAll) if each.rows.sources == sources]
+
+
 def changes_class_ratio(resampling: Resampling, trace: Trace) -> bool:
     """Always for a sampler. What looks like resampling by hand may go by another column, or be a split."""
     if resampling.column is None:
         return True
     is_regression = "regression" in resampling.uses and "classification" not in resampling.uses
-    by_label = not resampling.column or may_be_label(resampling.column, trace)
+    columns = _constant_columns(resampling) if resampling.column == BY_SOURCE else [resampling.column]
+    by_label = any(not column or may_be_label(column, trace) for column in columns)
     return by_label and not (is_regression or resampling.is_a_split or resampling.is_a_twin)
 
 

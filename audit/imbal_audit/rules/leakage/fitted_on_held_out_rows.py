@@ -28,7 +28,8 @@ def check(trace: Trace) -> Iterator[Fault]:
                     "Fit it on the training rows, and only `transform` these.",
                 )
                 fault = Fault(RULE.code, training.place.span, message, "fitted here", steps, advice)
-                yield note_unless(spoils_a_result(rows, training.place, trace), fault)
+                is_meant = not training.place.is_a_fallback  # as when the step turns out not to be fitted
+                yield note_unless(is_meant and spoils_a_result(rows, training.place, trace), fault)
 
 
 def _is_apart(transformer: Training, prediction: Prediction) -> bool:

@@ -30,8 +30,8 @@ def check(trace: Trace) -> Iterator[Fault]:
         if not rows or (key := (choice.place.run, rows.sources, rows.parts)) in told:
             continue
         others = [each for each in measures if each.place.run is choice.place.run or _is_linked(each, rows)]
-        # A bare loss is a final score where the choice went by nothing more.
-        scores = [each for each in others if each.family != "silent" or choice.measure.name == each.name]
+        # A bare loss is a final score where the very same one made the choice.
+        scores = [each for each in others if each.family != "silent" or each.place.span == choice.measure.place.span]
         if any(_is_untouched(each, choosing, trained_on) for each in scores):
             continue
         finals = [each for each in others if each.rows and are_the_same(each.rows, rows) and _is_after(each, choice)]

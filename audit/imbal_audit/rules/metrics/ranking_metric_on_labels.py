@@ -1,8 +1,9 @@
 """IMB203: a ROC or precision-recall metric gets hard predictions."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from imbal_audit.domain.events import Measure, Prediction
+from imbal_audit.domain.events import Measure, Operand, Prediction
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.faults import Cause, Edit, Fault, Fix, Span
 from imbal_audit.rules.examples import FIT, SPLIT, example
@@ -11,51 +12,56 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    # An unknown model's `predict` gives labels if a metric that takes only those accepts them, or if it has scores too.
-    as_labels = [each.predicted for each in trace.all(Measure) if each.metric and each.metric.takes == "labels"]
-    accepted = {each.prediction for each in as_labels if each and each.role == "output"}
-    cut = {each.prediction for each in as_labels if each and each.compared_at}  # so it gives scores
+    as_labels = defaultdict(list)
+    for measure in trace.all(Measure):
+        if measure.metric and measure.metric.takes == "labels" and measure.prediction:
+            as_labels[measure.prediction].append(measure)
     classifiers = {each.model.place for each in trace.all(Prediction) if "classifies" in each.model.traits}
     for measure in trace.all(Measure):
         if not (measure.metric and measure.metric.takes == "scores" and (predicted := measure.predicted)):
             continue
         prediction, hard = predicted.prediction, predicted.labels_on_a_path
-        is_known_by_use = (
-            prediction and prediction not in cut and (prediction in accepted or prediction.model.place in classifiers)
-        )
-        # A classifier that we know only by its name may give scores, and one whose output is cut does.
-        is_guessed = prediction in cut and not predicted.compared_at and _is_known_by_name(prediction)
-        if not is_guessed and (
-            predicted.role in ("labels", "mask") or (predicted.role == "output" and is_known_by_use)
-        ):
-            made = predicted.compared_at or (prediction.place if prediction else None)
-            is_apart = made and not measure.place.span.start <= made.span.start < measure.place.span.end
-            steps = (Cause(made.span, "these are labels"),) if made and is_apart else ()
-            message = f"{measure.name} gets hard predictions, so it sees one threshold and not the ranking"
-            advice = "Pass scores: `predict_proba(X)[:, 1]` or `decision_function(X)`."
-            if measure.truth is None:
-                advice = (
-                    'Give the scorer `response_method="predict_proba"`, or use a built-in name such as `"roc_auc"`.'
-                )
-            fault = Fault(RULE.code, measure.place.span, message, "needs scores", steps, advice, fix=_fix(measure))
+        if _are_labels(predicted, measure.place, as_labels[prediction] if prediction else (), classifiers):
             is_a_claim = not only_tests_code(measure.rows, measure.place.run, trace)
-            yield note_unless(is_a_claim and _do_meet(made, measure, is_inferred=predicted.role == "output"), fault)
+            yield note_unless(is_a_claim and _do_meet(predicted, measure), _fault(predicted, measure))
         elif predicted.role == "scores" and hard and prediction and _is_a_rival(hard, prediction, measure):
             message = f"After one branch, {measure.name} gets hard predictions in place of scores"
             steps, advice = (Cause(hard.place.span, "these are labels"),), "Pass scores on every path."
             yield Fault(RULE.code, measure.place.span, message, "needs scores", steps, advice, level="warning")
 
 
-def _is_known_by_name(prediction: Prediction | None) -> bool:
-    return bool(prediction and all("no scores" in each.traits for each in prediction.model.finals))
+def _are_labels(predicted: Operand, place: Place, as_labels: Sequence[Measure], classifiers: set[Place]) -> bool:
+    """Of a model that we hardly know, its use tells: output that is cut is scores, and output that F1 takes is not."""
+    prediction = predicted.prediction
+    uses = [each.predicted for each in as_labels if each.predicted and not each.place.excludes(place)]
+    is_cut = not predicted.compared_at and any(each.compared_at for each in uses)
+    if predicted.role in ("labels", "mask"):
+        return not (is_cut and prediction and all("no scores" in each.traits for each in prediction.model.finals))
+    if predicted.role != "output" or not prediction or is_cut or predicted.is_a_piece:
+        return False
+    return prediction.model.place in classifiers or any(each.role == "output" for each in uses)
 
 
-def _do_meet(made: Place | None, measure: Measure, is_inferred: bool) -> bool:
+def _made_at(predicted: Operand) -> Place | None:
+    return predicted.compared_at or (predicted.prediction.place if predicted.prediction else None)
+
+
+def _do_meet(predicted: Operand, measure: Measure) -> bool:
     """Two tests may be bound up with each other, and what `predict` gives on one path says little of another."""
-    used = measure.place
+    made, used = _made_at(predicted), measure.place
     if made is None:
         return measure.truth is None or used.conditions is None
-    return made.is_reached_with(used) or (used.is_reached_with(made) and not is_inferred)
+    return made.is_reached_with(used) or (used.is_reached_with(made) and predicted.role != "output")
+
+
+def _fault(predicted: Operand, measure: Measure) -> Fault:
+    made, span = _made_at(predicted), measure.place.span
+    steps = (Cause(made.span, "these are labels"),) if made and not span.start <= made.span.start < span.end else ()
+    message = f"{measure.name} gets hard predictions, so it sees one threshold and not the ranking"
+    advice = "Pass scores: `predict_proba(X)[:, 1]` or `decision_function(X)`."
+    if measure.truth is None:
+        advice = 'Give the scorer `response_method="predict_proba"`, or use a built-in name such as `"roc_auc"`.'
+    return Fault(RULE.code, span, message, "needs scores", steps, advice, fix=_fix(measure))
 
 
 def _is_a_rival(hard: Prediction, scores: Prediction, measure: Measure) -> bool:

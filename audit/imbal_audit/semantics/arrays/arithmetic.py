@@ -8,6 +8,7 @@ from imbal_audit.domain.rows import Derived, Resampling, Statistic
 from imbal_audit.domain.values import Const, Seq, Value
 from imbal_audit.interpret import operators
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.columns import note_filled
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.selection import thin
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack
@@ -19,6 +20,8 @@ from imbal_audit.syntax.nodes import Spanned
 def binary(machine: Machine, operator: str, left: Value, right: Value, node: Spanned) -> Value:
     if type(left) is Formula or type(right) is Formula:
         return deferred(lambda one, other: binary(machine, operator, one, other, node), left, right)
+    if operator == "Multiply" and type(left) is Seq and not data_in(left):
+        note_filled(machine, right)
     if result := operators.binary(machine, operator, left, right, node):
         return result
     if operator == "Multiply" and isinstance(left, Seq):

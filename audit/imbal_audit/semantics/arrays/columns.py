@@ -3,9 +3,10 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from imbal_audit.domain.data import PLAIN_LAYOUT, Data, Layout, as_data, newest
+from imbal_audit.domain.data import PLAIN_LAYOUT, Data, Layout, as_data, data_in, newest
+from imbal_audit.domain.events import OneValueForAll
 from imbal_audit.domain.rows import Coded, Derived, Learned
-from imbal_audit.domain.values import Const, Value, constant, leaves
+from imbal_audit.domain.values import Const, Value, constant, is_text, leaves
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.statistics import applied, of_column
@@ -20,10 +21,7 @@ def column_names(key: Value | None) -> frozenset[Hashable]:
 def column(table: Data, name: str) -> Data:
     if special := table.layout.special.get(name):
         return special.but(table.rows.only_columns([name])).chosen_by(table.origin.choices)
-    if table.role == "output" and (
-        prediction := table.origin.prediction
-    ):  # one entry may be labels, and another scores
-        table = table.but(origin=table.origin._replace(prediction=replace(prediction)))
+
     layout = Layout(table.layout.type, name, table.layout.made_from, kept=frozenset([name]))
     return of_column(table.but(table.rows.only_columns([name]), layout=layout), name)
 
@@ -45,7 +43,13 @@ def set_column(machine: Machine, table: Data, key: Value, value: Value) -> None:
     """In place, so that every alias sees it."""
     if isinstance(key, Const) and not table.is_known:
         machine.put(table.members, key.value, value)
+    note_one_value(machine, table, key, value)
     machine.update(table, with_column(table, key, value))
+
+
+def note_one_value(machine: Machine, table: Data, key: Value, value: Value) -> None:
+    if is_text(key) and isinstance(value, Const) and not table.rows.parts[1:]:
+        machine.run.events[OneValueForAll].append(OneValueForAll(table.rows, constant(key)))
 
 
 def with_column(table: Data, key: Value, value: Value) -> Data:
@@ -94,3 +98,10 @@ def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout
 def as_special(data: Data) -> Data:
     """A column holds no columns, so no table holds itself."""
     return data.but(layout=PLAIN_LAYOUT._replace(column=data.layout.column))
+
+
+def note_filled(machine: Machine, size: Value) -> None:
+    """So many of one value, as the labels of one class are made."""
+    for each in data_in(size)[:1]:
+        if each.quantity.counted:
+            machine.run.events[OneValueForAll].append(OneValueForAll(each.quantity.counted))

@@ -12,11 +12,20 @@ from imbal_audit.domain.values import Const, Dict, Seq, Slice, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays import selection
-from imbal_audit.semantics.arrays.columns import as_special, column, column_names, set_column, with_column
+from imbal_audit.semantics.arrays.columns import (
+    as_special,
+    column,
+    column_names,
+    note_filled,
+    note_one_value,
+    set_column,
+    with_column,
+)
 from imbal_audit.semantics.arrays.reshaping import Concatenate, features_in, is_across
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.arrays.statistics import applied
 from imbal_audit.semantics.scoring.measures import by_hand
+from imbal_audit.semantics.unknown import summary
 
 _CLASS_QUERY = re.compile(r"\s*`?([^`=!<>]+?)`?\s*[=!]=[^&|]*$")
 
@@ -55,6 +64,11 @@ def table(machine: Machine, call: Call) -> Value:
     return made.but(role="rows", layout=made.layout._replace(special=special), origin=Origin(None, *made.origin[1:]))
 
 
+def filled(machine: Machine, call: Call) -> Value:
+    note_filled(machine, call.first)
+    return summary(machine, call)
+
+
 def append(machine: Machine, call: Call) -> Value:
     added = call.get("other") or Data()
     added = table(machine, call.with_roles(data=added)) if isinstance(added, Dict) else added
@@ -74,6 +88,7 @@ class Merge(NamedTuple):
 def assign(machine: Machine, call: Call) -> Value:
     frame = call.data().having("table")
     for name, value in call.keywords.items():
+        note_one_value(machine, frame, Const(name), value)
         frame = with_column(frame, Const(name), value)
     for value in call.arguments:
         frame = with_column(frame, number(), value)
@@ -179,6 +194,11 @@ def group(machine: Machine, call: Call) -> Value:
 def one_group(machine: Machine, call: Call) -> Value:
     data = call.data()
     return selection.select(machine, data.but(role="rows"), selection.class_mask(data.stratum.column), call.place)
+
+
+def each_group(machine: Machine, call: Call) -> Value:
+    groups = as_data(group(machine, call))
+    return Seq([one_group(machine, call.with_roles(data=groups))]) if groups.role == "groups" else groups
 
 
 def pipe(machine: Machine, call: Call) -> Value:

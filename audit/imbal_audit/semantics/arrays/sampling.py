@@ -7,7 +7,7 @@ from imbal_audit.domain.events import RareClassShown
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import MODEL, Estimator
 from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows
-from imbal_audit.domain.values import NONE, Seq, Value, constant, mapped, tick
+from imbal_audit.domain.values import NONE, Seq, Value, constant, is_text, mapped, tick
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.reshaping import keep_each
@@ -35,10 +35,8 @@ class Sample(NamedTuple):
             if not size:
                 return join(machine.items(call.subject))
             return _reordered(_positions(size)) if never_repeats else _positions(size)
-        if "by class" in (weights := call.data("weights")).traits:
-            return resampled_by_hand(
-                machine, data, Resampling(call.place, call.name, data.rows, column=weights.layout.column)
-            )
+        if weighted := _by_column(machine, data, call.get("weights"), call):
+            return weighted
         if constant(fraction) == 1 and not call.option("replace"):
             return data.but(role="rows") if data.role == "groups" else _reordered(data)
         drawn = draw(machine, data, call.place, call.name, fraction or size or number(), is_share=bool(fraction))
@@ -55,13 +53,27 @@ def bootstrap(machine: Machine, call: Call) -> Value:
     return drawn[0] if len(drawn) == 1 else Seq(drawn)
 
 
+def _by_column(machine: Machine, data: Data, amounts: Value | None, call: Call) -> Data | None:
+    """Each row gets a chance or a number of copies that depends on one column, which may be the label."""
+    given = as_data(amounts)
+    name = (
+        constant(amounts)
+        if is_text(amounts)
+        else given.stratum.column
+        if given.role == "mask"
+        else given.layout.column or None
+    )
+    if name is None and "by class" not in given.traits:
+        return None
+    column = data.layout.made_from.get(name, name or "")
+    return resampled_by_hand(machine, data, Resampling(call.place, call.name, data.rows, column=column))
+
+
 def repeat(machine: Machine, call: Call) -> Value:
-    data, times = call.data(), call.data("size")
-    if times.role == "mask" and times.is_stratum:  # more often for one class
-        return resampled_by_hand(
-            machine, data, Resampling(call.place, call.name, data.rows, column=times.stratum.column)
-        )
-    return thin(data, call.place, call.name) if data.is_stratum else data.but()
+    data = call.data()
+    if data.is_stratum:
+        return thin(data, call.place, call.name)
+    return _by_column(machine, data, call.get("size"), call) or data.but()
 
 
 def shuffled(machine: Machine, call: Call) -> Value:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from imbal_audit.domain.data import NO_QUANTITY, Data, Stratum, as_data, data_in
 from imbal_audit.domain.events import PartTaken
-from imbal_audit.domain.rows import HEAD, TAIL, Part, Resampling, Rows, Use
+from imbal_audit.domain.rows import BY_SOURCE, HEAD, TAIL, Part, Resampling, Rows, Use
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
 from imbal_audit.interpret.machine import Machine
@@ -47,6 +47,14 @@ def _share_of(data: Data, size: Value) -> Hashable:
     return 1 if None is not quantity.of_value == data.stratum.value else None  # as many as the same mask counts
 
 
+def _matched(drawn: Data, data: Data, size: Value | None, place: Place, name: str) -> Data:
+    """As many as another source has. That balances them, if each source turns out to be a class."""
+    other = size.quantity.counted if isinstance(size, Data) else None
+    if not other or other.sources & data.rows.sources or data.rows.parts or data.is_predicted:
+        return drawn
+    return drawn.but(stratum=Stratum(thinned=Resampling(place, name, data.rows, column=BY_SOURCE)))
+
+
 def draw(machine: Machine, data: Data, place: Place, name: str, size: Value | None, is_share: bool = False) -> Data:
     """Random rows: `size` of them, or as many as there are."""
     share = constant(size, size or 1) if size is None or is_share else _share_of(data, size)
@@ -54,14 +62,17 @@ def draw(machine: Machine, data: Data, place: Place, name: str, size: Value | No
     if data.role == "groups":
         drawn, pending = drawn.but(role="rows"), Resampling(place, name, data.rows, column=data.stratum.column or "")
         return resampled_by_hand(machine, drawn, pending) if share is None else drawn.of_stratum(None)
-    return thin(drawn, place, name, share) if data.is_stratum and not data.is_predicted else drawn
+    if data.is_stratum and not data.is_predicted:
+        return thin(drawn, place, name, share)
+    return _matched(drawn, data, size, place, name)
 
 
 def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
     has_start = constant(key.lower or Const(0), 1) not in (0, None)
     has_end = constant(key.upper or Const(None), 1) is not None
     if not (has_start or has_end):
-        return data
+        is_thinned = data.is_stratum and (step := constant(key.step or Const(1), key.step)) not in (1, -1, None)
+        return thin(data, place, "a slice of one class", ("every", step), only_removes=True) if is_thinned else data
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
     edge = key.lower if has_start else key.upper
     sliced.rows.parts[-1].edge = constant(edge, edge)
@@ -104,7 +115,9 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
         share, never_repeats = _share_of(data, chooser), "shuffled" in chooser.rows.traits
         if not (never_repeats and share == 1):
             return thin(chosen, place, "a draw from one class", share, only_removes=never_repeats)
-    return chosen
+    return (
+        _matched(chosen, data, chooser, place, "a draw from one class") if is_random and not data.is_stratum else chosen
+    )
 
 
 def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:

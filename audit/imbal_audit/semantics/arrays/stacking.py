@@ -54,7 +54,7 @@ def stack(machine: Machine, members: Sequence[Data], place: Place) -> Data:
     )
     known = known or [leader]
     paths = [each.rows.parts for each in known if each.rows.parts or each.rows.sources & leader.rows.sources]
-    shared, has_classes = shared_parts(paths), any(each.is_stratum for each in known)
+    shared, has_classes = shared_parts(paths), any(each.is_stratum or each.stratum.thinned for each in known)
     sources = frozenset().union(*(each.rows.sources for each in known))
     rows = Rows(sources, shared, (), frozenset.intersection(*(each.rows.traits for each in known))).lacking("batch")
     rows = rows.lacking("shuffled").marked(mark for each in known for mark in each.rows.marks)

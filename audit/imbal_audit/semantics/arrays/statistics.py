@@ -4,12 +4,13 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from imbal_audit.domain.data import ALL_STRATA, Data, Layout, as_data, data_in
+from imbal_audit.domain.data import ALL_STRATA, Data, Layout, as_data, data_in, leader_of
 from imbal_audit.domain.objects import Function
-from imbal_audit.domain.rows import LABELS, Derived, Siblings, Statistic
+from imbal_audit.domain.rows import LABELS, Derived, Resampling, Siblings, Statistic
 from imbal_audit.domain.values import Dict, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.stacking import resampled_by_hand, whole_of
 from imbal_audit.semantics.unknown import summary, unknown_call
 
 
@@ -45,7 +46,12 @@ def of_column(values: Data, name: str) -> Data:
 def applied(data: Data, inputs: Iterable[Value], chooses_columns: bool = False) -> Data:
     """`data`, after the statistics among `inputs` were used on it."""
     found = [each.origin.statistic for each in data_in(*inputs) if each.origin.statistic]
-    used = [each for each in found if each.rows.sources & data.rows.sources and each.relates_columns == chooses_columns]
+    used = [
+        each
+        for each in found
+        if each.rows.sources & data.rows.sources
+        and (each.relates_columns == chooses_columns or (chooses_columns and each.columns))
+    ]
     return data.marked(map(Derived, used)) if used else data
 
 
@@ -54,6 +60,17 @@ class Summarise(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         return as_statistic(summary(machine, call), call, self.relates_columns)
+
+
+def test(machine: Machine, call: Call) -> Value:
+    """Of a difference between two classes, or of a column against another."""
+    samples = data_in(*call.arguments)
+    if not any(each.is_known for each in samples):
+        return summary(machine, call)
+    columns = _columns_of(*samples) | {LABELS for each in samples if each.stratum.column == ""}
+    return _carrying(
+        summary(machine, call), Statistic(call.place, call.name, whole_of(leader_of(samples)), columns, True)
+    )
 
 
 def aggregate(machine: Machine, call: Call) -> Value:
@@ -117,3 +134,14 @@ class Running(NamedTuple):
         if self.includes_own_row and data.layout.column:
             marks.append(Derived(Statistic(call.place, "a running total", data.rows, frozenset([data.layout.column]))))
         return data.but(data.rows.marked(marks), "rows", layout=Layout(), stratum=ALL_STRATA).having("running")
+
+
+def position_in_group(machine: Machine, call: Call) -> Value:
+    """A mask that is made of it keeps so many rows of each group."""
+    data, positions = call.data(), as_data(Running()(machine, call))
+    if not (data.role == "groups" and data.stratum.column):
+        return positions
+    first = Resampling(
+        call.place, "the first rows of each class", data.rows, column=data.stratum.column, only_removes=True
+    )
+    return resampled_by_hand(machine, positions, first)

@@ -176,7 +176,8 @@ class FitModel(NamedTuple):
 
 def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
     traits = {trait for part in all_parts(model) for trait in part.traits}
-    if "learns" in traits and not features.traits & {"varying", "transposed"}:  # or each row is scaled on its own
+    learns = "learns" in traits or model.kind in ("classifier", "regressor")  # as discriminant analysis projects
+    if learns and not features.traits & {"varying", "transposed"}:  # or each row is scaled on its own
         rows = rows.marked(Learned(each) for each in model.fit.trainings if each.rows.sources & rows.sources)
     rows = rows.having(*(left for trait, left in _LEAVES_ON_ROWS.items() if trait in traits))
     if "of labels" in traits or features.is_predicted:

@@ -58,11 +58,18 @@ def _are_on_one_set(measures: Sequence[Measure]) -> bool:
     return len({(each.rows.sources, each.rows.parts) for each in measures if each.rows}) == 1
 
 
+def _is_a_turn(value: Value) -> bool:
+    """What a loop has in hand, unless that is known to be a row."""
+    return isinstance(value, Data) and "varying" in value.traits and (value.role == "number" or not value.is_known)
+
+
 def guarded(machine: Machine, value: Value) -> Value:
     """What is stored under `if f1 > best:` was chosen by f1, and a 1 stored under `if p > 0.5:` is a label."""
     if machine.guard is None:
         return value
     test, place = machine.guard
+    if test.role == "number" and not test.origin.measures:  # a statistic, by which names of columns may be kept
+        return number(value, test) if _is_a_turn(value) else value
     if test.role == "labels" and not test.origin.measures:
         return test.but() if isinstance(value, Const) else value
     if any(measure.is_swept for measure in test.origin.measures):
@@ -115,7 +122,9 @@ def filtered(machine: Machine, item: Value, tests: Sequence[Value], node: Spanne
     for test in data_in(*tests):
         if test.role == "hits" and isinstance(item, Const):
             return test
-        if test.role == "number" and test.rows.marks:  # names of columns, filtered by a selector
+        if test.role == "number" and (
+            test.rows.marks or (test.origin.statistic and _is_a_turn(item))
+        ):  # names of columns
             item = number(item, test)
         if test.quantity.curve == "reached":
             item = number(item, test).but(quantity=Quantity(curve="reached at"))
