@@ -10,7 +10,7 @@ from pytest_imbalance.leaks.watcher.scope import find_variables
 
 def hook_own_models() -> None:
     """No base class leads to them, so they are looked for among the caller's variables."""
-    for kind in {each if isinstance(each, type) else type(each) for each in find_variables()}:
+    for kind in {each if issubclass(type(each), type) else type(each) for each in find_variables()}:
         if not is_library(kind.__module__) and hasattr(kind, "fit") and hasattr(kind, "predict"):
             for owner in kind.__mro__:
                 for name in vars(owner).keys() & {"fit", "predict", "predict_proba"}:

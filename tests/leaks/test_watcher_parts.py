@@ -1,0 +1,158 @@
+"""Each safeguard of the watcher, on the one program that needs it."""
+
+import numpy as np
+import pytest
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline
+from imblearn.under_sampling import RandomUnderSampler
+from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.linear_model import SGDClassifier
+from sklearn.metrics import f1_score
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score, train_test_split
+from sklearn.naive_bayes import GaussianNB
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import resample
+
+from pytest_imbalance import watch_leaks
+from pytest_imbalance.leaks.watcher.causes import SamplerCall
+from pytest_imbalance.leaks.watcher.log import CodeLine
+from pytest_imbalance.leaks.watcher.memory import ByIdentity, Memory
+from pytest_imbalance.leaks.watcher.overlap import is_derived, is_seen
+from pytest_imbalance.leaks.watcher.rows import ObservedRows
+
+RANDOM = np.random.default_rng(0)
+X, y = RANDOM.normal(size=(600, 4)), RANDOM.permutation(np.arange(600) < 100).astype(int)
+
+
+def fit(X, y):
+    return GaussianNB().fit(X, y)
+
+
+class SlicesForItself:
+    def fit(self, X, y):
+        self.model = fit(X[:450], y[:450])
+        return self
+
+    def predict(self, X):
+        return self.model.predict(X)
+
+
+class Halves:
+    def fit_resample(self, X, y):
+        return X[::2], y[::2]
+
+
+def copies_in_groups():
+    rows = np.r_[np.arange(600), resample(np.flatnonzero(y), n_samples=400, random_state=0)]
+    cross_val_score(GaussianNB(), X[rows], y[rows], groups=rows, cv=GroupKFold(2))
+
+
+def epochs_across_folds():
+    model = SGDClassifier()
+    for train, test in KFold(3).split(X):
+        for _ in range(3):
+            model.partial_fit(X[train], y[train], [0, 1])
+        model.score(X[test], y[test])
+
+
+def perturbed_training_rows_clear_nothing():
+    model = fit(X, y)
+    model.score(X[:150], y[:150]), model.score(X + 0.01, y)
+
+
+def a_pipelines_output_in_parts():
+    rows = make_pipeline(StandardScaler(), SMOTE(), StandardScaler()).fit_transform(X, y)
+    fit(rows[:600:2], y[::2]).predict(rows[1::2])
+
+
+def balanced_labels_and_a_metric_by_hand():
+    labels = X[:, 0] > 0
+    fit(X, labels).predict(train_test_split(X, labels)[1])
+
+
+def a_scorer_that_resamples_predictions():
+    def scorer(model, X, y):
+        predicted, labels = RandomUnderSampler().fit_resample(model.predict_proba(X), y)
+        return f1_score(labels, predicted[:, 1] > 0.5)
+
+    cross_val_score(GaussianNB(), X, y, scoring=scorer, cv=2)
+
+
+LEAKS = [
+    copies_in_groups,
+    epochs_across_folds,
+    perturbed_training_rows_clear_nothing,
+    a_pipelines_output_in_parts,
+    balanced_labels_and_a_metric_by_hand,
+    a_scorer_that_resamples_predictions,
+]
+
+
+@pytest.mark.parametrize("program", LEAKS)
+def test_a_leak(program):
+    with pytest.raises(AssertionError, match=r"^leak: "), watch_leaks():
+        program()
+
+
+def test_whatever_has_folds_and_a_score_is_a_search():
+    with pytest.raises(AssertionError, match="reached a search"), watch_leaks():
+        SequentialFeatureSelector(GaussianNB(), n_features_to_select=1, cv=2).fit(*SMOTE().fit_resample(X, y))
+
+
+def a_wrapper_that_slices():
+    train_test_split(X[:99])
+    f1_score(y[450:], SlicesForItself().fit(X, y).predict(X[450:]))
+
+
+def a_few_negatives_dropped():
+    rows, labels = X, (np.cumsum(y) <= 50) * y
+    kept = np.r_[np.flatnonzero(labels), np.flatnonzero(labels == 0)[:500]]
+    train_test_split(rows[kept], labels[kept])
+
+
+def lists_that_are_no_row_numbers():
+    np.random.shuffle([[0], [1, 2]] * 20)
+
+
+@pytest.mark.parametrize("program", [a_wrapper_that_slices, a_few_negatives_dropped, lists_that_are_no_row_numbers])
+def test_sound_code(program):
+    with watch_leaks() as watch:
+        program()
+    assert watch.verdict.summary.startswith("no leak")
+
+
+def test_any_step_with_fit_resample_is_a_sampler():
+    with watch_leaks() as watch:
+        make_pipeline(Halves(), GaussianNB()).fit(X, y)
+    assert watch.resamplings == 1
+
+
+def test_constant_values_come_only_from_a_constant_prediction():
+    assert is_derived([0, 0, 0], np.full(3, 0.2))
+    assert not is_derived([0, 0, 0], np.array([0.2, 0.2, 0.3]))
+
+
+@pytest.mark.parametrize(("trained", "expected"), [(200, True), (4000, False)])
+def test_twins_among_scored_rows_explain_more_in_a_larger_training_part(trained, expected):
+    scored = ObservedRows(np.r_[np.arange(190), np.arange(10)])
+    assert is_seen(ObservedRows(np.arange(50, 50 + trained)), scored, None) == expected
+
+
+def test_a_memory_takes_on_all_that_a_later_test_may_need():
+    earlier, key = Memory(), GaussianNB()
+    tables = [name for name, value in vars(earlier).items() if isinstance(value, ByIdentity) and name != "labellings"]
+    for name in tables:
+        getattr(earlier, name)[key] = name
+    earlier.tested.append(7)
+    later = Memory(earlier)
+    assert [getattr(later, name).get(key) for name in tables] == tables
+    assert list(later.tested) == [7]
+
+
+def test_only_resamplings_that_someone_holds_outlast_a_test():
+    held, ended, run = X.copy(), Memory(), Memory()
+    for line, rows in enumerate((held, X.copy())):
+        ended.add(SamplerCall("SMOTE", CodeLine("", line), ObservedRows(X), ObservedRows(rows)).keep())
+    del rows
+    run.keep_in_use(ended)
+    assert [cause.place.line for cause in run.causes] == [0]
