@@ -24,6 +24,7 @@ Trait: TypeAlias = Literal[
     "running",  # over the rows before each, within its group
     "listed",  # gathered in a list, turn by turn
     "window",  # one of many overlapping slices
+    "gaps",  # tells where values are missing
     "transposed",
     "rescaled",  # scores that rounding no longer turns into labels
 ]

@@ -164,4 +164,5 @@ class EstimatorCalled(NamedTuple):
 
 class LabelInFeatures(NamedTuple):
     training: Training
-    column: str
+    label: str
+    column: str  # the label itself, or one that was computed from it

@@ -117,6 +117,7 @@ class Training:
     rows: "Rows"
     written: WrittenCall | None = None
     labels: "Rows | None" = None  # if they were given apart
+    is_once: bool = False  # in no loop, so it stands for one model
 
 
 class Learned(NamedTuple):

@@ -11,5 +11,7 @@ _TYPES = [
 ]
 LIBRARIES = [
     Library("optuna", [CROSS_VALIDATE._replace(names="LightGBMTunerCV"), DATASET], _TYPES),
+    Library("skopt", [Entry("dummy_minimize forest_minimize gbrt_minimize gp_minimize", Optimize(), "func:function")]),
+    Library("bayes_opt", [Entry("BayesianOptimization", Optimize(), "f:function")]),
     Library("hyperopt", [Entry("fmin", Optimize(), "fn:function")]),
 ]

@@ -37,7 +37,7 @@ _FRAME = Type(
         Entry("pop", frames.pop),
         Entry("drop difference", frames.drop, "labels|other:key axis * index:key columns inplace"),
         Entry("query", frames.query),
-        Entry("head", frames.End(), "n:size"),
+        Entry("head nth", frames.End(), "n:size"),
         Entry("tail", frames.End(is_last=True), "n:size"),
         Entry("sample", sampling.Sample(), "n:size frac:fraction replace weights"),
         Entry("groupby", frames.group, "by:key"),
@@ -62,12 +62,14 @@ _FRAME = Type(
         Entry("le lt", Operator("LessThan"), "other"),
         Entry("unique", reductions.distinct),
         Entry("value_counts", tally),
+        Entry("isna isnull", statistics.gaps),
+        Entry("pivot_table", statistics.pivot, "values:columns"),
         Entry("to_excel to_hdf", Write(), "excel_writer|path_or_buf:path sheet_name|key:sheet"),
         Entry("to_dict", as_records),
         Entry("to_gbq to_sql", WriteTable(), "name|destination_table:table * schema:subset"),
         Entry("to_csv to_feather to_json to_parquet to_pickle", Write(), "path|path_or_buf:path"),
         Entry(
-            """count describe duplicated isna isnull items keys memory_usage notna notnull nunique size skew
+            """count describe duplicated items keys memory_usage notna notnull nunique size skew
             to_markdown to_string""",
             summary,
         ),
@@ -98,6 +100,7 @@ _FUNCTIONS = [
     Entry("factorize", Keep(row_trait="coded")),
     Entry("concat", reshaping.Concatenate(), "_ axis"),
     Entry("merge", frames.Merge("inner"), "left:data right:other how"),
+    Entry("pivot_table", statistics.pivot, "data values:columns"),
     Entry("crosstab", cross_table, "index:data columns:other"),
     Entry("*", summary),
 ]

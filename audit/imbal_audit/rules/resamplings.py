@@ -208,5 +208,8 @@ def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
         return True  # a class is made rare
     if is_by_hand and resampling.only_removes and only_teaches(rows, use.run, trace):
         return True  # to get a ratio or a size that suits the lesson
-    scores = [each for each in trace.all(Measure) if each.metric and each.rows and resampling in each.rows.marks]
-    return resampling.only_removes and bool(scores) and all(each.is_weighted for each in scores)
+    scores = [each for each in trace.all(Measure) if each.rows and resampling in each.rows.marks]
+    is_weighted_back = {each.is_weighted for each in scores if each.metric} == {True}
+    # Two sources of one size are also how a shift between them is measured, by ROC-AUC, which no ratio moves.
+    measures_a_shift = resampling.column == BY_SOURCE and {each.family for each in scores} == {"roc"}
+    return resampling.only_removes and (is_weighted_back or measures_a_shift)

@@ -13,7 +13,7 @@ from imbal_audit.rules.story import story
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for training, column in trace.all(LabelInFeatures):
+    for training, label, column in trace.all(LabelInFeatures):
         model = training.model
         # A step that we do not know to keep every column may drop the label.
         steps_keep_it = all(
@@ -21,7 +21,8 @@ def check(trace: Trace) -> Iterator[Fault]:
             for part in model.parts
         )
         if steps_keep_it and all(each.kind in ("classifier", "regressor", "network") for each in model.finals):
-            message, advice = f"The label `{column}` is still among the features", f"Drop `{column}` from them."
+            what = f"The label `{label}` is still" if column == label else f"`{column}`, made from the label, is"
+            message, advice = f"{what} among the features", f"Drop `{column}` from them."
             fault = Fault(RULE.code, training.place.span, message, "fitted here", advice=advice)
             yield note_unless(not is_made_up(training.rows), fault)  # made-up labels are meant to follow from the rows
     for statistic, (rows, place, which, label) in statistics(trace, of_labels=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from imbal_audit.domain.events import Choice, ChoiceUsed, Measure
+from imbal_audit.domain.events import Choice, ChoiceUsed, Measure, Summed
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Step
@@ -15,7 +15,12 @@ _CHOSEN = {"epoch": "when training stops", "model": "the best model", "settings"
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    choices = [each for each in trace.all(Choice) if each.of != "threshold" and _is_held_out(each.measure)]
+    averaged = {each.measure for each in trace.all(Summed)}
+    choices = [
+        each
+        for each in trace.all(Choice)
+        if each.of != "threshold" and _is_held_out(each.measure) and not _is_the_best_fold(each, averaged)
+    ]
     measures = [each for each in trace.all(Measure) if not each.is_progress] if choices else []
     reported = {use.choice for use in trace.all(ChoiceUsed) if use.how == "reported"}
     choosing = [rows for each in choices if (rows := each.measure.rows)]
@@ -60,6 +65,12 @@ def _is_held_out(measure: Measure) -> bool:
     if prediction.trainings:
         return not any(rows.lies_in(each.rows) for each in prediction.trainings)
     return any(part.is_held_out for part in rows.parts[-1:])
+
+
+def _is_the_best_fold(choice: Choice, averaged: set[Measure]) -> bool:
+    """And the mean of all folds is taken too, which is the honest score."""
+    parts = choice.measure.rows.parts[-1:] if choice.measure.rows else ()
+    return choice.of == "model" and choice.measure in averaged and any(part.split.kind == "folds" for part in parts)
 
 
 def _is_linked(measure: Measure, rows: Rows) -> bool:

@@ -34,8 +34,9 @@ def check(trace: Trace) -> Iterator[Fault]:
 
 def _is_a_risk(resampling: Resampling, trace: Trace) -> bool:
     rows, place = resampling.input, resampling.place
-    if any(part.is_held_out for part in rows.parts[-1:]):
-        return spoils_a_result(rows, place, trace)
+    if rows.parts and rows.parts[-1].is_held_out:
+        is_a_look = not resampling.is_bare and "scored" in rows.parts[-1].uses  # a few rows to explain or to review
+        return not is_a_look and spoils_a_result(rows, place, trace)
     # Rows of unknown origin may have been split already, by the time that they reach another module.
     are_whole = names_of(rows) or (resampling.is_bare and place.span.path == place.run.path)
     return bool(are_whole) and is_by_class(resampling) and purpose(rows, place, trace) == "study"

@@ -91,10 +91,12 @@ def _of_masks(machine: Machine, operator: str, leader: Data, follower: Data, nod
     by_class, chance = sorted((leader, follower), key=lambda each: "random" in each.traits)
     is_mixed = by_class.role == "mask" and by_class.is_stratum and "random" in chance.traits
     is_mixed &= (chance.rows.sources, chance.stratum.column) != (by_class.rows.sources, by_class.stratum.column)
-    if operator == "BitOr" and is_mixed and (place := chance.comparison.place):
-        pending = Resampling(place, "a random mask", by_class.rows, column=by_class.stratum.column, only_removes=True)
-        return resampled_by_hand(machine, by_class, pending)
-    return None
+    if not (is_mixed and (place := chance.comparison.place)):
+        return None
+    if operator in ("BitAnd", "And"):  # some rows of one class
+        return thin(by_class.but(comparison=Comparison(place)), place, "a random mask", only_removes=True)
+    pending = Resampling(place, "a random mask", by_class.rows, column=by_class.stratum.column, only_removes=True)
+    return resampled_by_hand(machine, by_class, pending) if operator in ("BitOr", "Or") else None
 
 
 def _combined_role(operator: str, leader: Data, follower: Data) -> Role:
@@ -132,7 +134,7 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         quantity = Quantity(counts[0], (leader.quantity.share, operator, follower))
     elif leader.role == "number" and (turns := [each for each in (left, right) if "varying" in each.traits]):
         quantity = _stepped(turns[0].quantity, operator, right if turns[0] is left else left)
-    traits = leader.traits - {"counter"} | follower.traits & {"varying"}
+    traits = leader.traits - {"counter"} | follower.traits & {"varying", "gaps"}
     keys = left.comparison.key, operator, right.comparison.key
     result = leader.but(
         leader.rows.marked(follower.rows.marks) if follower.role != "number" else None,

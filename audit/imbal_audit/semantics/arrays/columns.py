@@ -86,9 +86,8 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
 
 
 def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout:
-    layout = table.layout
-    if data.layout.column:
-        layout = layout._replace(made_from={**layout.made_from, **dict.fromkeys(names, data.layout.column)})
+    source = "" if "perturbed" in data.traits else data.layout.column  # once rolled, it holds other rows' values
+    layout = table.layout._replace(made_from={**table.layout.made_from, **dict.fromkeys(names, source)})
     stands_out = data.is_predicted or table.is_predicted or table.role == data.role == "number"
     if stands_out or data.origin.measures or data.origin.choices:
         return layout._replace(special={**layout.special, **dict.fromkeys(names, as_special(data))})

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from imbal_audit.domain.data import Comparison, Data, Quantity, Stratum, as_data, number
 from imbal_audit.domain.events import LabelColumn
+from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Value, constant
 from imbal_audit.interpret import operators
@@ -12,6 +13,7 @@ from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.operators import ORDER
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
+from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 from imbal_audit.syntax.nodes import Compare, Constant, Spanned
 
 
@@ -24,9 +26,19 @@ def compare(machine: Machine, operator: str, left: Value, right: Value, node: Sp
         machine.record(LabelColumn(left.layout.column, is_certain=False))
     is_elementwise = operator in ORDER or operator in ("Equal", "NotEqual")
     result = compared(operator, left, right, machine.place(node)) if is_elementwise else number()
+    if operator in ORDER and (pending := _chance_by_column(left, right, machine.place(node))):
+        return resampled_by_hand(machine, Data(pending.input, "mask"), pending)
     is_literal = isinstance(node, Compare) and Constant in (type(node.left), type(node.right))
     comparison = result.comparison._replace(is_to_a_literal=True) if is_literal else None
     return result.but(comparison=comparison, condition=operators.tested(operator, left, right))
+
+
+def _chance_by_column(left: Value, right: Value, place: Place) -> Resampling | None:
+    """`rand(n) < share`, where each row's share depends on one column."""
+    if not (isinstance(left, Data) and isinstance(right, Data) and "random" in left.traits - right.traits):
+        return None
+    column = right.stratum.column if right.role == "mask" else right.layout.column if right.role == "rows" else ""
+    return Resampling(place, "a random mask", right.rows, column=column, only_removes=True) if column else None
 
 
 def compared(operator: str, left: Value, right: Value, place: Place) -> Data:

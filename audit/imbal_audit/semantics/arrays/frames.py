@@ -222,6 +222,8 @@ class Apply(NamedTuple):
             return made
         if data.role == "number":
             return number(data, made)
+        if made.role == "number":  # as when it looks each row up in a table of statistics
+            return applied(data.but(), [made])
         if made.stratum.is_synthetic:
             return data.but(stratum=made.stratum)
         rows = data.rows.marked(made.rows.marks) if by_column else data.rows

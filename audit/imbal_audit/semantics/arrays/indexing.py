@@ -13,7 +13,7 @@ from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.columns import column, column_names, columns, set_column
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
-from imbal_audit.semantics.arrays.statistics import of_column
+from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column
 from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner
 from imbal_audit.semantics.scoring.measures import by_hand
 
@@ -132,7 +132,9 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
 
 def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Value, place: Place) -> None:
     if isinstance(owner, Locator):
-        owner, key = owner.table, key.items[-1] if isinstance(key, Seq) and key.is_tuple and key.items else key
+        owner = owner.table
+        if isinstance(key, Seq) and key.is_tuple and key.items:
+            value, key = filled_by_class(key.items[0], value, place), key.items[-1]
     for predicted in [each for each in data_in(key) if each.is_predicted and owner.role == "number"][:1]:
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
     set_column(machine, owner, key, value)

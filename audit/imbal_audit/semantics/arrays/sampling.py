@@ -32,6 +32,8 @@ class Sample(NamedTuple):
         fraction, size = call.given("fraction"), call.given("size")
         never_repeats = call.option("replace", self.of_any_list) is False
         if data.role == "number" or (self.of_any_list and not data.is_known):
+            if "by class" in (weights := call.data("weights")).traits:
+                return _by_column(machine, weights.lacking("by class").but(role="rows"), weights, call) or Data()
             if not size:
                 return join(machine.items(call.subject))
             return _reordered(_positions(size)) if never_repeats else _positions(size)
@@ -65,7 +67,7 @@ def _by_column(machine: Machine, data: Data, amounts: Value | None, call: Call) 
     )
     if name is None and "by class" not in given.traits:
         return None
-    column = data.layout.made_from.get(name, name or "")
+    column = data.layout.made_from.get(name) or name or ""
     return resampled_by_hand(machine, data, Resampling(call.place, call.name, data.rows, column=column))
 
 

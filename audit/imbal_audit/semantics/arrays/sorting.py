@@ -18,12 +18,14 @@ def _tested_class(conditions: Conditions) -> Stratum | None:
     return None
 
 
-def _by_class_and_chance(conditions: Conditions) -> Data | None:
-    """The test in `if label == 0 and random() > 0.1: continue`, or in its opposite with `or`."""
+def _by_class_and_chance(conditions: Conditions, row: Data) -> Resampling | None:
+    """That of `if label == 0 and random() > 0.1: continue`, or of its opposite with `or`."""
     while conditions:
-        (test, _, _), conditions = conditions
-        if isinstance(test, Data) and test.role == "mask" and test.is_stratum and test.stratum.is_synthetic:
-            return test
+        (test, _, holds), conditions = conditions
+        if isinstance(test, Data) and test.role == "mask":
+            drawn = [each for each in test.rows.resamplings if each not in row.rows.marks]
+            if found := next(iter(drawn), None) if holds else test.stratum.thinned:
+                return found
     return None
 
 
@@ -31,9 +33,7 @@ def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
     """A row that is listed only if it is of one class. In a list that has it already, it is one more copy."""
     if not (isinstance(row, Data) and row.role == "rows" and machine.loops) or row.is_stratum:
         return row
-    if chance := _by_class_and_chance(place.conditions):
-        made = chance.comparison.place or place
-        kept = Resampling(made, "a random test", row.rows, column=chance.stratum.column, only_removes=True)
+    if kept := _by_class_and_chance(place.conditions, row):
         return resampled_by_hand(machine, row, kept)
     if (stratum := _tested_class(place.conditions)) is None:
         return row

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from imbal_audit.domain.data import ALL_STRATA, Data, Layout, as_data, data_in, leader_of
+from imbal_audit.domain.data import ALL_STRATA, Data, Layout, as_data, data_in, leader_of, number
 from imbal_audit.domain.objects import Function
-from imbal_audit.domain.rows import LABELS, Derived, Resampling, Siblings, Statistic
-from imbal_audit.domain.values import Dict, Value, constant
+from imbal_audit.domain.rows import LABELS, Derived, Resampling, Rows, Siblings, Statistic
+from imbal_audit.domain.trace import Place
+from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, whole_of
@@ -71,6 +72,27 @@ def test(machine: Machine, call: Call) -> Value:
     return _carrying(
         summary(machine, call), Statistic(call.place, call.name, whole_of(leader_of(samples)), columns, True)
     )
+
+
+def table_of(machine: Machine, call: Call, rows: Rows, columns: frozenset[Hashable]) -> Data:
+    """Of a statistic of these columns for each group."""
+    return _carrying(summary(machine, call), Statistic(call.place, call.name, rows, columns))
+
+
+def pivot(machine: Machine, call: Call) -> Value:
+    names = frozenset(name for each in leaves(call.get("columns") or Seq()) if (name := constant(each)))
+    return table_of(machine, call, call.data().rows, names)
+
+
+def gaps(machine: Machine, call: Call) -> Value:
+    return summary(machine, call).having("gaps")
+
+
+def filled_by_class(rows: Value, value: Value, place: Place) -> Value:
+    """A constant that fills the gaps of one class tells that class, as the class's own median would."""
+    if not (isinstance(value, Const) and isinstance(rows, Data) and "gaps" in rows.traits and rows.stratum.column):
+        return value
+    return _carrying(number(), Statistic(place, "a value for each class", rows.rows, frozenset([rows.stratum.column])))
 
 
 def aggregate(machine: Machine, call: Call) -> Value:

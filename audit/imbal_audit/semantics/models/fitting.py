@@ -6,7 +6,7 @@ from imbal_audit.domain.data import ALL_STRATA, Data, as_data
 from imbal_audit.domain.events import Choice, LabelInFeatures, Measure, Operand, RareClassShown
 from imbal_audit.domain.models import ModelTrait
 from imbal_audit.domain.objects import Estimator, Fit, Instance
-from imbal_audit.domain.rows import Learned, Resampling, Rows, RowTrait, Training, new_sources
+from imbal_audit.domain.rows import Derived, Learned, Resampling, Rows, RowTrait, Training, new_sources
 from imbal_audit.domain.values import Dict, Seq, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry
@@ -109,8 +109,15 @@ def fit_inside(machine: Machine, model: Estimator, rows: Rows, call: Call) -> Ro
 def note_label_in_features(machine: Machine, training: Training, features: Data, labels: Data) -> None:
     column, is_a_copy = labels.layout.column, labels.role in ("rows", "mask") and labels.rows.same_as(features.rows)
     is_rebuilt = features.layout.column == column  # as by a model that removes noise
-    if column and is_a_copy and "table" in features.traits and features.layout.holds(column) and not is_rebuilt:
-        machine.record(LabelInFeatures(training, column))
+    if column and is_a_copy and "table" in features.traits and not is_rebuilt:
+        summarised = {name for mark in features.rows.marks if isinstance(mark, Derived) for name in mark.columns}
+        made = [
+            str(name)
+            for name, source in features.layout.made_from.items()
+            if source == column and name not in summarised
+        ]
+        if held := next(filter(features.layout.holds, (column, *made)), None):
+            machine.record(LabelInFeatures(training, column, held))
 
 
 def stop_early(machine: Machine, model: Estimator, score: Data, call: Call) -> None:
@@ -135,7 +142,7 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
     if any(final.kind not in ("transformer", "union", "sampler") for final in description.finals):
         rows.use("fitted", *filter(None, [description.task]))
     labels = given.rows if isinstance(given := call.get("labels"), Data) else None
-    training = machine.record(Training(call.place, description, rows, call.written, labels))
+    training = machine.record(Training(call.place, description, rows, call.written, labels, not machine.loops))
     note_label_in_features(machine, training, features, call.data("labels"))
     note_twins(features, call.data("labels"))
     machine.update(model, model.but(fit=Fit((training,), features, model.fit.scores)))

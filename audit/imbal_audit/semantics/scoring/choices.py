@@ -28,7 +28,10 @@ def choose(machine: Machine, place: Place, *criteria: Value) -> tuple[Choice, ..
 
 
 def _are_one_models(measures: Sequence[Measure], criteria: Sequence[Value]) -> bool:
-    """The scores of a model's segments, or an array that one call gave, such as a confusion matrix."""
+    """The scores of a model's segments or bootstraps, or an array that one call gave, such as a confusion matrix."""
+    fits = {each.prediction.trainings if each.prediction else () for each in measures}
+    if len(fits) == 1 and len(fit := fits.pop()) == 1 and fit[0].is_once:
+        return True
     if (rows := measures[-1].rows) and rows.parts and rows.parts[-1].is_class and rows.parts[-1].is_in_loop:
         return True
     are_listed = any(not isinstance(each, Data) or each.layout.special or "listed" in each.traits for each in criteria)

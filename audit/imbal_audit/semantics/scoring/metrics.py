@@ -10,6 +10,7 @@ from imbal_audit.domain.rows import Rows, new_sources
 from imbal_audit.domain.values import Seq, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.statistics import table_of
 from imbal_audit.semantics.models.parts import as_models
 from imbal_audit.semantics.models.predicting import predict
 from imbal_audit.semantics.scoring import measures
@@ -120,4 +121,7 @@ def make_scorer(machine: Machine, call: Call) -> Value:
 
 def cross_table(machine: Machine, call: Call) -> Value:
     predicted = next((each for each in (call.data("other"), call.data()) if each.is_predicted), None)
-    return measures.by_hand(machine, call.place, "rare", predicted) if predicted else number()
+    if predicted:
+        return measures.by_hand(machine, call.place, "rare", predicted)
+    pair = call.data(), call.data("other")
+    return table_of(machine, call, pair[1].rows, frozenset(each.layout.column for each in pair) - {""})
