@@ -88,6 +88,7 @@ class Choice(NamedTuple):
     measure: Measure
     of: Literal["threshold", "settings", "epoch", "model"]
     chooser: str = ""  # the name of a search or a tuner
+    among: object = None  # the very list of scores, if there is one
 
 
 class ChoiceUsed(NamedTuple):
@@ -104,6 +105,7 @@ class Summed(NamedTuple):
 
     place: Place
     measure: Measure
+    among: object  # the very list of them
 
 
 class PipelineBuilt(NamedTuple):

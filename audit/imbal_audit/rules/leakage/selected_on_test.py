@@ -15,14 +15,13 @@ _CHOSEN = {"epoch": "when training stops", "model": "the best model", "settings"
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    averaged = {each.measure for each in trace.all(Summed)}
-    choices = [
-        each
-        for each in trace.all(Choice)
-        if each.of != "threshold" and _is_held_out(each.measure) and not _is_the_best_fold(each, averaged)
-    ]
+    choices = [each for each in trace.all(Choice) if each.of != "threshold" and _is_held_out(each.measure)]
     measures = [each for each in trace.all(Measure) if not each.is_progress] if choices else []
-    reported = {use.choice for use in trace.all(ChoiceUsed) if use.how == "reported"}
+    # The best of some folds or seeds, beside their mean, is the end of a range.
+    averaged = {each.among for each in trace.all(Summed)}
+    reported = {
+        use.choice for use in trace.all(ChoiceUsed) if use.how == "reported" and use.choice.among not in averaged
+    }
     choosing = [rows for each in choices if (rows := each.measure.rows)]
     trained_on = [
         each.rows
@@ -65,12 +64,6 @@ def _is_held_out(measure: Measure) -> bool:
     if prediction.trainings:
         return not any(rows.lies_in(each.rows) for each in prediction.trainings)
     return any(part.is_held_out for part in rows.parts[-1:])
-
-
-def _is_the_best_fold(choice: Choice, averaged: set[Measure]) -> bool:
-    """And the mean of all folds is taken too, which is the honest score."""
-    parts = choice.measure.rows.parts[-1:] if choice.measure.rows else ()
-    return choice.of == "model" and choice.measure in averaged and any(part.split.kind == "folds" for part in parts)
 
 
 def _is_linked(measure: Measure, rows: Rows) -> bool:

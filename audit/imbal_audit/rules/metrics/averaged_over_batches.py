@@ -11,7 +11,7 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for place, measure in trace.all(Summed):
+    for place, measure, _ in trace.all(Summed):
         is_a_ratio = measure.family in ("rare", "roc") and measure.metric and not measure.metric.is_a_count
         if is_a_ratio and measure.rows and "batch" in measure.rows.traits and not _is_a_fold(measure):
             message = f"{measure.name} is computed for each batch and averaged, which is not its value on all the rows"

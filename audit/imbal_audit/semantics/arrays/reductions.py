@@ -62,7 +62,7 @@ def total(machine: Machine, call: Call) -> Value:
     if data.role == "rows" and data.is_known and call.option("axis") in (1, -1):
         return data.named("")  # one value for each row
     if isinstance(call.subject, Seq) or data.layout.special:
-        note_sum(machine, data, call.place)
+        note_sum(machine, call.subject, call.place)
     result = summary(machine, call).but(quantity=Quantity(of_value=data.stratum.value if data.role == "mask" else None))
     return as_statistic(result, call)
 

@@ -23,7 +23,9 @@ def choose(machine: Machine, place: Place, *criteria: Value) -> tuple[Choice, ..
     if swept := [measure for measure in measures if measure.is_swept]:
         return (Choice(place, swept[0], "threshold"),)
     return tuple(
-        Choice(place, measure, "model") for measure in measures[-1:] if not _are_one_models(measures, criteria)
+        Choice(place, measure, "model", among=criteria[0])
+        for measure in measures[-1:]
+        if not _are_one_models(measures, criteria)
     )
 
 

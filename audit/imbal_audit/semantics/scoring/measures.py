@@ -43,7 +43,7 @@ def any_measure(machine: Machine, call: Call) -> Data:
 def note_sum(machine: Machine, value: Value, place: Place) -> None:
     for measure in (measure for data in data_in(value) for measure in data.origin.measures):
         if measure.rows:
-            machine.record(Summed(place, measure))
+            machine.record(Summed(place, measure, value))
 
 
 def family_of(metric: Metric, average: Value | None) -> Family:
