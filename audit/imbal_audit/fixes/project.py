@@ -18,6 +18,8 @@ from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Change, Location, Repair, absolute_path
 from imbal_audit.syntax.sources.reading import read_source
 
+_MOST_LINES = 10_000  # about ten seconds, for which an editor would show nothing new
+
 
 class Site(NamedTuple):
     """A step of a finding's story, in the code."""
@@ -81,4 +83,6 @@ def _require_every_name(before: Names, after: Names) -> None:
 
 @lru_cache(maxsize=16)
 def _names(path: str, data: bytes) -> Names:
-    return Names(Script(path, read_source(path, data)))
+    source = read_source(path, data)
+    require(source.text.count("\n") <= _MOST_LINES, f"{path} has more than {_MOST_LINES:,} lines of code")
+    return Names(Script(path, source))

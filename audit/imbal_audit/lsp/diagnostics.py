@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from imbal_audit.fixes.recipes import RECIPES
 from imbal_audit.lsp.documents import Positions
 from imbal_audit.report.finding import Finding, Location
 from imbal_audit.rules import RULES
@@ -26,15 +27,22 @@ class Mark(NamedTuple):
     diagnostic: types.Diagnostic
 
 
-def marks(findings: Iterable[Finding], locator: Positions) -> Iterator[Mark]:
+def marks(findings: Iterable[Finding], locator: Positions, has_quick_fixes: bool = True) -> Iterator[Mark]:
     """At its own place, and at its last step in each other open file: the user may be typing there."""
     seen = set()
-    for finding in findings:
+    for finding in findings if has_quick_fixes else map(_with_command, findings):
         elsewhere = {step.path: step for step in finding.related if locator.document(step)}
         for place in (elsewhere | {finding.place.path: finding.place}).values():
             if (finding.fingerprint, place) not in seen:
                 seen.add((finding.fingerprint, place))
                 yield _mark(finding, place, locator)
+
+
+def _with_command(finding: Finding) -> Finding:
+    command = f"To mend it, save, run `imbal-audit --fix --unsafe-fixes {finding.place.path}`, and reload."
+    return (
+        finding._replace(advice=f"{finding.advice}\n{command}") if finding.fix or finding.code in RECIPES else finding
+    )
 
 
 def _mark(finding: Finding, place: Location, locator: Positions) -> Mark:

@@ -122,6 +122,12 @@ class Server(LanguageServer):
         self._complaint = complaint
         self._publish(touched)
 
+    @property
+    def _quick_fixes(self) -> types.CodeActionClientCapabilities | None:
+        """What the client can do with them."""
+        texts = self.client_capabilities.text_document
+        return texts.code_action if texts else None
+
     def _locator(self) -> Positions:
         return Positions(self._view.documents, self._editor.texts, self._editor.codec)
 
@@ -129,7 +135,10 @@ class Server(LanguageServer):
         earlier, self._marks = self._marks, defaultdict(list)
         findings = [story.finding for story in self._view.report.stories]
         current = Positions(self._view.half_typed, self._editor.texts, self._editor.codec)
-        for mark in (*marks(findings, self._locator()), *marks(self._view.syntax_errors, current)):
+        for mark in (
+            *marks(findings, self._locator(), bool(self._quick_fixes)),
+            *marks(self._view.syntax_errors, current),
+        ):
             self._marks[mark.uri].append(mark)
         for uri in sorted({*earlier, *self._marks, *touched}):
             old, new = ([mark.diagnostic for mark in each.get(uri, ())] for each in (earlier, self._marks))
@@ -149,14 +158,12 @@ class Server(LanguageServer):
         await self._is_current.wait()
         uri, view, locator = params.text_document.uri, self._view, self._locator()
         lines = types.Position(params.range.start.line, 0), types.Position(params.range.end.line, 2**31 - 1)
-        client = self.client_capabilities.text_document
-        shows_refusals = client and client.code_action and client.code_action.disabled_support
         offered: list[types.CodeAction] = []
         for mark in () if self._has_failed else self._marks_at(uri, *lines):
             fix = await asyncio.wrap_future(self._thread.submit(self._session.fix, view, mark.finding))
             if not isinstance(fix, str):
                 offered.append(actions.fixing(mark, fix, locator))
-            elif fix and shows_refusals:
+            elif fix and self._quick_fixes and self._quick_fixes.disabled_support:
                 offered.append(actions.refusing(mark, fix))
             offered += actions.suppressing(mark, self._editor.texts.get(uri, ""), locator)
         return offered if self._is_current.is_set() and view.documents == self._view.documents else []
