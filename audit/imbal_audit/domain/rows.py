@@ -53,6 +53,7 @@ class Part:
     is_in_loop: bool = False  # taken anew in each turn, as a fold is
     is_class: bool = False  # the rows with one value in a column
     is_random_half: bool = False  # random rows whose complement was taken too, or that complement
+    is_drawn_anew: bool = False  # a slice of rows that are shuffled again whenever they are read
     edge: Hashable = None  # where a head ends or a tail starts
     members: frozenset["Part"] = frozenset()  # if it is other parts, stacked
 
@@ -174,7 +175,10 @@ class Coded(NamedTuple):
 Mark: TypeAlias = Resampling | Learned | Derived | Transfer
 Derivation = TypeVar("Derivation", Statistic, Siblings)
 RowTrait: TypeAlias = (
-    Literal["balanced", "regression", "scaled", "encoded", "coded", "stacked", "batch", "skewed", "shuffled"] | Coded
+    Literal[
+        "balanced", "regression", "scaled", "encoded", "coded", "stacked", "batch", "skewed", "shuffled", "reshuffled"
+    ]
+    | Coded
 )
 
 

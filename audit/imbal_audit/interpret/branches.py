@@ -52,7 +52,8 @@ def _is_first_turn_only(test: nodes.Expression, body: nodes.Program) -> bool:
     ):
         return False
     targets = [target for each in body if isinstance(each, nodes.Assign) for target in each.targets]
-    return any(getattr(target, "name", None) == test.left.name for target in targets)
+    names = (each for target in targets for each in getattr(target, "items", [target]))
+    return any(getattr(each, "name", None) == test.left.name for each in names)
 
 
 def _stops_looking(last: nodes.Statement) -> bool:
@@ -63,6 +64,13 @@ def if_(machine: Machine, node: nodes.If) -> Exit:
     arms: list[Callable[[], Exit]] = []
     conditions, otherwise = machine.conditions, node.otherwise
     for written, body in node.arms:
+        if (
+            machine.loops
+            and type(written) is nodes.Logic
+            and written.operator == "Or"
+            and _is_first_turn_only(written.left, body)
+        ):
+            written = written.right  # `best is None or score > best`
         test = machine.evaluate(written)
         known = truth(test)
         if known and machine.loops and (node.arms[1:] or node.otherwise) and _is_first_turn_only(written, body):

@@ -4,7 +4,7 @@ from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.torch import MODULE
 from imbal_audit.semantics.arrays.reshaping import keep
-from imbal_audit.semantics.arrays.siblings import perturb
+from imbal_audit.semantics.arrays.siblings import perturb, windows
 from imbal_audit.semantics.networks import images, passes
 from imbal_audit.semantics.networks.images import Transform
 from imbal_audit.semantics.stores.data_sets import DataSet
@@ -45,6 +45,7 @@ _TORCHVISION = [
 _PICTURES = [
     Entry("imread open", images.read_image),
     Entry("cvtColor fromarray resize", keep),
+    Entry("view_as_windows", windows),
     Entry("flip GaussianBlur mirror random_noise rotate warp warpAffine", perturb),
 ]
 _PICTURE = Type("PIL.Image.Image", "array", [Entry("convert resize", keep), Entry("rotate", perturb)])
@@ -57,6 +58,7 @@ LIBRARIES = [
     Library(
         "albumentations audiomentations imgaug nlpaug", [_PLAIN, Entry("*", Transform(True), returns=TRANSFORM.name)]
     ),
+    Library("librosa patchify", [Entry("frame patchify", windows)]),
     Library("Augmentor", [Entry("Pipeline", images.grower, returns=_GROWER.name)], [_GROWER], offers="training"),
     Library(
         "splitfolders split_folders",

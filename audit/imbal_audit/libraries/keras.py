@@ -42,8 +42,9 @@ _DATASET = Type(
     _ROWS,
     "array",
     [
-        Entry("as_numpy_iterator cache map prefetch with_options", reshaping.view),
-        Entry("shuffle", sampling.shuffle_in_place),
+        Entry("as_numpy_iterator map prefetch with_options", reshaping.view),
+        Entry("shuffle", sampling.shuffle_each_time, "_ _ reshuffle_each_iteration:shuffle"),
+        Entry("cache", sampling.keep_order),
         Entry("batch padded_batch", reshaping.Keep("batches")),
         Entry("unbatch", loading.unbatched),
         Entry("skip", frames.End(is_last=True), "count:size"),

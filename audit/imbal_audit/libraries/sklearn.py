@@ -4,6 +4,7 @@ from imbal_audit.domain.models import Metric, ModelTrait
 from imbal_audit.interpret import builtins
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import comparisons, frames, reshaping, sampling
+from imbal_audit.semantics.arrays.siblings import windows
 from imbal_audit.semantics.models import attributes, fitting, making, predicting, splits
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
@@ -110,6 +111,7 @@ _TRANSFORMERS = [
         Make("transformer", SUPERVISED),
     ),
     Entry("SelectFromModel", Make("transformer", SUPERVISED), "estimator:model * prefit"),
+    Entry("extract_patches_2d", windows),
     Entry("DictVectorizer OneHotEncoder OrdinalEncoder", Make("transformer", ("encodes",))),
     Entry("LabelBinarizer MultiLabelBinarizer", Make("transformer", ("of labels",))),
     Entry("LabelEncoder", Make("transformer", ("of labels", "codes"))),

@@ -14,6 +14,8 @@ def seen_part(fitted: Rows, scored: Rows) -> str | None:
         return "all the rows, the held-out ones too" if is_held_out and scored.sources <= fitted.sources else None
     if len(mine) > 1 or not theirs:
         return None
+    if mine[0].is_drawn_anew and mine[0].split is theirs[0].split:
+        return "a slice of rows that are shuffled again each time they are read"
     if mine[0].members & set(theirs[-1:]) and not theirs[-1].is_class:
         return "parts that were joined again, the held-out one too"
     return _overlap(mine[0], theirs[0]) if len(theirs) == 1 and fitted.sources == scored.sources else None

@@ -122,7 +122,9 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
             return owner.but()  # `rows[arange(n), columns]` takes entries of every row
         if not owner.is_predicted and "table" not in owner.traits:
             note_cut_in_time(machine, key.items[-1], place)
-        return columns(select(machine, owner, key.items[0], place), key.items[1])
+        taken = columns(select(machine, owner, key.items[0], place), key.items[1])
+        is_mirrored = any(isinstance(each, Slice) and constant(each.step) == -1 for each in key.items[1:])
+        return taken.having("perturbed") if is_mirrored and owner.role == "rows" else taken
     if isinstance(key, Data) and key.layout.column and key.role == "rows" and key.rows.same_as(owner.rows):
         key = key.but(role="mask").of_stratum(key.layout.column)  # a column of booleans
     taken = select(machine, owner, key, place).but() if is_located or _picks_rows(owner, key) else columns(owner, key)
@@ -137,6 +139,8 @@ def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Valu
             value, key = filled_by_class(key.items[0], value, place), key.items[-1]
     for predicted in [each for each in data_in(key) if each.is_predicted and owner.role == "number"][:1]:
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
+    if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row
+        value = machine.collected(value, Seq(), place)
     set_column(machine, owner, key, value)
 
 

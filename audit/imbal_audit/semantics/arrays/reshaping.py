@@ -11,6 +11,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.indexing import named_part
 from imbal_audit.semantics.arrays.selection import select
+from imbal_audit.semantics.arrays.siblings import gathered
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.scoring.choices import choose, chosen
 from imbal_audit.semantics.unknown import unknown_call
@@ -65,7 +66,7 @@ class Keep(NamedTuple):
             return subject
         if isinstance(subject, Seq) and not data_in(subject):
             return varying()
-        data = as_data(subject)
+        data = as_data(gathered(machine, subject, call.place))
         if data.member(MODEL):  # moved to a device
             return data
         if call.receiver and not data.is_known and len(data_in(*call.values)) > 2:  # no array's method after all
@@ -111,7 +112,11 @@ def row_labels(machine: Machine, call: Call) -> Value:
 
 def wrapped_rows(machine: Machine, call: Call) -> Value:
     """An attribute of a loader or a subset, whose name any other object may have too."""
-    return view(machine, call) if call.data().is_known else named_part(machine, call)
+    data = call.data()
+    if not data.is_known:
+        return named_part(machine, call)
+    is_a_subset = "batches" not in data.traits and data.rows.parts and data.rows.parts[-1].split.is_random
+    return data.but(data.rows._replace(parts=data.rows.parts[:-1]) if is_a_subset else None)
 
 
 def network_output(machine: Machine, call: Call) -> Value:
@@ -143,7 +148,7 @@ class Concatenate(NamedTuple):
     direction: Literal["by axis", "across", "flat or across"] = "by axis"
 
     def __call__(self, machine: Machine, call: Call) -> Value:
-        members = data_in(call.subject, call.get("other") or Seq())
+        members = data_in(gathered(machine, call.subject, call.place), call.get("other") or Seq())
         if all(each.role == "number" for each in members):
             is_gathered = isinstance(call.subject, Seq) and not call.subject.is_exact and not is_across(call)
             if is_gathered and not any(each.origin.measures or each.layout.special for each in members):

@@ -12,6 +12,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.reshaping import keep_each
 from imbal_audit.semantics.arrays.selection import draw, thin
+from imbal_audit.semantics.arrays.siblings import with_siblings
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 from imbal_audit.semantics.unknown import unknown_call
 
@@ -41,6 +42,12 @@ class Sample(NamedTuple):
             return weighted
         if constant(fraction) == 1 and not call.option("replace"):
             return data.but(role="rows") if data.role == "groups" else _reordered(data)
+        if (
+            isinstance(times := constant(fraction), int | float)
+            and times > 1
+            and not (data.is_stratum or data.role == "groups")
+        ):
+            return with_siblings(data, call.place, "copies")
         drawn = draw(machine, data, call.place, call.name, fraction or size or number(), is_share=bool(fraction))
         if pending := drawn.stratum.thinned or next(iter(drawn.rows.resamplings[len(data.rows.resamplings) :]), None):
             pending.only_removes = never_repeats
@@ -97,6 +104,17 @@ def shuffle_in_place(machine: Machine, call: Call) -> Value:
     elif isinstance(target, Data):
         machine.update(target, as_data(_reordered(target)))
     return NONE
+
+
+def shuffle_each_time(machine: Machine, call: Call) -> Value:
+    """A stream of rows, which is in a new order whenever it is read."""
+    rows = shuffle_in_place(machine, call)
+    is_anew = isinstance(rows, Data) and call.option("shuffle", True) is True
+    return rows.but(rows.rows.having("reshuffled")) if isinstance(rows, Data) and is_anew else rows
+
+
+def keep_order(machine: Machine, call: Call) -> Value:
+    return call.data().but(call.data().rows.lacking("reshuffled"))
 
 
 def _reordered(value: Value) -> Value:

@@ -76,6 +76,7 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
     edge = key.lower if has_start else key.upper
     sliced.rows.parts[-1].edge = constant(edge, edge)
+    sliced.rows.parts[-1].is_drawn_anew = "reshuffled" in data.rows.traits
     if has_start and has_end and "varying" in as_data(key.lower).traits:
         sliced = sliced.but(
             sliced.rows.having("batch"), traits=sliced.traits | {"window"} if is_a_window(machine, key) else None

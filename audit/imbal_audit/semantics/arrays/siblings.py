@@ -53,8 +53,15 @@ def collected(machine: Machine, value: Value, into: Seq, place: Place) -> Value:
     return machine.guarded(mapped(value, as_a_row) if is_special else value)
 
 
+def gathered(machine: Machine, values: Value, place: Place) -> Value:
+    """Windows that a generator gave become rows when an array is made of them."""
+    if type(values) is Seq and not values.is_exact and any("window" in each.traits for each in data_in(values)):
+        return Seq(collected(machine, each, Seq(), place) for each in values.items)
+    return values
+
+
 def windows(machine: Machine, call: Call) -> Value:
-    return with_siblings(call.data(), call.place, "windows")
+    return with_siblings(call.data().having("table"), call.place, "windows")
 
 
 def perturb(machine: Machine, call: Call) -> Value:

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, Origin, Stratum, as_data
-from imbal_audit.domain.events import Measure, Prediction, Role
-from imbal_audit.domain.models import Family, Model
-from imbal_audit.domain.objects import Estimator
+from imbal_audit.domain.events import Measure, Prediction, Role, Summed
+from imbal_audit.domain.models import Family, Metric, Model
+from imbal_audit.domain.objects import Estimator, Function
 from imbal_audit.domain.rows import Training
 from imbal_audit.domain.values import Seq, Value, leaves
 from imbal_audit.interpret.call import Call
@@ -98,7 +98,14 @@ def _compiled_scores(machine: Machine, model: Estimator, predicted: Data, call: 
     if not model.compiled:
         return measures.scored(machine, call.place, ["other"], call.name, predicted)
     families = measures.scoring_families(machine, model.compiled.metrics, call) or ["silent"]
-    return measures.scored(machine, call.place._replace(span=model.compiled.place.span), families, "compile", predicted)
+    place = call.place._replace(span=model.compiled.place.span)
+    for function in leaves(model.compiled.metrics):
+        # A plain function is called on each batch, and logged under its own name.
+        if isinstance(function, Function) and (family := machine.catalog.family(function.node.name)) in ("rare", "roc"):
+            batch = predicted.but(predicted.rows.having("batch")).as_operand()
+            measure = Measure(place, family, function.node.name, None, batch, Metric(family))
+            machine.record(Summed(call.place, measure, function))
+    return measures.scored(machine, place, families, "compile", predicted)
 
 
 def evaluate(machine: Machine, call: Call) -> Value:
