@@ -208,6 +208,8 @@ LEAKS = {
         "thinned by dropping": lambda: hold_out(*unframe(frame().drop(frame()[y == 0].sample(frac=0.4).index))),
         "thinned from a table that only the draw saw": thin_a_local_frame,
         "thinned in place": thin_what_was_made,
+        "copied, then sliced": lambda: slice_by_hand(*pick(np.r_[COMMON, rng().choice(RARE, 500)])),
+        "copied, in folds without labels": lambda: folds_by_hand(*pick(np.r_[COMMON, RARE, RARE, RARE])),
     },
     "IMB102": {
         "thinned before folds": lambda: cross_val_score(LogisticRegression(), *unframe(thin(frame(), n=300))),
@@ -219,11 +221,9 @@ LEAKS = {
         "lightgbm.cv": lambda: lightgbm.cv(LGB, lightgbm.Dataset(*unframe(copy(frame()))), 2),
     },
     "IMB103": {
-        "copied, then sliced": lambda: slice_by_hand(*pick(np.r_[COMMON, rng().choice(RARE, 500)])),
         "a test part thinned": lambda: fit(*unframe(frame(X_train, y_train))).score(
             *unframe(thin(frame(X_test, y_test), n=60))
         ),
-        "copied, in folds without labels": lambda: folds_by_hand(*pick(np.r_[COMMON, RARE, RARE, RARE])),
         "resampled rows of the training part, unseen by the model": resampled_for_another_model,
         "validation off": without_validation,
         "by position, for another framework": lambda: f1_score(
@@ -243,6 +243,7 @@ LEAKS = {
         "selected on the test part": lambda: select_then_use(X_test, y_test),
         "encoded": encode_all,
     },
+    "IMB113": {"selected on a split's test part": lambda: select_then_use(*split()[1::2])},
     "IMB108": {
         "both parts": lambda: average_precision_score(y_test, fit(X, y).predict_proba(X_test)[:, 1]),
         "cut at a threshold": lambda: precision_score(y_test, fit(X, y).predict_proba(X_test)[:, 1] > 0.3),
@@ -483,5 +484,5 @@ def test_libraries_that_are_imported_during_the_watch_are_watched():
 def test_each_leak_has_the_name_of_the_auditors_rule(request):
     rules = (request.config.rootpath / "docs/rules.md").read_text(encoding="utf-8")
     kinds = [value for value in vars(log).values() if isinstance(value, log.LeakKind)]
-    assert len(kinds) == 5
+    assert len(kinds) == 6
     assert all(f"## {kind.code}\n\n`{kind.name}`" in rules for kind in kinds)

@@ -268,6 +268,11 @@ def select_by_a_fitted_model():
 
 LEAKS = {
     "IMB101": {
+        "thinned and sliced by hand": lambda: thin_a_local_table(slice_by_hand),
+        "balanced and sliced by hand": lambda: thin(lambda rows: np.random.choice(rows, 90, False), slice_by_hand),
+        "some columns, sliced": lambda: smote_then(lambda X, y: (X[:, :1], y), slice_by_hand),
+        "scaled, filtered and sliced": lambda: smote_then(scale_and_filter, slice_by_hand),
+        "slices of a container": slices_of_a_container,
         "thinned by a RandomState": lambda: thin(lambda rows: np.random.RandomState(0).choice(rows, 222, False)),
         "thinned by Python's random": lambda: thin(lambda rows: random.sample(rows.tolist(), 222)),
         "thinned from a local table": lambda: thin_a_local_table(hold_out),
@@ -279,13 +284,6 @@ LEAKS = {
     "IMB102": {
         "predefined folds": lambda: predefined_folds(SMOTE().fit_resample),
         "an out-of-bag score beside an honest one": lambda: out_of_bag(lambda model: model.oob_score_),
-    },
-    "IMB103": {
-        "thinned and sliced by hand": lambda: thin_a_local_table(slice_by_hand),
-        "balanced and sliced by hand": lambda: thin(lambda rows: np.random.choice(rows, 90, False), slice_by_hand),
-        "some columns, sliced": lambda: smote_then(lambda X, y: (X[:, :1], y), slice_by_hand),
-        "scaled, filtered and sliced": lambda: smote_then(scale_and_filter, slice_by_hand),
-        "slices of a container": slices_of_a_container,
     },
     "IMB107": {
         "a selector, then another split": lambda: select_then_split_again(1),

@@ -6,7 +6,8 @@ from pytest_imbalance.evidence.inputs.labels import Labels, read_labels
 from pytest_imbalance.leaks.proofs.copies import find_copies
 from pytest_imbalance.leaks.proofs.equality import compare_rows
 from pytest_imbalance.leaks.proofs.pool import RowPool
-from pytest_imbalance.leaks.watcher.causes import LeakCause, UnseenResampling, odds_of
+from pytest_imbalance.leaks.watcher.causes import Charge, LeakCause, UnseenResampling, odds_of
+from pytest_imbalance.leaks.watcher.log import SCORED, SLICED
 from pytest_imbalance.leaks.watcher.memory import Memory
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 from pytest_imbalance.leaks.watcher.scope import MUTED, entering, here
@@ -33,15 +34,19 @@ def examine_whole(memory: Memory, rows: ObservedRows, grouped: bool = False) -> 
     return cause
 
 
-def examine_scored(memory: Memory, scored: ObservedRows, trained: ObservedRows | None) -> LeakCause | None:
-    """Held-out rows from no split that was seen. Their copies may be among the training rows."""
-    if cause := find_thinning(memory, scored) or _blame_copies(memory, _has_scored_copies(scored, trained)):
-        return cause
-    whole = _rejoin(memory, scored, trained)
-    if whole is None:
+def examine_scored(memory: Memory, scored: ObservedRows, trained: ObservedRows | None) -> Charge | None:
+    """Held-out rows from no split that was seen. They may have been resampled alone, or with the training rows."""
+    if cause := find_thinning(memory, scored):
+        return Charge(cause, SCORED)
+    if cause := _blame_copies(memory, _has_scored_copies(scored, trained)):
+        return Charge(cause, SLICED if trained and trained.holds(scored.prints).any() else SCORED)
+    if (whole := _rejoin(memory, scored, trained)) is None:
         return None
     output = next((each for each in memory.resamplings if each.output.rows == whole.rows and each.made(whole)), None)
-    return output or find_thinning(memory, whole) or _find_made_up(memory, whole, whole.rows - scored.rows)
+    if cause := output or find_thinning(memory, whole) or _find_made_up(memory, whole, whole.rows - scored.rows):
+        return Charge(cause, SLICED)
+    memory.examined.append(whole.content)
+    return None
 
 
 def _rejoin(memory: Memory, scored: ObservedRows, trained: ObservedRows | None) -> ObservedRows | None:
@@ -49,16 +54,17 @@ def _rejoin(memory: Memory, scored: ObservedRows, trained: ObservedRows | None) 
     latest, values = memory.latest or (None, None)
     if not (latest and latest is trained and latest.content and scored.content and latest.classes and scored.classes):
         return None
-    key = latest.rows + scored.rows, (latest.content[1] + scored.content[1]) % 2**64
-    if key in memory.examined or latest.classes.classes != scored.classes.classes:
+    content = latest.rows + scored.rows, (latest.content[1] + scored.content[1]) % 2**64
+    if content in memory.examined or latest.classes.classes != scored.classes.classes:
         return None
     rare = latest.classes.rarest
     if not 1 / 2 < odds_of(scored.classes.counts, rare) / odds_of(latest.classes.counts, rare) < 2:
         return None
-    memory.examined.append(key)
     parts = [each for each in (values, scored.values) if isinstance(each, np.ndarray)]
     X = np.concatenate(parts) if len(parts) == 2 and parts[0].shape[1] == parts[1].shape[1] else None
-    return ObservedRows(X, np.concatenate([latest.labels, scored.labels]))
+    whole = ObservedRows(X, np.concatenate([latest.labels, scored.labels]))
+    whole.content = content
+    return whole
 
 
 def _find_made_up(memory: Memory, rows: ObservedRows, n_train: int = 0) -> LeakCause | None:

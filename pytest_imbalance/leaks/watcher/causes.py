@@ -9,7 +9,7 @@ from weakref import ref
 import numpy as np
 
 from pytest_imbalance.evidence.inputs.labels import Labels
-from pytest_imbalance.leaks.watcher.log import CodeLine
+from pytest_imbalance.leaks.watcher.log import CodeLine, LeakKind, Use
 from pytest_imbalance.leaks.watcher.packages import THIN_AT_RANDOM
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile, look_up
 from pytest_imbalance.stats.arrays import Array
@@ -76,6 +76,12 @@ class LeakCause:
         """Learn the form that a transformer gave to these rows."""
 
 
+class Charge(NamedTuple):
+    cause: LeakCause
+    use: Use
+    proven: bool = True
+
+
 class UnseenResampling(LeakCause):
     """Its place is where its rows were noticed."""
 
@@ -114,9 +120,10 @@ class LabelFit(LeakCause):
 
     verb = "fitted"
 
-    def __init__(self, fit: ModelFit, given: ObservedRows, output: ObservedRows, seen: Array) -> None:
+    def __init__(self, fit: ModelFit, given: ObservedRows, output: ObservedRows, seen: Array, kind: LeakKind) -> None:
         super().__init__(fit.name, fit.place)
         self.token = fit.token  # one fit may transform many tables
+        self.kind = kind
         self._output = output.keep(profile=True)
         self._forms: list[Fingerprints] = []
         self._new_columns: Profile | None = None

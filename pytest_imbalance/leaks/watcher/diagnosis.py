@@ -1,21 +1,13 @@
 """What is wrong, if anything, with scoring one model on some rows."""
 
-from typing import NamedTuple
-
 from pytest_imbalance.leaks.watcher import by_hand
-from pytest_imbalance.leaks.watcher.causes import LabelFit, LeakCause, ModelFit
-from pytest_imbalance.leaks.watcher.log import INPUT_SCORED, SCORED, SPLIT, TRAINED_ON, Use
+from pytest_imbalance.leaks.watcher.causes import Charge, LabelFit, ModelFit
+from pytest_imbalance.leaks.watcher.log import INPUT_SCORED, SCORED, SLICED, SPLIT, TRAINED_ON
 from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
 from pytest_imbalance.leaks.watcher.overlap import covers, find_labels, is_seen
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 
 _TEST_SHARES = 0.05, 0.5  # where no split was seen, so much of the training rows is taken for a test part
-
-
-class Charge(NamedTuple):
-    cause: LeakCause
-    use: Use
-    proven: bool = True
 
 
 class ScoreDiagnosis:
@@ -56,9 +48,10 @@ class ScoreDiagnosis:
                 trained += [training.batches.get(known.token)] if training and training.batches else []
                 unseen_fit = training is None and self.memory.is_training_part(known.given)
                 self.is_training_score = unseen_fit or any(known.is_training_score(scored, each) for each in trained)
-                return None if self.is_training_score else Charge(known, SCORED)
+                use = SLICED if training and known.made(training.rows) else SCORED
+                return None if self.is_training_score else Charge(known, use)
             if training and known.is_rest_of_output(rows, training.rows):
-                return Charge(known, SCORED)
+                return Charge(known, SLICED)
         return None
 
     def _find_in_input(self) -> Charge | None:
@@ -107,7 +100,7 @@ class ScoreDiagnosis:
     def _find_spoilt(self) -> Charge | None:
         cause = self.memory.find_cause(self.rows)
         if cause is None and not self.part.examined:
-            cause = by_hand.examine_scored(self.memory, self.rows, self.training.rows if self.training else None)
+            return by_hand.examine_scored(self.memory, self.rows, self.training.rows if self.training else None)
         if cause and self.training is None and isinstance(cause, LabelFit):
             self.is_training_score = True  # for all that is known
         return Charge(cause, SCORED) if cause and not self.is_training_score else None

@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pytest_imbalance.leaks.watcher import by_hand
-from pytest_imbalance.leaks.watcher.causes import LabelFit, LeakCause, ModelFit, new_token
-from pytest_imbalance.leaks.watcher.diagnosis import Charge, ScoreDiagnosis
+from pytest_imbalance.leaks.watcher.causes import Charge, LabelFit, LeakCause, ModelFit, new_token
+from pytest_imbalance.leaks.watcher.diagnosis import ScoreDiagnosis
 from pytest_imbalance.leaks.watcher.log import (
     FIT_BEFORE_SPLIT,
+    FITTED_ON_HELD_OUT,
     FOLDS,
     OUT_OF_BAG,
     SCORED,
+    SLICED,
     SPLIT,
     Log,
     ObservedLeak,
@@ -42,10 +44,10 @@ class Judge(NamedTuple):
                 self.log.clear(cause.token)
                 return
             proven &= not scoring.ignores_ratio
-        kind, phrase, _ = scoring.use if scoring and use is SCORED else use
+        kind, phrase = use.kind, (scoring.use if scoring and use in (SCORED, SLICED) else use).phrase
         if isinstance(cause, LabelFit):
             # It spoils a validation score, but a test part that it never saw still gives an honest one.
-            kind, phrase, proven = FIT_BEFORE_SPLIT, f"{phrase}, and it had seen those rows' labels", use is FOLDS
+            kind, phrase, proven = cause.kind, f"{phrase}, and it had seen those rows' labels", use is FOLDS
         leak = ObservedLeak(kind, f"{cause.name}'s {phrase}", cause.verb, cause.place, here(), find_importing())
         self.log.report(cause.token, leak, proven)
 
@@ -97,18 +99,15 @@ class Judge(NamedTuple):
         part = self.memory.find_part(given)
         for cause in self.memory.causes:
             cause.follow(given, made)
-        if supervised:  # an earlier fit that came to the same output no longer answers for it
-            earlier = [
-                each for each in self.memory.causes if isinstance(each, LabelFit) and each.token != supervised.token
-            ]
-            same = [each for each in earlier if each.made(made) and not each.made(given)]
-            self.memory.causes = [each for each in self.memory.causes if each not in same]
+        if supervised:
+            self.memory.supersede(supervised, given, made)
         if supervised and (
             given.content == supervised.rows.content
             or is_seen(supervised.rows, given, part.other_rows if part.held_out else None)
         ):
             seen = supervised.rows.holds(given.prints)
-            self.memory.add(fit := LabelFit(supervised, given, made, seen))
+            kind = FITTED_ON_HELD_OUT if self.memory.find_part(supervised.rows).held_out else FIT_BEFORE_SPLIT
+            self.memory.add(fit := LabelFit(supervised, given, made, seen, kind))
             part = part._replace(cause=part.cause or (fit if seen.all() else None))
         if part != KnownTable():
             self.memory.note_part(made, part)
@@ -128,7 +127,8 @@ class Judge(NamedTuple):
             self.report(charge, rows, scoring)
         elif not diagnosis.is_training_score:
             self._note_honest_score(training, rows)
-            self.memory.tested += [diagnosis.part.split] * bool(training)
+            if training:
+                self.memory.tested.append(diagnosis.part.split)
 
     def check_metric(self, truth: Any, values: Any, scoring: Scoring) -> None:
         """Where `values` are no prediction that was seen, as with another framework, the labels alone must tell."""

@@ -38,6 +38,9 @@ RESAMPLED_HELD_OUT = LeakKind(
 FIT_BEFORE_SPLIT = LeakKind(
     "IMB107", "fit-before-split", "fit it on the training part alone: make it a step of the model's Pipeline"
 )
+FITTED_ON_HELD_OUT = LeakKind(
+    "IMB113", "fitted-on-held-out-rows", "fit it on the training part, and only transform the held-out part"
+)
 SCORED_ON_TRAINING = LeakKind(
     "IMB108", "scored-on-training-rows", "fit on the training part alone, and refit on all rows only after scoring"
 )
@@ -52,10 +55,12 @@ class Use(NamedTuple):
 
 
 SPLIT = Use(BEFORE_SPLIT, "output reached a split", is_certain=False)
+VALIDATION_SPLIT = Use(BEFORE_SPLIT, "output reached a validation split")
 FOLDS = Use(BEFORE_CV, "output reached a split into folds")
 SEARCH = Use(BEFORE_CV, "output reached a search")
 OUT_OF_BAG = Use(BEFORE_CV, "output was scored out of bag", is_certain=False)
 SCORED = Use(RESAMPLED_HELD_OUT, "output was scored as held-out data")
+SLICED = Use(BEFORE_SPLIT, SCORED.phrase)  # the training rows came from it too
 VALIDATION = Use(RESAMPLED_HELD_OUT, "output was used as validation data")
 INPUT_SCORED = Use(BEFORE_SPLIT, "input held the held-out rows that its model was scored on")
 TRAINED_ON = Use(SCORED_ON_TRAINING, "training rows were scored as held-out data")

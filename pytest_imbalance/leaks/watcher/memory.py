@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import ref
 
 from pytest_imbalance.evidence.inputs.labels import Labels
-from pytest_imbalance.leaks.watcher.causes import Draw, LeakCause, ModelFit, SamplerCall
+from pytest_imbalance.leaks.watcher.causes import Draw, LabelFit, LeakCause, ModelFit, SamplerCall
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 
 Value = TypeVar("Value")
@@ -119,6 +119,12 @@ class Memory:
         old = [known for known in earlier[: 1 - _FROM_ONE_LINE] if not known.is_in_use]
         old += earlier[: 1 - _IN_USE_FROM_ONE_LINE]
         self.causes = [*(known for known in self.causes if known not in old), cause]
+
+    def supersede(self, fit: ModelFit, given: ObservedRows, made: ObservedRows) -> None:
+        """An earlier selector that came to the same output as this one no longer answers for it."""
+        others = [each for each in self.causes if isinstance(each, LabelFit) and each.token != fit.token]
+        same = [each for each in others if each.made(made) and not each.made(given)]
+        self.causes = [each for each in self.causes if each not in same]
 
     def add_source(self, rows: ObservedRows) -> None:
         """A table that rows may later be picked from."""

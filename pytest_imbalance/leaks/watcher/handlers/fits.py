@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from pytest_imbalance.leaks.watcher.causes import ModelFit
-from pytest_imbalance.leaks.watcher.diagnosis import Charge
+from pytest_imbalance.leaks.watcher.causes import Charge, ModelFit
 from pytest_imbalance.leaks.watcher.handlers.samplers import hook_sampler_steps
 from pytest_imbalance.leaks.watcher.handlers.scores import check_validation
 from pytest_imbalance.leaks.watcher.handlers.splits import check_folds, check_listed_folds
@@ -15,9 +14,9 @@ from pytest_imbalance.leaks.watcher.handlers.traits import (
     predicts_labels,
 )
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
-from pytest_imbalance.leaks.watcher.log import OUT_OF_BAG, SEARCH, VALIDATION
+from pytest_imbalance.leaks.watcher.log import OUT_OF_BAG, SEARCH, VALIDATION_SPLIT
 from pytest_imbalance.leaks.watcher.memory import KnownTable
-from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
+from pytest_imbalance.leaks.watcher.rows import ObservedRows
 from pytest_imbalance.leaks.watcher.scope import is_users_own_call
 
 
@@ -36,17 +35,21 @@ def on_fit(call: HookedCall) -> Steps:
         use = SEARCH if searches else OUT_OF_BAG
         call.judge.memory.out_of_bag[model] = check_folds(call, rows, use, call.kwargs.get("sample_weight", weights))
     if call.kwargs.get("validation_split") and call.kwargs.get("validation_data") is None:
-        check_folds(call, rows, VALIDATION)
+        check_folds(call, rows, VALIDATION_SPLIT)
     training = _note_fit(call, model, rows) if scope.is_users else None
     yield scope.in_loop() if searches else scope.in_model()
-    if training and hasattr(model, "best_estimator_"):
+    if training:
+        _note_fitted_parts(call, model, training)
+
+
+def _note_fitted_parts(call: HookedCall, model: Any, training: ModelFit) -> None:
+    """What the user may take out of it: a search's best model, a pipeline's last, a selector's columns."""
+    if hasattr(model, "best_estimator_"):
         call.judge.memory.models[model.best_estimator_] = training
-    if training and hasattr(model, "named_steps"):
+    if hasattr(model, "named_steps"):
         call.judge.memory.models[model.steps[-1][1]] = training
-    if training and is_selector(model) and is_in_memory(call.at(1)):  # its columns may be picked by hand
-        given = ObservedRows(call.at(1))
-        if given.values is not None:
-            call.judge.note_transform(given, ObservedRows(given.values[:, model.get_support(indices=True)]), training)
+    if is_selector(model) and (given := ObservedRows(call.at(1))).values is not None:
+        call.judge.note_transform(given, ObservedRows(given.values[:, model.get_support(indices=True)]), training)
 
 
 def _note_fit(call: HookedCall, model: Any, rows: ObservedRows) -> ModelFit | None:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from pytest_imbalance.leaks.watcher.causes import SamplerCall
-from pytest_imbalance.leaks.watcher.diagnosis import Charge
+from pytest_imbalance.leaks.watcher.causes import Charge, SamplerCall
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
 from pytest_imbalance.leaks.watcher.hooks.patching import patches
 from pytest_imbalance.leaks.watcher.log import SCORED, SamplerRun

@@ -5,8 +5,7 @@ from types import FunctionType
 from typing import Any
 
 from pytest_imbalance.evidence.inputs.columns import count_rows
-from pytest_imbalance.leaks.watcher.causes import ModelFit
-from pytest_imbalance.leaks.watcher.diagnosis import Charge
+from pytest_imbalance.leaks.watcher.causes import Charge, ModelFit
 from pytest_imbalance.leaks.watcher.handlers.traits import find_validation
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
 from pytest_imbalance.leaks.watcher.judge import Scoring

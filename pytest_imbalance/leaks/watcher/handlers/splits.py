@@ -7,8 +7,7 @@ import numpy as np
 
 from pytest_imbalance.evidence.inputs.columns import count_rows, take_rows
 from pytest_imbalance.evidence.model_parts import is_frozen
-from pytest_imbalance.leaks.watcher.causes import LeakCause, ModelFit
-from pytest_imbalance.leaks.watcher.diagnosis import Charge
+from pytest_imbalance.leaks.watcher.causes import Charge, LeakCause, ModelFit
 from pytest_imbalance.leaks.watcher.handlers.foreign import hook_own_models
 from pytest_imbalance.leaks.watcher.handlers.scores import check_validation
 from pytest_imbalance.leaks.watcher.handlers.traits import find_scoring_weights
