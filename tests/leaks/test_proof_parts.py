@@ -166,3 +166,51 @@ def test_small_real_data_on_coarse_grids(name):
         passed[trial.kind == "leak"].append(passes(train=trial.train, test=trial.test))
     assert all(passed[False])
     assert sum(passed[True]) <= 1 < len(passed[True])
+
+
+def test_equal_rows_are_named_and_counted():
+    lines = pool_of([7, 7, 8, 7, 8], [0, 0, 1, 0, 1], 3).name_equals(np.array([3, 4]))
+    assert lines == ["held-out row 0 equals training row 0 and 1 more", "held-out row 1 equals training row 2"]
+
+
+@pytest.mark.parametrize(("spare", "expected"), [(5, True), (3, False)])
+def test_copies_in_every_class_must_be_beyond_chance(spare, expected):
+    kinds = np.tile(np.arange(64), 2)
+    assert bool(copies.find_copies(pool_of(kinds, kinds % 2), bits=14 + spare).leaks) == expected
+
+
+@pytest.mark.parametrize(("spacing", "expected"), [(1, True), (1.5, True), (3, False)])
+def test_row_numbers_are_identifiers_even_where_other_columns_say_little(spacing, expected):
+    part = np.column_stack([np.floor(spacing * np.arange(100)), np.arange(100) % 2])
+    assert equality._find_identifiers([part], np.ones(2, bool), np.array([12.0, 1]))[0] == expected
+
+
+def test_only_the_columns_that_one_part_has_rounded_are_rounded():
+    exact = np.random.default_rng(0).normal(size=(99, 2))
+    rounded = np.column_stack([exact[:, 0].round(2), exact[:, 1]])
+    assert all(np.array_equal(part, rounded) for part in equality._round_alike([exact, rounded]))
+
+
+def test_a_part_with_one_class_of_its_own_is_not_called_misspelt():
+    X = np.random.default_rng(0).normal(size=(90, 2))
+    with pytest.raises(ValueError, match="no label in common"):
+        assert_no_split_leakage(train=(X[:60], np.arange(60) % 2), test=(X[60:], 2 + np.arange(30) % 2))
+    verdict = assert_no_split_leakage(train=(X[:60], np.zeros(60, int)), test=(X[60:], 1 + (np.arange(30) < 9)))
+    assert "class 0, which has no held-out rows" in verdict.unchecked
+
+
+def test_text_is_no_space_to_interpolate_in_and_two_rows_are_no_class_to_survey():
+    random, y = np.random.default_rng(0), np.r_[np.arange(298) % 5 == 0, 2, 2]
+    texts = np.char.add("w", random.integers(99, size=(300, 3)).astype(str))
+    unchecked = [
+        " ".join(assert_no_split_leakage(train=(X[:200], y[:200]), test=(X[200:], y[200:])).unchecked)
+        for X in (texts, random.normal(size=(300, 3)))
+    ]
+    assert "only where two numeric columns vary" in unchecked[0]
+    assert "class 2: too few distinct rows" in unchecked[1]
+
+
+def test_a_training_part_without_duplicates_leaves_the_held_out_ones_to_explain_shared_rows():
+    drawn = np.random.default_rng(0).integers(600, size=1600)
+    kinds = np.r_[np.unique(drawn[:1200]), drawn[1200:]]
+    assert not shared.find_shared_rows(pool_of(kinds, kinds % 2, len(kinds) - 400)).leaks

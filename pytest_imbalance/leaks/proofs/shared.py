@@ -54,6 +54,8 @@ def _find_unexplained(pool: RowPool) -> str | None:
     real = held * np.min((pool.train_counts + 1) / (pool.held_counts + 1))
     rate = np.minimum(in_train / real, 1)
     scaled_up = 1 - (1 - in_held_out / held) ** np.maximum(pool.train_counts / held, 1)
+    if not len(twinned):  # distinct rows cover more of the possible ones than as many random rows do
+        scaled_up = np.minimum(-np.log1p(-np.minimum(scaled_up, 0.99)), 1)
     rate = np.where(rate < tuning.DEDUPLICATED * in_held_out / held, np.maximum(rate, scaled_up), rate)
     by_class = np.column_stack([shared, rate * pool.held_counts, held, real])
     if any(_is_excess(*counts) for counts in (by_class.sum(axis=0), *by_class)):

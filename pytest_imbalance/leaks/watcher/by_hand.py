@@ -6,6 +6,7 @@ from pytest_imbalance.evidence.inputs.labels import Labels, read_labels
 from pytest_imbalance.leaks.proofs.copies import find_copies
 from pytest_imbalance.leaks.proofs.equality import compare_rows
 from pytest_imbalance.leaks.proofs.pool import RowPool
+from pytest_imbalance.leaks.proofs.significance import chance_of_excess
 from pytest_imbalance.leaks.watcher.causes import Charge, LeakCause, UnseenResampling, odds_of
 from pytest_imbalance.leaks.watcher.log import SCORED, SLICED
 from pytest_imbalance.leaks.watcher.memory import Memory
@@ -14,6 +15,7 @@ from pytest_imbalance.leaks.watcher.scope import MUTED, entering, here
 from pytest_imbalance.leaks.watcher.thinning import find_thinning
 
 _RUN_BY_CHANCE = 1e-9
+_RICHER_BY_CHANCE = 0.02
 _CLEAN_CLASS = 0.1  # the share of twins in a class that was not drawn again, as a bootstrap draws them all
 
 
@@ -38,7 +40,7 @@ def examine_scored(memory: Memory, scored: ObservedRows, trained: ObservedRows |
     """Held-out rows from no split that was seen. They may have been resampled alone, or with the training rows."""
     if cause := find_thinning(memory, scored):
         return Charge(cause, SCORED)
-    if cause := _blame_copies(memory, _has_scored_copies(scored, trained)):
+    if cause := _blame_copies(memory, _has_scored_copies(memory, scored, trained)):
         return Charge(cause, SLICED if trained and trained.holds(scored.prints).any() else SCORED)
     if (whole := _rejoin(memory, scored, trained)) is None:
         return None
@@ -50,15 +52,17 @@ def examine_scored(memory: Memory, scored: ObservedRows, trained: ObservedRows |
 
 
 def _rejoin(memory: Memory, scored: ObservedRows, trained: ObservedRows | None) -> ObservedRows | None:
-    """The table that both were cut from by hand. Where their class ratios differ, only one was resampled."""
+    """The table that both were cut from by hand. A training part that is richer was resampled alone."""
     latest, values = memory.latest or (None, None)
     if not (latest and latest is trained and latest.content and scored.content and latest.classes and scored.classes):
         return None
     content = latest.rows + scored.rows, (latest.content[1] + scored.content[1]) % 2**64
     if content in memory.examined or latest.classes.classes != scored.classes.classes:
         return None
-    rare = latest.classes.rarest
-    if not 1 / 2 < odds_of(scored.classes.counts, rare) / odds_of(latest.classes.counts, rare) < 2:
+    rare = scored.classes.rarest
+    is_richer = odds_of(latest.classes.counts, rare) > 2 * odds_of(scored.classes.counts, rare)
+    counts = latest.classes.counts[rare], latest.rows, scored.classes.counts[rare], scored.rows
+    if is_richer and chance_of_excess(*counts) < _RICHER_BY_CHANCE:
         return None
     parts = [each for each in (values, scored.values) if isinstance(each, np.ndarray)]
     X = np.concatenate(parts) if len(parts) == 2 and parts[0].shape[1] == parts[1].shape[1] else None
@@ -110,7 +114,7 @@ def _has_copies(rows: ObservedRows) -> bool:
     return bool(find_copies(RowPool(rows.prints, rows.classes), bits=bits).leaks)
 
 
-def _has_scored_copies(scored: ObservedRows, trained: ObservedRows | None) -> bool:
+def _has_scored_copies(memory: Memory, scored: ObservedRows, trained: ObservedRows | None) -> bool:
     if scored.classes is None or not len(scored.prints):
         return False
     parts = [scored]
@@ -121,4 +125,5 @@ def _has_scored_copies(scored: ObservedRows, trained: ObservedRows | None) -> bo
     labels = read_labels(np.concatenate([part.classes.codes for part in parts if part.classes]))
     pool = RowPool(np.concatenate([part.prints for part in parts]), labels, len(labels) - scored.rows)
     twins = pool.count_classes(np.union1d(pool.shared, pool.repeated)) / pool.held_counts
-    return bool(twins.min() < _CLEAN_CLASS and find_copies(pool).leaks)
+    has_grown = any(draw.taken > draw.offered for draw in list(memory.draws))
+    return bool((has_grown or twins.min() < _CLEAN_CLASS) and find_copies(pool).leaks)
