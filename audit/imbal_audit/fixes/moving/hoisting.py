@@ -4,13 +4,14 @@ The held-out part takes the same way as a twin, but is neither resampled nor lea
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.adapter import Importable
-from imbal_audit.fixes.calls import known
+from imbal_audit.fixes.calls import all_known, known
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import constant, is_name
@@ -121,10 +122,21 @@ class Hoist(NamedTuple):
         for read in lineage.flow.reads:
             above = list(script.ancestors(read))
             is_split = any(known(names, each, calls.HOLDS_OUT) for each in above)
-            is_kept = any(known(names, each, calls.SAVES) or isinstance(each, cst.Return) for each in above)
+            is_kept = any(self._is_loaded_again(each) or isinstance(each, cst.Return) for each in above)
             is_borrowed = any(names.is_read_outside(each, outside) for each in names.of(read) & lineage.flow.bindings)
             is_lost = (is_kept and not is_split and not is_summarised(names, read)) or is_borrowed
             require(not is_lost, f"{script.where(read)} hands on all of `{read.value}`")
+
+    def _is_loaded_again(self, node: Node) -> bool:
+        """It saves a file that some code may read."""
+        names = self.lineage.names
+        if not (save := known(names, node, calls.SAVES)):
+            return False
+        path = names.value(save.argument("path") or save.node)
+        texts = [text for each in names.script.expressions(path) if isinstance(text := constant(each), str)]
+        file = PurePath(texts[-1]).name if texts else ""
+        is_read = any(file in names.script.text(each.node) for each in all_known(names, calls.LOADS))
+        return not file or is_read or bool(self.project.others_with(file, names.script.path))
 
     def _names(
         self, edits: Edits, roots: Sequence[Expression], anchor: Node
