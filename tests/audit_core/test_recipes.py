@@ -428,3 +428,51 @@ def test_without_a_fix_the_advice_is_in_the_users_names(tmp_path, monkeypatch, c
     with Auditor(Options(cache=False, jobs=1, select=[code])) as auditor:
         draft = Mender(auditor, [file], unsafe=True).mend(Draft({}, auditor.audit([file])))
     assert spelt_out(change).strip() in draft.report.findings[0].advice
+
+
+STAGES = {
+    "store.py": """
+        import numpy as np
+        class Config:
+            train_path = "train.npy"
+        def save(path, rows):
+            np.save(path, rows)
+        def load(path):
+            return np.load(path)""",
+    "prepare.py": """
+        from store import Config, save
+        def prepare():
+        -    Xr, yr = SMOTE().fit_resample(X, y)
+        -    rows = np.c_[Xr, yr]
+        +    rows = np.c_[X, y]
+            save(Config.train_path, rows)""",
+    "train.py": """
+        from prepare import prepare
+        from store import Config, load
+        prepare()
+        rows = load(Config.train_path)
+        X, y = rows[:, :-1], rows[:, -1]
+        -print(cross_val_score(model, X, y, scoring="f1"))
+        +print(cross_val_score(make_pipeline(SMOTE(), model), X, y, scoring="f1"))""",
+}
+
+
+def test_stages_that_agree_on_a_file_by_a_setting(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, diff in STAGES.items():
+        (tmp_path / name).write_text(HEAD + version(diff, "+"), encoding="utf-8")
+    with Auditor(Options(cache=False, jobs=1, select=["IMB102"])) as auditor:
+        mender = Mender(auditor, [tmp_path], unsafe=True)
+        mender.write(mender.mend(Draft({}, auditor.audit([tmp_path]))))
+    for name, diff in STAGES.items():
+        assert (tmp_path / name).read_text(encoding="utf-8") == HEAD + version(diff, "-")
+
+
+def test_a_validation_share_is_split_off_before_the_sampler(mend):
+    network = 'import keras\nnetwork = keras.Sequential()\nnetwork.compile(loss="binary_crossentropy")\n'
+    after, _ = mend("IMB101", HEAD + spelt_out(f"{network}RESAMPLE\nnetwork.fit(Xr, yr, validation_split=0.1)"))
+    assert after.splitlines()[-3:] == [
+        "X_fit, X_val, y_fit, y_val = train_test_split(X, y, test_size=0.1, stratify=y, random_state=0)",
+        "X_fit, y_fit = sm.fit_resample(X_fit, y_fit)",
+        "network.fit(X_fit, y_fit, validation_data=(X_val, y_val))",
+    ]

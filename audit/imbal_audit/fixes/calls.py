@@ -33,6 +33,7 @@ DRAWS: Effects = (sampling.Sample, sampling.bootstrap, draws.sample, draws.sampl
 FILTERS: Effects = (frames.query, frames.filter_, frames.group, frames.one_group, reshaping.where)
 PICKS: Effects = (frames.drop, frames.take, frames.take_some, sampling.shuffle_each, sampling.shuffle_in_place)
 STACKS: Effects = (reshaping.Concatenate, frames.append, relations.union)
+MERGES: Effects = (frames.Merge,)
 CONVERTS: Effects = (reshaping.Keep, reshaping.view, builtins.copy, frames.table)
 SUMMARISES: Effects = (statistics.Summarise, reductions.total, reductions.Best, reductions.distinct)
 SHOWS: Effects = (unknown.show, unknown.plot, unknown.tally, unknown.summary)

@@ -39,6 +39,7 @@ class Mender:
         self._auditor, self._paths, self._unsafe = auditor, paths, unsafe
         self.refusals: dict[str, str] = {}  # by fingerprint: why a fix was not kept
         self._failures = Counter[str]()  # by fingerprint: how many of its recipes did not serve
+        self._outdated: set[str] = set()  # refusals of code that has changed since
         self._batch = 1  # how many recipes' repairs one audit checks
         self.originals: dict[Path, bytes] = {}  # of the files that were read from disk
 
@@ -54,7 +55,7 @@ class Mender:
     def mend(self, draft: Draft) -> Draft:
         """Every round that changes something mends a finding, and each other round refuses one, so the rounds end."""
         limit = len(draft.report.findings)
-        while draft.mended < limit and (together := self._attempts(draft, draft.report.findings)):
+        while draft.mended < limit and (together := self._attempts(draft, draft.report.findings) or self._again(draft)):
             while not (better := self._tried(draft, together)) and len(together) > 1:
                 together = together[: len(together) // 2]
             self._batch = 2 * len(together) if better else 1  # larger while they succeed
@@ -76,6 +77,14 @@ class Mender:
     def reason(self, finding: Finding) -> str:
         return self.refusals.get(finding.fingerprint, "").partition(_NOT_FIXED)[2]
 
+    def _again(self, draft: Draft) -> list[Attempt]:
+        """What was refused may be possible once another leak in its file is mended."""
+        stale = [each for each in draft.report.findings if each.fingerprint in self._outdated]
+        self._outdated.clear()
+        for finding in stale:
+            del self._failures[finding.fingerprint], self.refusals[finding.fingerprint]
+        return self._attempts(draft, stale)
+
     def _advised(self, draft: Draft, finding: Finding) -> Finding:
         from imbal_audit.fixes.advising import advised
 
@@ -93,7 +102,12 @@ class Mender:
         """The draft after these repairs, if they are sound together."""
         result = self._outcome(draft, attempts)
         if isinstance(result, Draft):
+            mended = {finding.kind for finding, _ in attempts}
+            self._outdated |= {
+                each.fingerprint for each in draft.report.findings if each.kind in mended and self.is_refused(each)
+            }
             for finding, _ in attempts:
+                self._outdated.discard(finding.fingerprint)
                 self.refusals.pop(finding.fingerprint, None)
                 self._failures.pop(finding.fingerprint, None)
             return result
@@ -116,7 +130,7 @@ class Mender:
             else:
                 return repair
         if ways and not self.is_refused(finding):
-            self._fail(finding, "its rows reach their split in a way that no fix knows")
+            self._fail(finding, "no fix knows the way that its rows take")
         return None
 
     def _proposed(self, draft: Draft, finding: Finding, recipe: str) -> Repair | None:

@@ -15,7 +15,7 @@ from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.script import Expression, Script
 from imbal_audit.fixes.rewriting import rewrite
 from imbal_audit.fixes.unfixable import require
-from imbal_audit.report.finding import Change, Location, Repair, absolute_path
+from imbal_audit.report.finding import Change, Location, Repair, absolute_path, relative_path
 from imbal_audit.syntax.sources.reading import read_source
 
 _MOST_LINES = 10_000  # about ten seconds, for which an editor would show nothing new
@@ -64,6 +64,13 @@ class EditedProject:
         mention = re.compile(rf"(?:import|from|%run)\b[^\n]*\b{re.escape(stem)}\b")
         return [
             word for text in self.others_with(stem, path) if mention.search(text) for word in re.findall(r"\w+", text)
+        ]
+
+    def all_with(self, word: str) -> list[Names]:
+        return [
+            self.names(path)
+            for each in self._paths
+            if word.encode() in self.read(path := relative_path(each, Path.cwd()))
         ]
 
     def others_with(self, words: str, path: str) -> list[str]:

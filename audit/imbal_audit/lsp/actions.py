@@ -7,12 +7,12 @@ from lsprotocol import types
 
 from imbal_audit.lsp.diagnostics import Mark
 from imbal_audit.lsp.documents import OpenText, Positions, lines_of
-from imbal_audit.lsp.session import Fix
+from imbal_audit.lsp.session import QuickFix
 from imbal_audit.report.suppressions import SUPPRESSION
 from imbal_audit.syntax.sources.lexing import comments
 
 
-def fixing(mark: Mark, fix: Fix, locator: Positions) -> types.CodeAction:
+def fixing(mark: Mark, fix: QuickFix, locator: Positions) -> types.CodeAction:
     changes: dict[str, list[types.TextEdit]] = {}
     for document, data in fix.files:
         for part, text in zip(document.parts, document.texts_in(data), strict=True):

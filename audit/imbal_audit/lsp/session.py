@@ -20,7 +20,7 @@ class View(NamedTuple):
     syntax_errors: Iterable[Finding] = ()  # in those of them that were saved so
 
 
-class Fix(NamedTuple):
+class QuickFix(NamedTuple):
     repair: Repair
     files: Sequence[tuple[Document, bytes]]  # each that it changes, and its content then
 
@@ -29,7 +29,7 @@ class Session:
     def __init__(self, options: Options) -> None:
         self._auditor = Auditor(options._replace(force_exclude=True, affected=True))
         self._view = View({}, Report())
-        self._fixed: tuple[View, dict[str, Fix | str]] = self._view, {}
+        self._fixed: tuple[View, dict[str, QuickFix | str]] = self._view, {}
 
     def check(self, documents: Mapping[Path, Document]) -> View:
         last = self._view.documents
@@ -47,7 +47,7 @@ class Session:
             return False
         return count > self._auditor.unparsed_cells(before.path, before.data)
 
-    def fix(self, view: View, finding: Finding) -> Fix | str:
+    def fix(self, view: View, finding: Finding) -> QuickFix | str:
         """The repair that a new audit agrees with, or why there is none. An editor asks whenever its cursor moves."""
         if view is not self._fixed[0]:
             self._fixed = view, {}
@@ -55,7 +55,7 @@ class Session:
             self._fixed[1][finding.fingerprint] = self._fix(view, finding)
         return self._fixed[1][finding.fingerprint]
 
-    def _fix(self, view: View, finding: Finding) -> Fix | str:
+    def _fix(self, view: View, finding: Finding) -> QuickFix | str:
         others = {absolute_path(place.path) for place in finding.places} - view.documents.keys()
         scripts = [closed(path) for path in others if path.suffix == ".py" and path.is_file()]
         documents = {**view.documents, **{each.path: each for each in scripts}}
@@ -66,7 +66,7 @@ class Session:
         files = dict(mended[1].buffers.items() - draft.buffers.items())
         if not view.half_typed.keys().isdisjoint(files):
             return "the code does not parse yet"
-        return Fix(mended[0], [(documents[path], data) for path, data in files.items()])
+        return QuickFix(mended[0], [(documents[path], data) for path, data in files.items()])
 
     def _audit(self, documents: Mapping[Path, Document]) -> Report:
         return self._auditor.audit(list(documents), buffers=_buffers(documents))

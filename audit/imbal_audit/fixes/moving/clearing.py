@@ -10,6 +10,7 @@ from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.nodes import constant, is_name, keywords, last_name, positional
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow, beside_predictions, is_a_look, using
+from imbal_audit.fixes.moving.lineage import Lineage, needed
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.moving.steps import (
     Conversion,
@@ -23,7 +24,7 @@ from imbal_audit.fixes.moving.steps import (
     rows_read,
 )
 from imbal_audit.fixes.moving.supplies import Supply
-from imbal_audit.fixes.moving.twins import Lineage, Twins, needed
+from imbal_audit.fixes.moving.twins import Twins
 from imbal_audit.fixes.unfixable import require
 
 

@@ -14,6 +14,7 @@ from imbal_audit.fixes.editing.nodes import base, constant, is_unpacked, key, la
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.flow import Flow, is_a_look
+from imbal_audit.fixes.moving.lineage import Lineage
 from imbal_audit.fixes.moving.listings import Listed
 from imbal_audit.fixes.moving.pipelines import Validation, as_argument, suits_a_pipeline
 from imbal_audit.fixes.moving.routes import Route, fitted_route, resampled_route
@@ -21,7 +22,6 @@ from imbal_audit.fixes.moving.searches import Tuning
 from imbal_audit.fixes.moving.splits import FoldLoop, Holdout, ValidationShare
 from imbal_audit.fixes.moving.steps import FEATURES, LABELS, Conversion, Sampling, root
 from imbal_audit.fixes.moving.supplies import StandIn, Supply
-from imbal_audit.fixes.moving.twins import Lineage
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding

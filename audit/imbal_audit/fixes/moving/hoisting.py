@@ -17,11 +17,12 @@ from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import constant, is_name
 from imbal_audit.fixes.editing.script import Expression, Node, Script
 from imbal_audit.fixes.moving.flow import Flow, is_summarised
+from imbal_audit.fixes.moving.lineage import Lineage
 from imbal_audit.fixes.moving.replaying import require_any_number_of_rows, require_any_rows_suit
 from imbal_audit.fixes.moving.splits import Holdout
 from imbal_audit.fixes.moving.steps import Pair
 from imbal_audit.fixes.moving.supplies import Supply
-from imbal_audit.fixes.moving.twins import Lineage, Twins
+from imbal_audit.fixes.moving.twins import Twins
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.syntax.sources.lexing import comments

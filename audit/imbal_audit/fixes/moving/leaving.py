@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from imbal_audit.fixes import calls
 from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.moving.by_hand import balancings
+from imbal_audit.fixes.moving.draws import stand_in
 from imbal_audit.fixes.moving.supplies import StandIn, Supply, remade, samplings, sites, supply_of
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.report.finding import Finding
@@ -24,5 +25,5 @@ def portable_supplies(project: EditedProject, finding: Finding) -> Iterator[tupl
             yield supply._replace(statements=[*supply.statements, *unused]), sampler, callers[step.call]
     for balancing in reversed(list(balancings(project, finding))):
         if balancing.real:
-            yield balancing.supply(StandIn(balancing.sampler)), StandIn(balancing.sampler), callers[balancing.draw]
+            yield balancing.supply(stand_in(balancing)), stand_in(balancing), callers[balancing.draw]
             return

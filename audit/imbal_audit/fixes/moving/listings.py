@@ -7,7 +7,7 @@ import libcst as cst
 
 from imbal_audit.fixes import adapter
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import argument, assigned, elements, last_name, receiver
+from imbal_audit.fixes.editing.nodes import argument, assigned, elements, last_name, receiver, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.flow import Flow
@@ -16,25 +16,34 @@ from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.unfixable import require
 
 
+class Unpacking(NamedTuple):
+    """`for name, (X, y) in sets.items():`, or `X, y = sets[name]`"""
+
+    statement: Node
+    holder: Expression  # of the entries
+    variables: Sequence[Expression]
+
+
 class Listed(NamedTuple):
-    """`for name, X, y in [("plain", X, y), ("even", X_res, y_res)]:`. The next round moves the sampler on."""
+    """`sets["even"] = X_res, y_res`. It is resampled where it is unpacked, and the next round moves the sampler on."""
 
     call: Expression  # the entry
     rows: tuple[Expression, Expression]
-    loop: cst.For
-    variables: Sequence[Expression]
     entries: Sequence[Expression]
-    holder: Expression  # of them all
+    unpackings: Sequence[Unpacking]
 
     @classmethod
-    def all(cls, flow: Flow) -> Iterator["Listed"]:
-        for loop in flow.names.script.all(cst.For):
-            holder, variables = _unpacked(loop)
-            entries = _entries(flow.names, holder) if flow.holds_rows(holder) else []
+    def all(cls, flow: Flow) -> list["Listed"]:
+        names, found = flow.names, {}
+        unpackings = [each for each in _unpackings(names) if each.variables and flow.holds_rows(each.holder)]
+        for unpacking in unpackings:
+            entries = _entries(names, unpacking.holder)
             for entry in entries:
                 rows = [each for each in elements(entry) if flow.holds_rows(each)]
-                if len(rows) == 2 and len(elements(entry)) == len(variables):
-                    yield cls(entry, (rows[0], rows[1]), loop, variables, entries, holder)
+                if len(rows) == 2 and len(elements(entry)) == len(unpacking.variables):
+                    own = [each for each in unpackings if entry in _entries(names, each.holder)]
+                    found[entry] = cls(entry, (rows[0], rows[1]), entries, own)
+        return list(found.values())
 
     def replaced(self, names: Names) -> list[Node]:
         return list(self.rows)
@@ -44,32 +53,45 @@ class Listed(NamedTuple):
         names, script, sampler = edits.names, edits.script, as_argument(clearing, self.call)
         for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
             edits.replace(node, text)
-        if last_name(self.variables[-1]).startswith("sampler") and last_name(last) == "None":
+        if last_name(self.unpackings[0].variables[-1]).startswith("sampler") and last_name(last) == "None":
             edits.replace(last, sampler)  # the fix for another entry has made room for it
             return
-        for read in (each for binding in names.of_all(self.holder) for each in names.readers_of(binding)):
-            is_ours = read is self.holder or names.binding(read) or not isinstance(self.holder, cst.Name)
-            require(is_ours, f"{script.where(read)} also reads `{read.value}`")
+        holders = [each.holder for each in self.unpackings]
+        for binding in (each for holder in holders if isinstance(holder, cst.Name) for each in names.of(holder)):
+            for read in names.readers_of(binding):
+                wants_keys = (
+                    last_name(script.parent(read)) == "keys" or last_name([*script.ancestors(read)][1]) == "len"
+                )
+                is_ours = read in holders or names.binding(read) or wants_keys
+                require(is_ours, f"{script.where(read)} also reads `{read.value}`")
         for entry in self.entries:
             if own := elements(entry):
                 edits.wrap(own[-1], "", f", {sampler if entry is self.call else None}")
             else:
                 edits.wrap(entry, "(*", ", None)")
         name = edits.fresh("sampler")
-        both = ", ".join(script.text(self.variables[elements(self.call).index(each)]) for each in self.rows)
-        line = f"{both} = {adapter.RESAMPLED.format(sampler=name, rows=both)}"
-        edits.wrap(self.variables[-1], "", f", {name}")
-        first = script.outermost(script.expressions(self.loop.body)[0], self.loop.target)
-        edits.insert_before(first, [edits.guarded(f"{name} is not None", line)])
+        for statement, _, variables in self.unpackings:
+            both = ", ".join(script.text(variables[elements(self.call).index(each)]) for each in self.rows)
+            lines = [
+                edits.guarded(f"{name} is not None", f"{both} = {adapter.RESAMPLED.format(sampler=name, rows=both)}")
+            ]
+            edits.wrap(variables[-1], "", f", {name}")
+            if isinstance(statement, cst.For):
+                edits.insert_before(script.outermost(script.expressions(statement.body)[0], statement.target), lines)
+            else:
+                edits.insert_after(statement, lines)
 
 
-def _unpacked(loop: cst.For) -> tuple[Expression, Sequence[Expression]]:
-    """What holds the entries, and the variables that each is unpacked into."""
-    holder, variables = loop.iter, elements(loop.target)
-    while isinstance(holder, cst.Call) and last_name(holder) in ("enumerate", "items", "values") and variables:
-        variables = variables if last_name(holder) == "values" else elements(variables[-1])
-        holder = receiver(holder) or argument(holder, 0) or holder.func
-    return holder, variables
+def _unpackings(names: Names) -> Iterator[Unpacking]:
+    for loop in names.script.all(cst.For):
+        holder, variables = loop.iter, elements(loop.target)
+        while isinstance(holder, cst.Call) and last_name(holder) in ("enumerate", "items", "values") and variables:
+            variables = variables if last_name(holder) == "values" else elements(variables[-1])
+            holder = receiver(holder) or argument(holder, 0) or holder.func
+        yield Unpacking(loop, holder, variables)
+    for statement in names.script.all(cst.Assign):
+        if isinstance(statement.value, cst.Subscript):
+            yield Unpacking(statement, statement.value.value, elements(target(statement)))
 
 
 def _entries(names: Names, holder: Expression) -> list[Expression]:

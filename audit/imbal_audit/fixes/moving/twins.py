@@ -4,7 +4,6 @@ A statement whose result other code reads stays, so that this code keeps its mea
 Any other statement becomes its twin.
 """
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 
 import libcst as cst
@@ -15,75 +14,10 @@ from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Binding, Names
 from imbal_audit.fixes.editing.nodes import assigned, base, elements, is_name, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
-from imbal_audit.fixes.moving.flow import Flow, is_a_glance, is_summarised
+from imbal_audit.fixes.moving.flow import is_summarised
+from imbal_audit.fixes.moving.lineage import Lineage, renamed, untold
 from imbal_audit.fixes.moving.steps import require_a_transform
 from imbal_audit.fixes.unfixable import require
-
-# Such a name must not come to hold real rows.
-_TELLING = re.compile(r"_?(?:under|over|(?:re|up|down)?sampl|balanc|smote|adasyn)[a-z]*|_(?:bal|res|sm|os|us)\b", re.I)
-
-
-class Lineage:
-    """The statements through which rows come from the start of a flow to the nodes that are `wanted`."""
-
-    def __init__(self, flow: Flow, real: Mapping[Node, Expression | str], wanted: Collection[Expression]) -> None:
-        """`real` has what takes the place of an expression, or of the value that a variable is assigned."""
-        self.flow, self.names, self.real, self.wanted = flow, flow.names, real, wanted
-        self.bindings: set[Binding] = set()
-        self.reads: set[cst.Name] = set()
-        waiting: list[Node] = list(wanted)
-        while waiting:
-            for read in self.reads_in(waiting.pop()):
-                self.reads.add(read)
-                for binding in self.names.of(read) - self.bindings:
-                    self.bindings.add(binding)
-                    if isinstance(other := self.stands_for(binding), cst.CSTNode):
-                        waiting.append(other)
-                    elif binding in flow.bindings and not other:
-                        self.bindings |= flow.bindings.intersection(self.names.made_by(binding.statement))
-                        waiting.append(binding.statement)
-        self.aliases = {each: other for each in self.bindings if (other := self.stands_for(each))}
-        made = {each.statement for each in self.bindings & flow.bindings if each not in self.aliases}
-        self.steps = [each for each in made if made.isdisjoint(self.names.script.ancestors(each))]
-        self.steps.sort(key=self.names.script.start)
-
-    def stands_for(self, binding: Binding) -> Expression | str | None:
-        is_state = "." in binding.name.value and binding not in self.flow.bindings  # of an object, which is kept
-        value = None if binding.changes or is_state else self.names.assigned_to(binding)
-        other = self.real.get(binding.name) or (value and self.real.get(value))
-        return other or (
-            value if isinstance(value, cst.Name) and len(self.names.made_by(binding.statement)) < 3 else None
-        )
-
-    def used(self, nodes: Collection[Node]) -> list[Node]:
-        """Those of them that the rows come through."""
-        script = self.names.script
-        holders = [*self.wanted, *self.steps, *(each.statement for each in self.aliases)]
-        return sorted((each for each in nodes if any(script.holds(node, each) for node in holders)), key=script.start)
-
-    def reaches(self, node: Node) -> bool:
-        return bool(self.used([node])) and self.real.keys().isdisjoint([node, *self.names.script.ancestors(node)])
-
-    def require_no_stacking(self) -> None:
-        """Of rows that would then be counted twice."""
-        for statement in self.steps:
-            for call in all_known(self.names, calls.STACKS, statement):
-                is_list = last_name(call.node) == "append" and isinstance(self.names.script.parent(call.node), cst.Expr)
-                is_several = bool(elements(call.subject)) or (call.receiver and not is_list)
-                is_down = (
-                    is_several and not call.is_across and getattr(call.effect, "direction", "by axis") == "by axis"
-                )
-                require(
-                    not (is_down and self.reaches(call.node)), f"{self.names.script.where(call.node)} adds other rows"
-                )
-
-    def reads_in(self, node: Node) -> list[cst.Name]:
-        script = self.names.script
-        return [
-            name
-            for name in self.flow.reads_in(node)
-            if name not in self.real and self.real.keys().isdisjoint(script.ancestors(name))
-        ]
 
 
 class Twins:
@@ -156,11 +90,8 @@ class Twins:
 
     def _assign(self, binding: Binding, other: Expression | str) -> None:
         text, word = self.text(other), binding.name.value
-        if not (
-            self._names.of_all(other) <= self._saved
-            if text == word and isinstance(other, cst.Name)
-            else self._twin(word) == text
-        ):
+        is_saved = text == word and isinstance(other, cst.Name) and self._names.of_all(other) <= self._saved
+        if not is_saved:
             self._save(binding, other, text, binding.statement)
 
     def _assign_as_it_is(self, binding: Binding) -> None:
@@ -274,6 +205,11 @@ class Twins:
             return False
         if isinstance(column := target(statement), cst.Subscript) and assigned(statement) is node:
             return isinstance(node, cst.Name) and node.value != last_name(base(column))
+        for merge in all_known(self._names, calls.MERGES, statement):
+            if len(merge.node.args) == 1 and node in (sides := (merge.receiver, merge.node.args[0].value)):
+                return last_name(merge.node) == adapter.JOIN and all(
+                    each and self._lineage.reads_in(each) for each in sides
+                )
         joins = all_known(self._names, calls.STACKS, statement) if isinstance(script.parent(node), cst.Element) else []
         return any(
             each.is_across
@@ -283,60 +219,9 @@ class Twins:
         )
 
     def _by_position(self, node: Expression, text: str) -> str:
-        if isinstance(self._script.parent(node), cst.Element):
+        if not isinstance(self._script.parent(node), cst.Assign):
             return adapter.RENUMBERED.format(rows=text)
         return adapter.WITHOUT_INDEX.format(arrays=self._edits.imported_module(adapter.ARRAYS, node), column=text)
-
-
-def untold(word: str) -> str:
-    return _TELLING.sub("", word).strip("_- ") or "rows"
-
-
-def renamed(lineage: Lineage, staying: Collection[Node]) -> set[str]:
-    """The variables whose twins need names of their own."""
-    ancestors = lineage.names.script.ancestors
-    return {
-        each.name.value
-        for each in lineage.bindings
-        if _TELLING.search(each.name.value) or any(node in staying for node in ancestors(each.name))
-    }
-
-
-def needed(
-    lineage: Lineage,
-    statements: Collection[Node],
-    moved: Mapping[Node, Node | None],
-    outside: Collection[str],
-    pinned: Collection[Node] = (),
-) -> set[Node]:
-    """Those of `statements` whose result other code reads, or whose variable is among the words of code `outside`.
-
-    A node that is `moved` no longer reads it, unless the statement that it maps to stays.
-    """
-    names, script, staying = lineage.names, lineage.names.script, set(pinned)
-    owners = {**dict(zip(statements, statements, strict=True)), **moved}
-
-    def is_read(binding: Binding, new_names: set[str]) -> bool:
-        word, other = binding.name.value, lineage.aliases.get(binding)
-        if names.is_read_outside(binding, outside):
-            return True
-        for read in names.readers_of(binding):
-            owner = next((owners[each] for each in (read, *script.ancestors(read)) if each in owners), read)
-            if isinstance(other, cst.Name) and other.value == word:
-                is_content = reads_only_columns(names, read)
-            else:
-                is_edited = binding in lineage.bindings and not other and word not in new_names
-                is_content = is_edited and is_a_glance(names, read)
-            if (owner is read or owner in staying) and not is_content:
-                return True
-        return False
-
-    while True:
-        new_names = renamed(lineage, staying)
-        more = {each for each in statements if any(is_read(made, new_names) for made in names.made_by(each))} - staying
-        if not more:
-            return staying
-        staying |= more
 
 
 def _is_learned_from(names: Names, read: cst.Name) -> bool:

@@ -4,7 +4,13 @@ Each is one file here with `propose(finding, project)`. That returns a repair, o
 or raises `Unfixable`. All are unsafe. They are imported only when they are needed, since they load libcst.
 """
 
-_ACROSS_SCOPES = ("name_the_rows", "resample_where_called", "return_the_sampler", "save_real_rows")
+_ACROSS_SCOPES = (
+    "name_the_rows",
+    "resample_where_called",
+    "return_the_sampler",
+    "save_real_rows",
+    "resample_where_loaded",
+)
 # In the order in which they are tried.
 RECIPES = {
     "IMB002": ("remove_suppression",),

@@ -2,7 +2,8 @@
 
 from imbal_audit.fixes.moving.by_hand import balancings
 from imbal_audit.fixes.moving.deferring import Deferral
-from imbal_audit.fixes.moving.supplies import StandIn, chosen, samplings
+from imbal_audit.fixes.moving.draws import stand_in
+from imbal_audit.fixes.moving.supplies import chosen, samplings
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.report.finding import Finding, Repair
 
@@ -12,7 +13,7 @@ _TITLE = "split first, then resample each training part"
 def propose(finding: Finding, project: EditedProject) -> Repair | None:
     deferral = Deferral(project, finding)
     for balancing in balancings(project, finding):
-        if balancing.real and deferral.of_sampler(balancing.supply(StandIn(balancing.sampler))):
+        if balancing.real and deferral.of_sampler(balancing.supply(stand_in(balancing))):
             return project.repair(_TITLE)
     for names, step in samplings(project, finding):
         reads = [

@@ -18,9 +18,9 @@ from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.deferring import Deferral
 from imbal_audit.fixes.moving.flow import Flow
 from imbal_audit.fixes.moving.leaving import portable_supplies
+from imbal_audit.fixes.moving.lineage import untold
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.moving.supplies import Supply
-from imbal_audit.fixes.moving.twins import untold
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding, Repair
@@ -67,7 +67,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
         ]
         _save(project, supply, flow, saved, unread)
         return project.repair("save the real rows, and resample each training part; run the saving code again")
-    return require(None, "its rows pass through a file whose name is not spelt out, or are saved by another function")
+    return None
 
 
 def _save(

@@ -10,7 +10,8 @@ from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import base, constant, key, last_name
 from imbal_audit.fixes.editing.script import Expression, Node
-from imbal_audit.fixes.moving.by_hand import Balancing, balancings, replaces
+from imbal_audit.fixes.moving.by_hand import Balancing, balancings
+from imbal_audit.fixes.moving.draws import replaces
 from imbal_audit.fixes.moving.hoisting import Hoist
 from imbal_audit.fixes.moving.steps import LABELS, root, sampling
 from imbal_audit.fixes.moving.supplies import rivals, samplings, supply_of
