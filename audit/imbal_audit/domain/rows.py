@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias, TypeVar
 from imbal_audit.domain.models import Model, Task
 from imbal_audit.domain.signatures import WrittenCall
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import tick
+from imbal_audit.domain.values import Slice, tick
 from imbal_audit.faults import Span
 
 # What rows were used for on any path, and for which task. Uses only ever grow, so the order of branches cannot matter.
@@ -66,6 +66,16 @@ class Part:
         return (part for part in self.split.sides.values() if part is not self)
 
     @property
+    def is_one_of_several_slices(self) -> bool:
+        """Of which two or more are read, as when each class is cut into training, validation and test rows."""
+        read = [part for part in self.split.sides.values() if "read" in part.uses and part.is_a_slice]
+        return self.is_a_slice and len(read) > 1
+
+    @property
+    def is_a_slice(self) -> bool:
+        return self.side in (HEAD, TAIL) or type(self.side) is Slice
+
+    @property
     def is_held_out(self) -> bool:
         """A slice or filter is held out when a model learns from another one and is tried on this one."""
         if not self.is_manual:
@@ -106,7 +116,9 @@ class Resampling:
 
     @property
     def is_a_split(self) -> bool:
-        return bool(self.left_out) and all(use in part.uses for part, use in self.left_out)
+        return bool(self.left_out) and all(
+            use in part.uses or part.is_one_of_several_slices for part, use in self.left_out
+        )
 
 
 @dataclass(eq=False, slots=True)

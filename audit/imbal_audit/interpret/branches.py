@@ -12,6 +12,8 @@ from imbal_audit.interpret.machine import Exit, Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.syntax import nodes
 
+_TESTS_REMEMBERED = 16
+
 
 def truth(value: Value) -> bool | None:
     if isinstance(value, Const):
@@ -24,6 +26,20 @@ def condition(value: Value, holds: bool) -> Condition:
     return (
         Condition(tested.subject, tested.constant, tested.holds == holds) if tested else Condition(value, bool, holds)
     )
+
+
+def _passed(test: Value, conditions: Conditions) -> bool | None:
+    """How the same test of an unknown value came out on the way here, as when a switch is handed on to a function."""
+    if type(test) is not Data or (test.is_known and not test.condition):
+        return None
+    subject, value, holds = condition(test, True)
+    for _ in range(_TESTS_REMEMBERED):
+        if conditions is None:
+            break
+        earlier, conditions = conditions
+        if earlier.subject is subject and earlier.constant == value and type(subject) is Data:
+            return earlier.holds == holds
+    return None
 
 
 def _gives_up(test: nodes.Expression, body: nodes.Program) -> bool:
@@ -72,8 +88,14 @@ def if_(machine: Machine, node: nodes.If) -> Exit:
         ):
             written = written.right  # `best is None or score > best`
         test = machine.evaluate(written)
-        known = truth(test)
-        if known and machine.loops and (node.arms[1:] or node.otherwise) and _is_first_turn_only(written, body):
+        known = truth(test) if (passed := _passed(test, conditions)) is None else passed
+        if (
+            known
+            and passed is None
+            and machine.loops
+            and (node.arms[1:] or node.otherwise)
+            and _is_first_turn_only(written, body)
+        ):
             test, known = Data(), None
         if known and not _gives_up(written, body):
             otherwise = body

@@ -8,6 +8,7 @@ from imbal_audit.domain.events import LabelColumn, Measure
 from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Run, Trace
+from imbal_audit.domain.well_known import names_a_rare_class
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.harm import is_a_result, names_of, note_unless, shows_rare_class
 
@@ -72,8 +73,12 @@ def label_columns(trace: Trace) -> set[str]:
     return {column.name for column in trace.all(LabelColumn) if column.is_certain}
 
 
-def may_be_label(name: str, trace: Trace) -> bool:
+def is_the_label(name: str, trace: Trace) -> bool:
     if labels := label_columns(trace):
         return any(f"{label}_".startswith(f"{name}_") for label in labels)  # or its dummy
-    is_hinted = any(column.name == name for column in trace.all(LabelColumn))
-    return is_hinted or bool(re.search(r"(?i)class(?!ifier)|label|target", name))
+    return bool(re.search(r"(?i)class(?!ifier)|label|target|^y$", name)) or names_a_rare_class(name)
+
+
+def may_be_label(name: str, trace: Trace) -> bool:
+    is_hinted = not label_columns(trace) and any(column.name == name for column in trace.all(LabelColumn))
+    return is_hinted or is_the_label(name, trace)

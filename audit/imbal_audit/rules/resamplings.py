@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from imbal_audit.domain.events import Measure, OneValueForAll, PartTaken
 from imbal_audit.domain.rows import BY_SOURCE, PIECE, Part, Resampling, Rows, Split, Training
 from imbal_audit.domain.trace import Place, Run, Trace
-from imbal_audit.rules.evaluations import may_be_label
+from imbal_audit.rules.evaluations import is_the_label, may_be_label
 from imbal_audit.rules.harm import is_in_an_algorithm, only_teaches
 
 _STORIES_FOR_EACH = 4
@@ -191,16 +191,17 @@ def _dropped(trace: Trace) -> Iterator[tuple[Resampling, Training]]:
                 break
 
 
-def is_by_class(resampling: Resampling) -> bool:
-    """Certainly. Where no column is named and nothing classifies, the groups may as well be series or treatments."""
-    return resampling.column != "" or "classification" in resampling.uses
+def is_by_class(resampling: Resampling, trace: Trace) -> bool:
+    """Certainly. Where nothing classifies and no label is named, the groups may as well be series or treatments."""
+    column = resampling.column
+    return column is None or "classification" in resampling.uses or is_the_label(column, trace)
 
 
 def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
     """The rows that reach `use` are resampled on purpose, or no number is the worse for it."""
     rows, is_by_hand = resampling.input, resampling.column is not None
     is_the_projects_own = is_by_hand or resampling.name == "fit_resample"
-    if not is_by_class(resampling):
+    if not is_by_class(resampling, trace):
         return True
     if is_the_projects_own and is_in_an_algorithm(resampling.place, trace) and is_in_an_algorithm(use, trace):
         return True

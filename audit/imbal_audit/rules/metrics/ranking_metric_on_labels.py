@@ -51,7 +51,9 @@ def _do_meet(predicted: Operand, measure: Measure) -> bool:
     made, used = _made_at(predicted), measure.place
     if made is None:
         return measure.truth is None or used.conditions is None
-    return made.is_reached_with(used) or (used.is_reached_with(made) and predicted.role != "output")
+    if made.is_reached_with(used):  # a module of metrics may well choose by a task that we do not know
+        return used.is_reached_with(made) or used.span.path == made.span.path
+    return used.is_reached_with(made) and predicted.role != "output"
 
 
 def _fault(predicted: Operand, measure: Measure) -> Fault:
@@ -98,7 +100,7 @@ RULE = Rule(
 ROC-AUC and average precision judge how well scores rank the rows. Given the 0s and 1s of `predict`, they see a
 curve of a single point: the "ROC-AUC" is then the balanced accuracy, and average precision is understated.
 
-It is a note where one branch chooses the predictions and another the metric, since the two may never meet,
+It is a note where another branch or module chooses the metric than the predictions, since the two may never meet,
 and in a test on made-up or well-known data.
 
 `--fix --unsafe-fixes` passes the model's scores, where it is known to have them.

@@ -39,7 +39,7 @@ def _is_a_risk(resampling: Resampling, trace: Trace) -> bool:
         return not is_a_look and spoils_a_result(rows, place, trace)
     # Rows of unknown origin may have been split already, by the time that they reach another module.
     are_whole = names_of(rows) or (resampling.is_bare and place.span.path == place.run.path)
-    return bool(are_whole) and is_by_class(resampling) and purpose(rows, place, trace) == "study"
+    return bool(are_whole) and is_by_class(resampling, trace) and purpose(rows, place, trace) == "study"
 
 
 def _excuse(resampling: Resampling) -> str | None:

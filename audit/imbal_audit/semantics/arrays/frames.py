@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from imbal_audit.domain.data import Data, Layout, Origin, as_data, data_in, number, setting
+from imbal_audit.domain.data import ALL_STRATA, Data, Layout, Origin, as_data, data_in, number, setting
 from imbal_audit.domain.events import LabelColumn
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Function, Method
@@ -172,6 +172,8 @@ class End(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         data, size = call.data(), call.get("size")
+        if constant(size) == 1 and data.is_stratum:  # one row stands for each group, as the last visit for a patient
+            return selection.some_rows(machine, data.but(role="rows", stratum=ALL_STRATA), call.place, call.place)
         if data.role == "groups":
             return selection.draw(machine, data, call.place, call.name, size or number())
         if data.role == "number" or size is None:

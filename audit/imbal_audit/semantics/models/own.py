@@ -69,7 +69,7 @@ def _inherited_method(machine: Machine, owner: Instance | Super | Class, name: s
 
 
 def _as_sampler(machine: Machine, result: Value, call: Call) -> Value:
-    features = as_data(call.at(0, "X"))
+    features = as_data(call.at(0, "X") or call.first)
     if any(set(each.rows.resamplings) - set(features.rows.resamplings) for each in data_in(result)):
         return result
     mark = resample(machine, Estimator("unknown", "", call.place), features.rows, call, is_bare=True)

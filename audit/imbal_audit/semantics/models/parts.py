@@ -24,7 +24,8 @@ def as_models(value: Value | None, place: Place) -> list[Estimator]:
     for option in options(value) if value else ():
         if isinstance(option, Instance):
             is_sampler = option.cls.find("fit_resample") or option.cls.find("_fit_resample")
-            option = Estimator("sampler", option.cls.name, place) if is_sampler else option.inherited
+            is_a_step = option.cls.find("transform")  # which any pipeline takes
+            option = Estimator("sampler", option.cls.name, place) if is_sampler and not is_a_step else option.inherited
         if isinstance(option, Estimator | Data):
             models.append(option if isinstance(option, Estimator) else unknown_model(option, place))
     return models
