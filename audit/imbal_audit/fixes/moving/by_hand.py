@@ -1,6 +1,6 @@
 """Recognises rows that are resampled by hand: filtered by class, drawn from and stacked again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import libcst as cst
 
@@ -57,12 +57,17 @@ class Balancing:
         real = {node: whole for node, whole in self.real.items() if not (sampler and self._is_a_part(first, node))}
         return Supply(self.names, self.seeds, real, sampler, list(filter(self._is_drawn, self.statements(list(real)))))
 
-    def statements(self, results: Sequence[Node]) -> list[Node]:
-        """All that lie between the real rows and these, with those that count how many to draw."""
+    def statements(self, results: Sequence[Node], but: Collection[Node] = ()) -> list[Node]:
+        """All that lie between the real rows and these, `but` for what only those nodes need."""
         names, roots = self.names, {each for node in results for each in self.names.of_all(self.real[node])}
         waiting, found = list(results), dict.fromkeys(map(names.script.statement, results))
         while waiting:
-            for binding in names.of_all(waiting.pop()) - roots:
+            reads = [
+                each
+                for each in names.reads_in(waiting.pop())
+                if not any(names.script.holds(node, each) for node in but)
+            ]
+            for binding in {each for read in reads for each in names.of(read)} - roots:
                 is_local = names.function_around(binding.name) is names.function_around(self.draw)
                 is_plain = not (names.origin(binding) or isinstance(binding.statement, cst.FunctionDef | cst.ClassDef))
                 is_later = all(names.script.is_before(each.name, binding.name) for each in roots if not each.changes)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes import calls
 from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import base, constant, is_unpacked, key, last_name, target
@@ -20,7 +20,7 @@ from imbal_audit.fixes.moving.pipelines import Validation, as_argument, suits_a_
 from imbal_audit.fixes.moving.routes import Route, fitted_route, resampled_route
 from imbal_audit.fixes.moving.searches import Tuning
 from imbal_audit.fixes.moving.splits import FoldLoop, Holdout, ValidationShare
-from imbal_audit.fixes.moving.steps import FEATURES, LABELS, Conversion, Sampling, root
+from imbal_audit.fixes.moving.steps import FEATURES, LABELS, Conversion, Sampling, resampling, root
 from imbal_audit.fixes.moving.supplies import StandIn, Supply
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
@@ -72,9 +72,8 @@ class Passing(NamedTuple):
         edits.add_parameter(function, f"{sampler}=None")
         seeds = [each for word in self.given for each in names.bindings(word) if each.statement is function]
         if len(seeds) == 2:  # the next round moves it on from here
-            both = ", ".join(self.given)
             first = min((read for each in seeds for read in names.readers_of(each)), key=names.script.start)
-            line = f"{both} = {adapter.RESAMPLED.format(sampler=sampler, rows=both)}"
+            line = resampling(sampler, *self.given)
             edits.insert_before(names.script.outermost(first, last), [edits.guarded(f"{sampler} is not None", line)])
         else:
             supply = Supply(names, seeds, {}, StandIn.variable(sampler))

@@ -11,10 +11,10 @@ import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.adapter import Importable
-from imbal_audit.fixes.calls import all_known, known
+from imbal_audit.fixes.calls import all_known, known, made
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import constant, is_name
+from imbal_audit.fixes.editing.nodes import constant, is_name, key, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node, Script
 from imbal_audit.fixes.moving.flow import Flow, is_summarised
 from imbal_audit.fixes.moving.lineage import Lineage
@@ -26,6 +26,8 @@ from imbal_audit.fixes.moving.twins import Twins
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.syntax.sources.lexing import comments
+
+_LEARNS = calls.FITS + calls.FITS_AND_TRANSFORMS
 
 
 class Hoist(NamedTuple):
@@ -72,20 +74,15 @@ class Hoist(NamedTuple):
         first = min((each for found in reads.values() for each in found), key=script.start)
         anchor = script.outermost(first, split.call)
         self._require_sound(anchor, roots)
-        parts, named = self._names(edits, roots, anchor)
-        statement, arrays = script.statement(split.call), list(map(script.text, roots))
-        heading = edits.heading(statement)
-        lines = heading * ("split" in "".join(heading).lower()) + [each[0] for each in comments(script.text(statement))]
-        if classes:
-            whole, arrays[0] = arrays[0], edits.fresh(f"{arrays[0]}_kept")
-            lines.insert(
-                0, f"{arrays[0]} = {adapter.SOME_CLASSES.format(rows=whole, labels=labels, classes=', '.join(classes))}"
-            )
-            labels = labels.replace(whole, arrays[0], 1)
-        line = self._split(edits, anchor, arrays, labels)
-        lines.append(f"{', '.join(name for pair in parts.values() for name in pair)} = {line}{edits.remark(statement)}")
-        lines += [f"{parts[each][0]} = {adapter.RENUMBERED.format(rows=parts[each][0])}" for each in renumbered]
-        edits.insert_before(anchor, lines)
+        self._require_the_same_codes(labels)
+        lines: list[str] = []
+        if held_out := self._held_out_before(roots) if not (classes or renumbered) else "":
+            parts, named = {roots[0]: (script.text(roots[0]), held_out)}, dict[str, str]()
+        else:
+            parts, named = self._names(edits, roots, anchor)
+            lines = self._lines(edits, anchor, parts, labels, classes)
+            lines += [f"{parts[each][0]} = {adapter.RENUMBERED.format(rows=parts[each][0])}" for each in renumbered]
+            edits.insert_before(anchor, lines)
         for root in roots:
             reads[root] += [each for each in lineage.wanted if _is_the(names, each, root)]
         own = [(each, root) for root in roots for each in reads[root] if each not in lineage.reads]
@@ -102,6 +99,36 @@ class Hoist(NamedTuple):
             ]
             edits.remove(old, lines if each is split else (), [edits.lifted(text, old) for text in new])
         return {node: text for node, text in training.items() if node not in lineage.wanted}
+
+    def _held_out_before(self, roots: Sequence[Expression]) -> str:
+        """The test part of a like split that made the only root, as the fix for another leak does."""
+        names, split = self.lineage.names, self.splits[0]
+        for each in Holdout.all(names) if len(roots) == 1 and "test" in names.script.text(split.parts[1]) else ():
+            parts = each.bindings(names)
+            if (
+                len(parts) == 2
+                and names.definition(roots[0]) == parts[0]
+                and _options(names, each) == _options(names, split)
+            ):
+                return parts[1].name.value * (names.reaching(parts[1].name.value, split.call) == {parts[1]})
+        return ""
+
+    def _lines(
+        self, edits: Edits, anchor: Node, parts: Mapping[Expression, Pair], labels: str, classes: Sequence[str]
+    ) -> list[str]:
+        """The split at its new place, with its comments."""
+        script, arrays, lines = edits.script, list(map(edits.script.text, parts)), []
+        statement = script.statement(self.splits[0].call)
+        if classes:
+            whole, arrays[0] = arrays[0], edits.fresh(f"{arrays[0]}_kept")
+            kept = adapter.SOME_CLASSES.format(rows=whole, labels=labels, classes=", ".join(classes))
+            lines, labels = [f"{arrays[0]} = {kept}"], labels.replace(whole, arrays[0], 1)
+        heading = edits.heading(statement)
+        lines += heading * ("split" in "".join(heading).lower()) + [
+            each[0] for each in comments(script.text(statement))
+        ]
+        goals = ", ".join(name for pair in parts.values() for name in pair)
+        return [*lines, f"{goals} = {self._split(edits, anchor, arrays, labels)}{edits.remark(statement)}"]
 
     def _require_sound(self, anchor: Node, roots: Sequence[Expression]) -> None:
         lineage, names = self.lineage, self.lineage.names
@@ -127,6 +154,32 @@ class Hoist(NamedTuple):
             is_borrowed = any(names.is_read_outside(each, outside) for each in names.of(read) & lineage.flow.bindings)
             is_lost = (is_kept and not is_split and not is_summarised(names, read)) or is_borrowed
             require(not is_lost, f"{script.where(read)} hands on all of `{read.value}`")
+
+    def _require_the_same_codes(self, labels: str) -> None:
+        """Each part will take the steps on its own, and a value must become the same in both."""
+        lineage, names = self.lineage, self.lineage.names
+        script, features = (
+            names.script,
+            Lineage(lineage.flow, self.real, [each.arrays[0] for each in self.splits]).steps,
+        )
+        for statement in lineage.steps:
+            for node in filter(lineage.reads_in, script.expressions(statement)):
+                is_labels = statement not in features or f'"{constant(key(target(statement)))}"' in labels
+                found = names.definition(node.func) if isinstance(node, cst.Call) else None
+                if found and isinstance(found.statement, cst.FunctionDef):
+                    inner = script.expressions(found.statement)
+                    is_alike = not any(
+                        _codes(names, each) or known(names, each, _LEARNS) or last_name(each) == adapter.DUMMIES
+                        for each in inner
+                    )
+                else:
+                    is_unknown = (
+                        isinstance(node, cst.Call) and isinstance(node.func, cst.Name) and not known(names, node)
+                    )
+                    is_alike = not (
+                        is_unknown or (_codes(names, node) and not (is_labels and known(names, node, _LEARNS)))
+                    )
+                require(is_alike, f"{script.where(node)} could treat the held-out rows differently")
 
     def _is_loaded_again(self, node: Node) -> bool:
         """It saves a file that some code may read."""
@@ -196,6 +249,17 @@ class Hoist(NamedTuple):
         is_known = not (module and names.changed(call.func, anchor))
         function = script.text(call.func) if is_known else edits.imported(Importable(module, word), anchor)
         return f"{function}({', '.join([*arrays, *options])})"
+
+
+def _codes(names: Names, node: Node) -> bool:
+    """By the values that it happens to be given."""
+    call = known(names, node)
+    if not call:
+        return last_name(node) == adapter.CODES
+    is_encoder = known(names, node, _LEARNS) and call.receiver and "codes" in made(names, call.receiver)[1].traits
+    return (
+        bool(is_encoder or known(names, node, calls.DEPENDS_ON_ALL)) or getattr(call.effect, "row_trait", "") == "coded"
+    )
 
 
 def _assignment(script: Script, goals: Sequence[Node], values: Sequence[str]) -> list[str]:

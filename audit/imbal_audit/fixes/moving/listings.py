@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from imbal_audit.fixes import adapter
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import argument, assigned, elements, last_name, receiver, target
 from imbal_audit.fixes.editing.script import Expression, Node
@@ -13,6 +12,7 @@ from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.flow import Flow
 from imbal_audit.fixes.moving.pipelines import as_argument
 from imbal_audit.fixes.moving.routes import Route
+from imbal_audit.fixes.moving.steps import resampling
 from imbal_audit.fixes.unfixable import require
 
 
@@ -71,10 +71,8 @@ class Listed(NamedTuple):
                 edits.wrap(entry, "(*", ", None)")
         name = edits.fresh("sampler")
         for statement, _, variables in self.unpackings:
-            both = ", ".join(script.text(variables[elements(self.call).index(each)]) for each in self.rows)
-            lines = [
-                edits.guarded(f"{name} is not None", f"{both} = {adapter.RESAMPLED.format(sampler=name, rows=both)}")
-            ]
+            rows = (script.text(variables[elements(self.call).index(each)]) for each in self.rows)
+            lines = [edits.guarded(f"{name} is not None", resampling(name, *rows))]
             edits.wrap(variables[-1], "", f", {name}")
             if isinstance(statement, cst.For):
                 edits.insert_before(script.outermost(script.expressions(statement.body)[0], statement.target), lines)

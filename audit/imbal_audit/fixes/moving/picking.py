@@ -141,7 +141,7 @@ class Picking:
             return True
         call = known(self.names, node, calls.FILTERS)
         test = call.node.args[0].value if call and call.node.args else key(node)
-        value = self.names.value(test) if test else None
+        value = self.names.value(test) if test and not self._flow.holds_rows(test) else None
         tests = self.names.script.all(cst.Comparison, value) if value else []
         return any(map(is_equality, tests)) or last_name(value) == adapter.AMONG
 

@@ -5,12 +5,12 @@ The next round then finds the sampler beside the split. Other callers get what t
 
 import libcst as cst
 
-from imbal_audit.fixes import adapter
 from imbal_audit.fixes.editing.nodes import assigned, constant, elements, last_name, target
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.deferring import Deferral
 from imbal_audit.fixes.moving.flow import Flow
 from imbal_audit.fixes.moving.routes import Route
+from imbal_audit.fixes.moving.steps import resampling
 from imbal_audit.fixes.moving.supplies import CHOSEN, StandIn, Supply
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.fixes.unfixable import require
@@ -78,8 +78,7 @@ class Returning:
 
     def _resample(self, switch: str, sampler: str, test: str) -> None:
         caller = self._project.edits(self._site.names)
-        both = ", ".join(caller.script.text(self._outputs[at]) for at in self._rows)
-        line = f"{both} = {adapter.RESAMPLED.format(sampler=sampler, rows=both)}"
+        line = resampling(sampler, *(caller.script.text(self._outputs[at]) for at in self._rows))
         caller.insert_after(self._statement, [caller.guarded(test, line) if test else line])
         if given := self._given.get(switch):
             caller.replace(given, "False")

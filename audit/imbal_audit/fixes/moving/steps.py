@@ -1,5 +1,6 @@
 """The statements that can be done again after a split: samplers, transformers and changes of shape."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.unfixable import require
 
 FEATURES, LABELS = 0, 1
+_LABELS = re.compile("(?:y|labels?|targets?)(?![a-z])", re.IGNORECASE)
 Pair = tuple[str, str]  # the code for features and for labels
 
 
@@ -68,6 +70,12 @@ def sampling(names: Names, call: Node | None, inputs: tuple[Expression, Expressi
     outputs = [each for name in elements(target(statement))[:2] if (each := names.binding(name))]
     is_plain = assigned(statement) is call and len(outputs) == 2
     return Sampling(statement, call, inputs, outputs, found and found.receiver) if is_plain else None
+
+
+def resampling(sampler: str, *rows: str) -> str:
+    """The line that resamples two variables in place. Their names tell if the labels come first."""
+    both = ", ".join(sorted(rows, key=lambda each: bool(_LABELS.match(each.rpartition(".")[2]))))
+    return f"{both} = {adapter.RESAMPLED.format(sampler=sampler, rows=both)}"
 
 
 def require_a_movable_sampler(names: Names, sampler: Expression) -> None:

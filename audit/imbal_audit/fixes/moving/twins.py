@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterator, Mapping
 import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
-from imbal_audit.fixes.calls import all_known, known, reads_only_columns
+from imbal_audit.fixes.calls import all_known, known, made, reads_only_columns
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Binding, Names
-from imbal_audit.fixes.editing.nodes import assigned, base, elements, is_name, last_name, target
+from imbal_audit.fixes.editing.nodes import assigned, base, constant, elements, is_name, key, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import is_summarised
 from imbal_audit.fixes.moving.lineage import Lineage, renamed, untold
@@ -180,6 +180,8 @@ class Twins:
         fit = known(self._names, node, calls.FITS_AND_TRANSFORMS)
         if not (fit and fit.receiver and (rows := fit.argument("features"))):
             return ""
+        if self._suffix == "real" and "codes" in made(self._names, fit.receiver)[1].traits:
+            return ""  # the real rows may have a category that the drawn ones lack
         require_a_transform(self._names, fit.receiver)
         transformer = script.text(fit.receiver)
         if isinstance(fit.receiver, cst.Call):
@@ -203,8 +205,14 @@ class Twins:
         script, statement = self._script, self._script.statement(node)
         if not self._lineage.reads_in(node) or adapter.MAKES_ARRAY.search(script.text(node)):
             return False
-        if isinstance(column := target(statement), cst.Subscript) and assigned(statement) is node:
-            return isinstance(node, cst.Name) and node.value != last_name(base(column))
+        parent = script.parent(node)
+        if isinstance(constant(key(column := target(statement))), str) and assigned(statement) is node and column:
+            return all(each.value != last_name(base(column)) for each in self._lineage.reads_in(node))
+        if isinstance(parent, cst.Arg) and (adding := known(self._names, script.parent(parent), calls.ADDS_COLUMNS)):
+            table = last_name(base(adding.node))
+            return not isinstance(node, cst.Lambda) and all(
+                each.value != table for each in self._lineage.reads_in(node)
+            )
         for merge in all_known(self._names, calls.MERGES, statement):
             if len(merge.node.args) == 1 and node in (sides := (merge.receiver, merge.node.args[0].value)):
                 return last_name(merge.node) == adapter.JOIN and all(
@@ -219,7 +227,8 @@ class Twins:
         )
 
     def _by_position(self, node: Expression, text: str) -> str:
-        if not isinstance(self._script.parent(node), cst.Assign):
+        parent = self._script.parent(node)
+        if not (isinstance(parent, cst.Assign) or (isinstance(parent, cst.Arg) and parent.keyword)):
             return adapter.RENUMBERED.format(rows=text)
         return adapter.WITHOUT_INDEX.format(arrays=self._edits.imported_module(adapter.ARRAYS, node), column=text)
 

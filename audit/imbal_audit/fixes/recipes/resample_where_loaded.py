@@ -7,7 +7,6 @@ import re
 
 import libcst as cst
 
-from imbal_audit.fixes import adapter
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import assigned, last_name
 from imbal_audit.fixes.moving.clearing import Clearing
@@ -15,6 +14,7 @@ from imbal_audit.fixes.moving.flow import Flow, is_a_look
 from imbal_audit.fixes.moving.leaving import portable_supplies
 from imbal_audit.fixes.moving.lineage import Lineage
 from imbal_audit.fixes.moving.routes import Route
+from imbal_audit.fixes.moving.steps import resampling
 from imbal_audit.fixes.moving.supplies import StandIn
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.fixes.unfixable import require
@@ -82,5 +82,4 @@ def _resample(project: EditedProject, load: Site, effects: list[cst.BaseExpressi
     flow = Flow(names, flow.names.made_by(script.statement(load.node)), made)
     for read in flow.reads - Lineage(flow, {}, [value for each in made if (value := assigned(each))]).reads:
         require(is_a_look(names, read), f"{script.where(read)} needs `{read.value}` resampled")
-    both = ", ".join(map(script.text, pair))
-    edits.insert_after(last, [f"{both} = {adapter.RESAMPLED.format(sampler=sampler.code(edits, last), rows=both)}"])
+    edits.insert_after(last, [resampling(sampler.code(edits, last), *map(script.text, pair))])
