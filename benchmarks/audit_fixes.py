@@ -72,7 +72,7 @@ def _run(code: str, folder: Path) -> dict[str, Any]:
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
-        trials = [trial(seed, Path(folder)) for seed in range(int(sys.argv[1]) if sys.argv[1:] else 150)]
+        trials = [trial(seed, Path(folder)) for seed in range(int(sys.argv[1]) if sys.argv[1:] else 200)]
     found = [each for each in trials if each.is_found]
     mended = [each for each in found if each.is_mended]
     wrong = [each for each in trials if each.damage or (each in mended and not CHANCE[0] < each.after < CHANCE[1])]

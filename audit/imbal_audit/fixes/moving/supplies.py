@@ -13,7 +13,8 @@ from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Binding, Names
 from imbal_audit.fixes.editing.nodes import assigned, elements, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
-from imbal_audit.fixes.moving.steps import Sampling, require_a_movable_sampler, sampling, unwrapped
+from imbal_audit.fixes.moving.flow import Flow
+from imbal_audit.fixes.moving.steps import FEATURES, Sampling, require_a_movable_sampler, sampling, unwrapped
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding
@@ -84,7 +85,12 @@ def rivals(names: Names, step: Sampling, at: Node) -> list[Sampling]:
     """With the samplers that other branches, beside `at`, would run in its place."""
     region, words = names.script.outermost(step.statement, at), [each.name.value for each in step.outputs]
     others = (sampling(names, each.node) for each in all_known(names, calls.RESAMPLES, region))
-    return [each for each in others if each and [output.name.value for output in each.outputs] == words] or [step]
+    alike = [each for each in others if each and [output.name.value for output in each.outputs] == words]
+
+    def feeds(one: Sampling, other: Sampling) -> bool:
+        return one != other and Flow(names, one.outputs).holds_rows(other.inputs[FEATURES])
+
+    return [each for each in alike if not (feeds(each, step) or feeds(step, each))] or [step]
 
 
 def guard(names: Names, step: Sampling) -> cst.If | None:
@@ -113,6 +119,10 @@ def chosen(edits: Edits, step: Sampling, at: Node) -> Supply:
     """Each branch leaves its sampler in one variable, which `at` can read. It is None where none is chosen."""
     names, script = edits.names, edits.script
     steps, region, name = rivals(names, step, at), script.outermost(step.statement, at), edits.fresh(CHOSEN)
+    require(
+        len(steps) == len(all_known(names, calls.RESAMPLES, region)) or not step.sampler,
+        "a branch has several samplers",
+    )
     if not names.always_precedes(step.statement, at):
         edits.insert_before(region, [f"{name} = None"])
     attempts = [each.body for each in script.all(cst.Try, region) if not names.always_precedes(step.statement, at)]

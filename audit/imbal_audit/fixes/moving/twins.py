@@ -76,6 +76,8 @@ class Twins:
     def write(self) -> None:
         edits, names, lineage = self._edits, self._names, self._lineage
         for binding in sorted(lineage.bindings, key=lambda each: self._script.start(each.name)):
+            if binding.name.value in self._given and binding not in lineage.flow.bindings and self._inherits(binding):
+                continue
             if (other := lineage.aliases.get(binding)) and not self._is_inlined[binding]:
                 self._assign(binding, other)
             elif not other and binding not in lineage.flow.bindings and self._needs_a_twin(binding):
@@ -87,6 +89,11 @@ class Twins:
             follows = all_known(names, calls.FITS_AND_TRANSFORMS + calls.FITS, statement) or self._dummies(statement)
             insert = edits.insert_after if follows and not self._refits(statement) else edits.insert_before
             insert(statement, [edits.lifted(self.text(statement, beside=True), statement)])
+
+    def _inherits(self, binding: Binding) -> bool:
+        """Its variable is itself what the flow starts from."""
+        reads = self._names.readers_of(binding)
+        return any(isinstance(self._lineage.real.get(each), str) for each in reads)
 
     def _assign(self, binding: Binding, other: Expression | str) -> None:
         text, word = self.text(other), binding.name.value

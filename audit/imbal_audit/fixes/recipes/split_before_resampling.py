@@ -69,7 +69,7 @@ def _by_hand(edits: Edits, balancing: Balancing, hoist: Hoist) -> None:
     renumbered += [each for each in series if isinstance(constant(key(root(names, each))), str)]
     replacing = dict(hoist.mend(roots, statements, labels, classes, renumbered))
     for home, draw in balancing.draws():
-        size = draw.argument("size")
+        size = draw.argument("size") if not hoist.splits[0].known.receiver else None  # such a table draws a share
         if size and draw.subject and known(home, draw.node, calls.DRAWS_EXACTLY) and not replaces(draw):
             own = [
                 each
