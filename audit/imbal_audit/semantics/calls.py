@@ -103,7 +103,10 @@ def _of_model(machine: Machine, model: Estimator, name: str, call: Call) -> Valu
 
 def _of_data(machine: Machine, data: Data, name: str, call: Call) -> Value:
     if (own := data.member(name)) and not isinstance(own, Data):
-        return machine.call(own, call)
+        del data.members[name]  # it may wrap the method that it replaced
+        result = machine.call(own, call)
+        data.members.setdefault(name, own)
+        return result
     meaning = machine.catalog.member(data.layout.type or type_shown_by(call), "array", name, "methods")
     if name in machine.catalog.telling_methods and not (data.is_known and (meaning or name == "split")):
         given = [*call.arguments, *call.keywords.values()]

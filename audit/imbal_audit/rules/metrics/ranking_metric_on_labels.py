@@ -69,7 +69,7 @@ def _fault(predicted: Operand, measure: Measure) -> Fault:
 def _is_a_rival(hard: Prediction, scores: Prediction, measure: Measure) -> bool:
     """The code chose between the two, and not because a model has no scores to give."""
     is_forced = hard.place.is_a_fallback or scores.place.is_a_fallback
-    return hard.place.excludes(scores.place) and not (is_forced or hard.place.excludes(measure.place))
+    return hard.place.excludes(scores.place) and not is_forced and measure.place.is_reached_with(hard.place)
 
 
 def _fix(measure: Measure) -> Fix | None:

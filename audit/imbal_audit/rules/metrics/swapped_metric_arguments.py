@@ -16,7 +16,11 @@ def check(trace: Trace) -> Iterator[Fault]:
         if not (truth and predicted and metric and truth.prediction) or metric.symmetry == "always":
             continue
         # Another model's predictions may stand in for the truth, but then the second argument is not the labels.
-        if truth.role in PREDICTED and predicted.role not in PREDICTED and measure.family not in ("accuracy", "silent"):
+        if (
+            truth.role in PREDICTED
+            and predicted.role not in (*PREDICTED, "number")
+            and measure.family not in ("accuracy", "silent")
+        ):
             message = f"{measure.name} gets the predictions as `y_true`, and the true labels as predictions"
             fault = Fault(RULE.code, measure.place.span, message, "swapped", advice="Pass the true labels first.")
             if (call := measure.written) and (one := call.argument("truth")) and (other := call.argument("predicted")):
