@@ -43,8 +43,8 @@ RULE = Rule(
     summary="The label, or something computed from all rows' labels, is among the features.",
     explanation="""\
 A group's mean label, a weight of evidence, a running total of the label, a gap filled by class and a choice of columns
-by their correlation with the label all carry each row's own answer into its features. When they are computed before
-the split, the test rows bring their answers with them.
+by their correlation with the label, or by a test between the classes, all carry each row's own answer into its
+features. When they are computed before the split, the test rows bring their answers with them.
 """,
     wrong=(
         example(_SHOP, 'X["risk"] = frame.groupby("shop")["fraud"].transform("mean")', SPLIT, FIT, _SCORE),

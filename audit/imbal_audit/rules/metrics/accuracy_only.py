@@ -25,8 +25,8 @@ With 1% positives, a model that never finds one is 99% accurate. The rule knows 
 `score`, default scoring in cross-validation, Keras' `metrics=["accuracy"]` and accuracy by hand. It judges a whole
 run, so any measure of the rare class clears it, in whichever function or module that is computed.
 
-It is a note on well-known data with no rare class, in a progress log, and in a function that nothing calls, unless
-the code shows a rare class.
+It is a note in a lesson, on public data with no rare class, in a progress log, and in a function that nothing calls,
+unless the code shows a rare class.
 
 `--fix --unsafe-fixes` prints a classification report beside the accuracy.
 """,

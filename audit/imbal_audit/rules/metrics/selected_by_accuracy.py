@@ -38,7 +38,7 @@ With no `scoring`, a search over a classifier maximises accuracy. On imbalanced 
 that predicts the majority for everything. Reporting better measures afterwards does not undo the choice.
 
 It is a warning where code that handles the same rows shows a rare class (a sampler, class weights, average precision)
-or the setting `rare-class` says so, and otherwise a note.
+or the data's file name or the setting `rare-class` says so, and otherwise a note.
 
 `--fix --unsafe-fixes` chooses by balanced accuracy, which suits any labels.
 """,

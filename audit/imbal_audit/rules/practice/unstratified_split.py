@@ -70,7 +70,7 @@ the seed. Stratifying keeps the class ratio in every part. Splits by time (`shuf
 by group get no finding.
 
 It is a warning where code that handles the same rows shows a rare class (a sampler, class weights, average precision)
-or the setting `rare-class` says so, and otherwise a note.
+or the data's file name or the setting `rare-class` says so, and otherwise a note.
 
 `--fix --unsafe-fixes` adds `stratify=` to `train_test_split`.
 """,
