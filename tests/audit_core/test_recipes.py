@@ -329,7 +329,9 @@ LEFT = [
     ("IMB101", LEAK.replace("yr)", "yr, test_size=90)"), "counts its rows"),
     ("IMB101", LEAK.replace("PARTS", "Xr, yr = pd.concat([Xr, X]), pd.concat([yr, y])\nPARTS"), "adds other rows"),
     ("IMB101", f"{BY_HAND.format('len(rare) + 9')}X['v0'] = pd.factorize(X['v0'])[0]\nSPLIT\nSCORE", "differently"),
-    ("IMB101", "RESAMPLE\nPARTS = train_test_split(Xr, yr, df.v0)[:4]\nSCORE", "no fix knows"),
+    ("IMB101", "import glob, random\nsick, well = glob.glob('sick/*'), glob.glob('well/*')\n"
+     "well = random.sample(well, len(sick))\nX, y = sick + well, [1] * len(sick) + [0] * len(well)\nSPLIT\nSCORE",
+     "no fix knows"),
     ("IMB102", f"RESAMPLE\nif df.size:\n    X, y = Xr, yr\n{FOLDS}", "not always resampled"),
     ("IMB102", f"{BY_HAND.format('len(rare) + 90')}{FOLDS}", "no sampler draws the same"),
     ("IMB102", f"{BY_HAND.format('len(rare)')}X = df['note']\n{FOLDS}", "single column"),

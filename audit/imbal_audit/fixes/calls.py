@@ -62,7 +62,7 @@ class KnownCall(NamedTuple):
     @property
     def subject(self) -> Expression | None:
         """What it works on."""
-        return self.receiver or self.argument("data") or argument(self.node, 0)
+        return self.argument("data") or self.receiver or argument(self.node, 0)
 
     @property
     def rows(self) -> tuple[Expression, Expression] | None:

@@ -112,6 +112,7 @@ class Mender:
                 self._failures.pop(finding.fingerprint, None)
             return result
         if len(attempts) == 1:
+            self.refusals.pop(attempts[0][0].fingerprint, None)  # this says more than why other ways did not suit
             self._fail(attempts[0][0], result)
         return None
 
@@ -149,7 +150,7 @@ class Mender:
         return repair
 
     def _fail(self, finding: Finding, reason: str) -> None:
-        """The first reason is the one that is told."""
+        """An earlier reason is kept."""
         self._failures[finding.fingerprint] += 1
         self.refusals.setdefault(finding.fingerprint, f"{finding.place}: {finding.code}{_NOT_FIXED}{reason}")
 

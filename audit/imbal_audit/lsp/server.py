@@ -25,6 +25,7 @@ from imbal_audit.lsp.session import Session, View
 from imbal_audit.workspace.discovery import CODE, SETTINGS
 
 _SECONDS_BETWEEN_LOOKS = 1  # at the configuration and the baselines, since not every client watches files
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a fix makes many, and few cycles
 _WATCHED = f"**/*.{{{','.join(suffix[1:] for suffix in (*CODE, *SETTINGS))}}}"
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
     [types.NotebookDocumentFilterWithCells([types.NotebookCellLanguage("python")])], save=True
@@ -64,6 +65,7 @@ class Server(LanguageServer):
         self.feature(types.EXIT)(lambda _: self._exit())
 
     def serve(self) -> NoReturn:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
         self.start_io()
         self._exit()

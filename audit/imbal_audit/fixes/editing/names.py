@@ -32,6 +32,8 @@ class Names:
         self.reaching, self.function_around = cache(self._reaching), cache(self._function_around)
         self._visible = cache(self._bindings_for)
         self.questions = 0  # in this attempt at a fix
+        scopes = [scope for kind in _INLINE_SCOPES for scope in script.all(kind)]
+        self._in_a_scope = {name for scope in scopes for name in script.all(cst.Name, scope)}
         for name in script.all(cst.Name):
             if self._is_bound(name):
                 self._bindings[name.value].append(Binding(name, script.statement(name), changes=False))
@@ -251,7 +253,8 @@ class Names:
 
     def _is_inline(self, name: cst.Name) -> bool:
         """A variable of a comprehension or a lambda."""
-        return any(name.value in self._inline_words(scope) for scope in self.inline_scopes(name))
+        scopes = self.inline_scopes(name) if name in self._in_a_scope else ()
+        return any(name.value in self._inline_words(scope) for scope in scopes)
 
     def inline_scopes(self, node: Node) -> list[Node]:
         return [each for each in self.script.ancestors(node) if isinstance(each, _INLINE_SCOPES)]

@@ -5,8 +5,8 @@ import re
 import warnings
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -25,6 +25,8 @@ _LAYOUT = {cst.SimpleWhitespace, cst.ParenthesizedWhitespace, cst.TrailingWhites
 _STATEMENTS = (cst.BaseSmallStatement, cst.BaseCompoundStatement)
 # `self.rows` is parsed as one name, so that it is a variable like any other.
 _OWN_ATTRIBUTE, _DOT = re.compile(r"(?<![\w.])self\.(?=[^\W\d])"), "\N{MIDDLE DOT}"
+# libcst's classes are abstract, which makes `isinstance` slow.
+_is_kind: Callable[[type, Any], bool] = cache(issubclass)
 _WORD = re.compile(r"\w+")
 
 
@@ -55,7 +57,7 @@ class Script:
                 if written != code:
                     self.unread_words |= set(_WORD.findall(written)) - set(_WORD.findall(code))
         self._by_kind: dict[type, list[Any]] = {}
-        self._nodes = list(self._placed)
+        self._nodes: list[Any] = list(self._placed)
         self._order = {node: index for index, node in enumerate(self._nodes)}
         self.words = set(_WORD.findall(source.text)) | self.unread_words
 
@@ -70,7 +72,7 @@ class Script:
 
     def ancestors(self, node: Node) -> Iterator[Node]:
         """The innermost first."""
-        while parent := self.parent(node):
+        while parent := self._placed[node].parent:
             yield (node := parent)
 
     def holds(self, outer: Node, node: Node) -> bool:
@@ -80,7 +82,9 @@ class Script:
         return self.end(node) <= self.start(other)
 
     def statement(self, node: Node) -> Node:
-        return next(each for each in (node, *self.ancestors(node)) if isinstance(each, _STATEMENTS))
+        while not _is_kind(type(node), _STATEMENTS) and (parent := self._placed[node].parent):
+            node = parent
+        return node
 
     def outermost(self, node: Node, apart_from: Node) -> Node:
         """The largest statement around `node` that does not hold the other."""
@@ -91,9 +95,11 @@ class Script:
         """In the order of the text, the outer before the inner."""
         if inside:
             first = self._order[inside]
-            return [node for node in self._nodes[first : first + self._placed[inside].size] if isinstance(node, kind)]
+            return [
+                node for node in self._nodes[first : first + self._placed[inside].size] if _is_kind(type(node), kind)
+            ]
         if kind not in self._by_kind:
-            self._by_kind[kind] = [node for node in self._nodes if isinstance(node, kind)]
+            self._by_kind[kind] = [node for node in self._nodes if _is_kind(type(node), kind)]
         return self._by_kind[kind][:]
 
     def expressions(self, inside: Node | None = None) -> list[Expression]:
@@ -178,5 +184,5 @@ def _children(node: Node) -> Iterator[Node]:
     for field in node.__dataclass_fields__:
         value = getattr(node, field, None)
         for child in value if isinstance(value, tuple | list) else (value,):
-            if isinstance(child, cst.CSTNode) and type(child) not in _LAYOUT:
+            if _is_kind(type(child), cst.CSTNode) and type(child) not in _LAYOUT:
                 yield child

@@ -64,9 +64,9 @@ class Clearing:
             self._require_movable(step)
         lineage.require_no_stacking()
         if not (self.sampler and self.sampler.is_optional):
-            self._require_always_resampled()
-        for statement in lineage.steps:
-            self._require_fit_for_the_sampler(statement)
+            self._require_always_resampled(routes)
+        for step_before in [*lineage.steps, *starts] if supply.real else ():
+            self._require_fit_for_the_sampler(step_before)
 
     def real(self, route: Route, at: Node) -> Pair:
         """The code that gives the real rows at a later place."""
@@ -171,7 +171,7 @@ class Clearing:
                 self.edits.replace(fit, script.text(fit.func.value))
         self.edits.remove_all(gone, self._carried)
 
-    def _require_always_resampled(self) -> None:
+    def _require_always_resampled(self, places: Collection[Node]) -> None:
         names, flow = self._names, self._flow
         for read in self._lineage.reads:
             ours = [each for each in names.of(read) & flow.bindings if not each.changes]
@@ -182,6 +182,12 @@ class Clearing:
                 if not (is_outer and all(self._script.is_before(each.name, own.name) for own in ours))
             ]
             require(not (ours and others), f"`{read.value}` on {self._script.where(read)} is not always resampled")
+        for at in places:
+            if isinstance(self.sampler, Sampling) and names.function_around(self.sampler.call) is names.function_around(
+                at
+            ):
+                is_sure = names.always_precedes(self.sampler.statement, at)
+                require(is_sure, f"the rows on {self._script.where(at)} are not always resampled")
 
     def _require_fit_for_the_sampler(self, statement: Node) -> None:
         """It came after the sampler, and will come before it."""
@@ -198,7 +204,12 @@ class Clearing:
         )
         for node in filter(self._lineage.reads_in, script.expressions(statement)):
             is_unknown = isinstance(node, cst.Call) and not (known(names, node) or isinstance(node.func, cst.Attribute))
-            require(not (is_unknown or changes_shape(names, node)), reason)
+            is_other = isinstance(node, cst.Subscript) and not (
+                self._flow.reads_in(node.value) or names.imported_as(node.value)
+            )
+            looks_up = is_other and self._lineage.reaches(node)
+            is_stored = isinstance(node, cst.Tuple) and any(each.changes for each in names.made_by(statement))
+            require(not (is_unknown or looks_up or is_stored or changes_shape(names, node)), reason)
 
     def _require_movable(self, step: Step) -> None:
         names, script = self._names, self._script

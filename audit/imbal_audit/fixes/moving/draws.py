@@ -86,4 +86,5 @@ def _adds_rows(names: Names, draw: KnownCall) -> bool:
     if hint := re.search("(upsampl|over|minor)|down|under|major", words):
         return bool(hint[1])
     is_rare = re.search(r"""==\s*['"]?(1|true|yes)""", script.text(names.value(draw.subject)).lower())
-    return bool(is_rare) or last_name(size) == "max"
+    is_asked_for = constant(draw.argument("replace") or keywords(draw.node).get(adapter.REPLACES[0])) is True
+    return bool(is_rare) or last_name(size) == "max" or (is_asked_for and last_name(size) != "min")

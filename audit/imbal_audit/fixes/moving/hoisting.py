@@ -98,7 +98,11 @@ class Hoist(NamedTuple):
                 *_assignment(script, each.parts[::2], [script.text(array, training) for array in each.arrays]),
             ]
             edits.remove(old, lines if each is split else (), [edits.lifted(text, old) for text in new])
-        return {node: text for node, text in training.items() if node not in lineage.wanted}
+        return {
+            node: text
+            for node, text in training.items()
+            if not any(script.holds(each.call, node) for each in self.splits)
+        }
 
     def _held_out_before(self, roots: Sequence[Expression]) -> str:
         """The test part of a like split that made the only root, as the fix for another leak does."""

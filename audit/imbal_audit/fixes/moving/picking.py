@@ -33,7 +33,7 @@ class Picking:
         names, steps = self.names, set[Node]()
         roots = list(self._roots(node, steps, None, False))
         is_stacked = any(known(names, each, (*calls.STACKS, frames.group)) for each in steps)
-        if not roots or _MIXED in roots or (not is_stacked and any(map(self._is_one_class, steps))):
+        if not roots or _MIXED in roots or (not is_stacked and any(map(self._is_one_class_or_of_one, steps))):
             return None
         # An earlier filter, of some other column, is not one of the classes.
         made_at = {
@@ -134,6 +134,11 @@ class Picking:
         seen.add(node)
         inner = self._given_to(node) if isinstance(node, cst.Name) else self._picked_from(node) or ()
         return self._is_one_class(node) or any(self._holds_classes(each, seen) for each in inner)
+
+    def _is_one_class_or_of_one(self, node: Node) -> bool:
+        """A draw that weighs no row changes the ratio of the classes only if it is from one of them."""
+        draw = known(self.names, node, calls.DRAWS_EXACTLY) if node is self.draw else None
+        return self._is_one_class(node) or bool(draw and not draw.argument("weights"))
 
     def _is_one_class(self, node: Node) -> bool:
         """Or each in turn."""

@@ -68,6 +68,10 @@ class Holdout(NamedTuple):
     def bindings(self, names: Names) -> list[Binding]:
         return [each for name in self.parts if (each := names.binding(name))]
 
+    def require_named_parts(self, names: Names) -> None:
+        words = [names.script.text(each) for each in self.parts]
+        require(all(words.count(each) == 1 for each in words[::2]), "the training part has no names of its own")
+
     def require_a_share(self, names: Names) -> None:
         sizes = [
             constant(names.value(value)) for name, value in keywords(self.call).items() if name in adapter.PART_SIZES
@@ -78,6 +82,7 @@ class Holdout(NamedTuple):
         edits = clearing.edits
         names, script, options = edits.names, edits.script, keywords(self.call)
         require(len(self.arrays) == 2, f"{script.where(self.call)} splits other arrays than features and labels")
+        self.require_named_parts(names)
         real, (X_train, X_test, y_train, y_test) = clearing.real(route, self.call), map(script.text, self.parts)
         for node, text in zip(self.rows, real, strict=True):
             edits.replace(node, text)

@@ -149,10 +149,15 @@ class Twins:
         found = [self._kept(each, at) for each in found]
         is_changed = any(not isinstance(each, str) and names.changed(each, at, self._gone) for each in found)
         is_a_name = is_name(found[0]) if isinstance(found[0], str) else isinstance(found[0], cst.Name)
-        is_plain = is_a_name or (read in self._lineage.wanted and not isinstance(found[0], str))
+        is_plain = is_a_name or (
+            read in self._lineage.wanted and not isinstance(found[0], str) and self._is_cheap(found[0])
+        )
         if is_changed or not is_plain or names.binding(read):
             return None
         return next((each for each in found if each is not read), None)
+
+    def _is_cheap(self, node: Node) -> bool:
+        return all(known(self._names, each, calls.CONVERTS + calls.PICKS) for each in self._script.all(cst.Call, node))
 
     def _kept(self, node: Expression | str, at: Node) -> Expression | str:
         """The twin that an earlier fix gave a variable, if the variable itself is overwritten by now."""

@@ -33,6 +33,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
     earlier = [each for each in splits if names.always_precedes(each.call, call)]
     split = earlier[-1] if earlier else splits[0]
     statement, here, parts = script.statement(split.call), script.statement(call), split.bindings(names)
+    split.require_named_parts(names)
     require(len(parts) == 4, "the parts have no names of their own")
     if earlier:
         for part in parts[: 2 * len(given) : 2]:

@@ -63,7 +63,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
             for each in saved
             if deferral.staying.isdisjoint(load.statement for load in loaded)
             and len(project.others_with(each.file, writer.script.path)) == (reader is not writer)
-            and (reader is writer or all(load.file != each.file for load in _stored(writer, calls.LOADS)))
+            and _is_only_shown(writer, each, loaded)
         ]
         _save(project, supply, flow, saved, unread)
         return project.repair("save the real rows, and resample each training part; run the saving code again")
@@ -89,6 +89,17 @@ def _save(
         else:
             edits.insert_after(each.statement, lines)
     clearing.finish()
+
+
+def _is_only_shown(names: Names, save: Stored, loaded: Sequence[Stored]) -> bool:
+    """Its own file does nothing else with the name."""
+    script, found = names.script, names.definition(save.path)
+    ours = [each.statement for each in (save, *loaded) if each.call.node in script.all(cst.Call)]
+    strings = [each for each in script.all(cst.SimpleString) if save.file in each.value]
+    mentions = [*strings, *(names.readers_of(found) if found else ())]
+    statements = {script.statement(each) for each in mentions if not any(script.holds(own, each) for own in ours)}
+    statements -= {found.statement} if found else set()
+    return all(isinstance(each, cst.Expr) and known(names, each.value, calls.SHOWS) for each in statements)
 
 
 def _contents(save: Stored) -> list[Expression]:

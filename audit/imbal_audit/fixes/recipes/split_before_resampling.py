@@ -12,7 +12,7 @@ from imbal_audit.fixes.editing.nodes import assigned, base, constant, key, last_
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.by_hand import Balancing, balancings
 from imbal_audit.fixes.moving.draws import replaces
-from imbal_audit.fixes.moving.flow import is_a_look
+from imbal_audit.fixes.moving.flow import Flow, is_a_look
 from imbal_audit.fixes.moving.hoisting import Hoist
 from imbal_audit.fixes.moving.steps import LABELS, root, sampling
 from imbal_audit.fixes.moving.supplies import rivals, samplings, supply_of
@@ -62,11 +62,15 @@ def _by_hand(edits: Edits, balancing: Balancing, hoist: Hoist) -> None:
         is_apart = isinstance(each.left, cst.Name) and len(roots) == 1 and not names.depends_on(each.left, roots[0])
         require(not (is_apart and balancing.is_a_test(each)), f"{script.where(each)} picks rows by other labels")
     # A row's position may be taken for its label in the index, as it is in a table that was just read.
-    located = [base(each) for node in results for each in script.expressions(node) if is_attribute(each, calls.LOCATES)]
-    is_drawn = not all_known(names, calls.STACKS, results[0])
+    takes = [each for node in results for each in script.all(cst.Subscript, node) if _is_by_position(balancing, each)]
+    located = [base(each) for each in takes if is_attribute(each.value, calls.LOCATES)]
     series = [each for each in roots[1:] if not adapter.MAKES_ARRAY.search(script.text(names.value(each)))]
-    renumbered = [each for each in roots if is_drawn and any(names.is_same(each, table) for table in located)]
-    renumbered += [each for each in series if isinstance(constant(key(root(names, each))), str)]
+    renumbered = [
+        each
+        for each in roots
+        if any(names.is_same(each, table) for table in located)
+        or (each in series and isinstance(constant(key(root(names, each))), str))
+    ]
     replacing = dict(hoist.mend(roots, statements, labels, classes, renumbered))
     for home, draw in balancing.draws():
         size = draw.argument("size") if not hoist.splits[0].known.receiver else None  # such a table draws a share
@@ -84,6 +88,11 @@ def _by_hand(edits: Edits, balancing: Balancing, hoist: Hoist) -> None:
                 count = rows if last_name(names.value(draw.subject)) == "len" else f"len({rows})"
                 replacing[size] = f"min({script.text(size, replacing)}, {count})"
     _replace(edits, replacing)
+
+
+def _is_by_position(balancing: Balancing, take: cst.Subscript) -> bool:
+    names, positions = balancing.names, take.slice[0]
+    return names.script.holds(positions, balancing.draw) or Flow(names, balancing.seeds).holds_rows(positions)
 
 
 def _statements(balancing: Balancing, results: list[Node]) -> list[Node]:
