@@ -22,7 +22,7 @@ GAP = np.inf  # a missing cell is one more value, after all the others
 # benchmarks/target_leakage.py. Honest measurements come closer to the label than codes or gaps do.
 LIMIT_OF_GAPS = 0.7
 LIMIT_OF_A_CODE = 0.8
-LIMIT_OF_A_MEASUREMENT = 0.9
+LIMIT_OF_A_MEASUREMENT = 0.85
 EQUAL_PAIRS_OF_A_CODE = 0.2
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _TEXTS_SAMPLED = 300
@@ -69,7 +69,7 @@ def alerts_out_of_fold(column: Array, actual: Array, folds: Sequence[Fold]) -> A
 
 
 def _learn_borders(column: Array, actual: Array) -> Array:
-    """Where each stretch of values that mostly mean the class starts and ends, in order.
+    """Where each stretch of values that mostly mean the class starts and ends.
 
     A value's own rows vote, and the value on either side has one vote more. So a category speaks for itself, while a
     measurement, whose values occur once each, is judged by its range.
@@ -80,8 +80,10 @@ def _learn_borders(column: Array, actual: Array) -> Array:
     shares, touching = positives / (ends - starts), ends[:-1] == starts[1:]
     votes = positives + np.append(0, touching * shares[:-1]) + np.append(touching * shares[1:], 0)
     flagged = 2 * votes >= ends - starts + 2
-    neighbours = ordered[np.column_stack([starts - 1, ends])[flagged]]
-    return np.ravel(neighbours / 2 + values[flagged, None] / 2)
+    borders = ordered[np.column_stack([starts - 1, ends])] / 2 + values[:, None] / 2
+    # A lone row of another class is outvoted by the two values around it.
+    lone = np.flatnonzero((starts[1:] - ends[:-1] == 1) & (shares[:-1] + shares[1:] >= 1.5))
+    return np.concatenate([borders[flagged], np.column_stack([borders[lone, 1], borders[lone + 1, 0]])]).ravel()
 
 
 def _count_within(values: Array, borders: Array) -> int:

@@ -149,7 +149,8 @@ def test_alerts_equal_brute_force(cells):
             at = values.index(min(values, key=lambda value: (abs(value - column[row]), -value)))
             beside = [labels[values[near]].mean() if 0 <= near < len(values) else 0 for near in (at - 1, at + 1)]
             votes = [*labels[values[at]], *beside]
-            flagged[row] = labels[values[at]].any() and 2 * sum(votes) >= len(votes)
+            may_be = labels[values[at]].any() or len(labels[values[at]]) == 1
+            flagged[row] = may_be and 2 * sum(votes) >= len(votes)
     alerts = alerts_out_of_fold(column, actual, folds)
     assert alerts[:2] == ((flagged & actual).sum(), (flagged & ~actual).sum())
     assert alerts.mcc == pytest.approx(matthews_corrcoef(actual, flagged))

@@ -5,6 +5,7 @@ import pytest
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import RandomUnderSampler
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import f1_score
@@ -78,7 +79,34 @@ def a_scorer_that_resamples_predictions():
     cross_val_score(GaussianNB(), X, y, scoring=scorer, cv=2)
 
 
+class ChecksLabels(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        assert y is None or len(y) == len(X)
+        return self
+
+    def transform(self, X):
+        return np.exp(X)
+
+
+class RequiresLabels(ChecksLabels):
+    def fit(self, X, y):
+        vars(self).update(mean_=np.mean(y))
+        return self
+
+
+def transform_before_folds(transformer=RequiresLabels):
+    cross_val_score(GaussianNB(), transformer().fit_transform(X, y), y, cv=2)
+
+
+def copies_of_training_rows_are_scored():
+    rare = np.flatnonzero(y[:450])[:8]
+    scored = np.r_[np.flatnonzero(y[450:] == 0) + 450, rare]
+    fit(np.r_[X[:450], X[:1]], np.r_[y[:450], y[:1]]).score(X[scored], y[scored])
+
+
 LEAKS = [
+    transform_before_folds,
+    copies_of_training_rows_are_scored,
     copies_in_groups,
     epochs_across_folds,
     perturbed_training_rows_clear_nothing,
@@ -114,7 +142,32 @@ def lists_that_are_no_row_numbers():
     np.random.shuffle([[0], [1, 2]] * 20)
 
 
-@pytest.mark.parametrize("program", [a_wrapper_that_slices, a_few_negatives_dropped, lists_that_are_no_row_numbers])
+def a_transformer_that_only_checks_labels():
+    transform_before_folds(ChecksLabels)
+
+
+def a_training_score_from_elsewhere():
+    rows, labels = SMOTE().fit_resample(X, y)
+    fit(rows, labels)
+    f1_score(labels, rows[:, 0] > 0)
+
+
+def a_training_score_on_rows_changed_by_hand():
+    rows, labels = RandomUnderSampler().fit_resample(X, y)
+    fit(np.tanh(rows), labels.copy()).score(np.tanh(rows), labels)
+
+
+SOUND = [
+    a_wrapper_that_slices,
+    a_few_negatives_dropped,
+    lists_that_are_no_row_numbers,
+    a_transformer_that_only_checks_labels,
+    a_training_score_from_elsewhere,
+    a_training_score_on_rows_changed_by_hand,
+]
+
+
+@pytest.mark.parametrize("program", SOUND)
 def test_sound_code(program):
     with watch_leaks() as watch:
         program()
@@ -136,6 +189,12 @@ def test_constant_values_come_only_from_a_constant_prediction():
 def test_twins_among_scored_rows_explain_more_in_a_larger_training_part(trained, expected):
     scored = ObservedRows(np.r_[np.arange(190), np.arange(10)])
     assert is_seen(ObservedRows(np.arange(50, 50 + trained)), scored, None) == expected
+
+
+@pytest.mark.parametrize(("shared", "expected"), [(995, True), (850, False)])
+def test_where_most_rows_have_twins_nearly_all_must_be_shared(shared, expected):
+    trained = ObservedRows(np.r_[np.arange(4000), np.arange(2000)])  # two rows in three have a twin
+    assert is_seen(trained, ObservedRows(np.arange(4000 - shared, 5000 - shared)), None) == expected
 
 
 def test_a_memory_takes_on_all_that_a_later_test_may_need():

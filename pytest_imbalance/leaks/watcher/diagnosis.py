@@ -47,7 +47,10 @@ class ScoreDiagnosis:
                 trained = [known.count(each) for each in ([training.rows] if training else list(self.memory.trainings))]
                 trained += [training.batches.get(known.token)] if training and training.batches else []
                 unseen_fit = training is None and self.memory.is_training_part(known.given)
-                self.is_training_score = unseen_fit or any(known.is_training_score(scored, each) for each in trained)
+                same_rows = training is not None and rows.content is not None and rows.content == training.rows.content
+                self.is_training_score = (
+                    unseen_fit or same_rows or any(known.is_training_score(scored, each) for each in trained)
+                )
                 use = SLICED if training and known.made(training.rows) else SCORED
                 return None if self.is_training_score else Charge(known, use)
             if training and known.is_rest_of_output(rows, training.rows):

@@ -64,7 +64,6 @@ class ObservedRows:
         self.y = y if is_in_memory(y) else None
         self.rows = count_rows(self.X) if self.X is not None else 0 if self.y is None else count_rows(self.y)
         self._originals: dict[str, ref[Any]] = {}
-        self._label_token = object()
 
     @cached_property
     def table(self) -> Table | None:
@@ -159,9 +158,8 @@ class ObservedRows:
     def has_labels_of(self, other: "ObservedRows") -> bool:
         if self.rows != other.rows:
             return False
-        theirs = other._originals["y"]() if "y" in other._originals else other.y
-        if self._label_token is other._label_token or (self.y is not None and self.y is theirs):
-            self._label_token = other._label_token  # known from now on, even after the labels are freed
+        ours, theirs = (each._originals["y"]() if "y" in each._originals else each.y for each in (self, other))
+        if ours is not None and ours is theirs:
             return True
         return self.label_order is not None and self.label_order == other.label_order
 
