@@ -46,7 +46,7 @@ def giveaways(y: np.ndarray, seed: int) -> dict[str, np.ndarray]:
 
 
 def further_giveaways(y: np.ndarray, seed: int) -> dict[str, np.ndarray]:
-    """Kinds that were written after the limits of codes and measurements had been set."""
+    """Harder kinds, down to some that the gate is not meant to find."""
     random, rows = np.random.default_rng(seed), len(y)
     marked = giveaways(y, seed)["a flag"] == 1
     three_fifths = y & (np.cumsum(y) % 5 > 1)

@@ -15,13 +15,13 @@ from pytest_imbalance.evidence.inputs.columns import count_rows
 from pytest_imbalance.evidence.inputs.labels import Labels, read_labels
 from pytest_imbalance.leaks.fingerprints import fingerprint
 from pytest_imbalance.leaks.table import Table, read_table
-from pytest_imbalance.stats.arrays import Array
+from pytest_imbalance.stats.arrays import Array, chunks
 from pytest_imbalance.stats.hashing import Fingerprints
 
 _PROFILED_COLUMNS = 16  # at each end of the table, where new columns are added
 _FEWEST_FOR_A_PROFILE = 8
 _TELLING_CHANGES = 16
-_HEAD, _GLANCE = 32, 64  # rows
+_HEAD, _GLANCE, _ROWS_IN_CACHE = 32, 64, 1024  # rows
 _MOST_CLASSES = 50
 _MOST_CELLS_HELD = 10_000_000
 _OF_FEATURES = ("table", "prints", "ordered", "content", "twin_share", "profile", "column_heads")
@@ -40,13 +40,15 @@ class Profile(NamedTuple):
             return cls(np.empty(0, int), np.empty((0, 2)))
         position = np.arange(values.shape[1])
         chosen = position[(position < _PROFILED_COLUMNS) | (position[::-1] < _PROFILED_COLUMNS)]
-        columns = np.ascontiguousarray(values.T[chosen], dtype=np.float64)
+        sums = np.zeros((3, len(chosen)))
         with np.errstate(all="ignore"):
-            columns -= columns.mean(axis=1, keepdims=True)
-            squares = columns * columns
-            variance = squares.mean(axis=1)
-            skewness = np.abs(np.einsum("ij,ij->i", squares, columns)) / len(values) / variance**1.5
-            kurtosis = np.einsum("ij,ij->i", squares, squares) / len(values) / variance**2
+            means = np.einsum("ij->j", values, dtype=float)[chosen, None] / len(values)
+            for part in chunks(len(values), _ROWS_IN_CACHE):
+                columns = values[part].T[chosen] - means
+                squares = columns * columns
+                sums += [squares.sum(axis=1), *(np.einsum("ij,ij->i", squares, each) for each in (columns, squares))]
+            variance, third, fourth = sums / len(values)
+            skewness, kurtosis = np.abs(third) / variance**1.5, fourth / variance**2
             # Unrelated columns can share a shape if it is symmetric or has two values.
             telling = (skewness > 1e-4) & (kurtosis - skewness**2 > 1.001)
         return cls(chosen[telling], np.column_stack([skewness[telling], kurtosis[telling]]))
