@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 
 from benchmarks import audit_scale
 from imbal_audit.analysis import Project, analyse
+from imbal_audit.domain.data import Data
+from imbal_audit.domain.join import join
+from imbal_audit.domain.values import Dict, Seq, leaves
 from imbal_audit.libraries import LIBRARIES
 from imbal_audit.syntax.lower import lower
 from tests.audit_core.projects import COMMON_IMPORTS, codes_of
@@ -119,3 +122,10 @@ def test_leak_is_found_in_a_large_shape(make, size, tmp_path):
 
 def test_calls_past_the_limit_are_named(tmp_path):
     assert "IMB003" in codes_of(as_project(audit_scale.call_chain(2100)), tmp_path)
+
+
+def test_of_trees_too_large_to_merge_only_the_rows_are_kept():
+    rows = Data(traits=["table"])
+    trees = [Dict({Data(): Seq([Data(), Dict({"rows": rows})]) for _ in range(300)}) for _ in range(2)]
+    assert [each for each in leaves(join(trees)) if each.is_known] == [rows]
+    assert len([*leaves(join(trees))]) < 5

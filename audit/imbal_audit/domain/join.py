@@ -6,10 +6,23 @@ from typing import Any
 
 from imbal_audit.domain.data import Data, join_data, newest, number
 from imbal_audit.domain.objects import Estimator, Fit
-from imbal_audit.domain.values import Const, Dict, Either, File, Mutable, Seq, Value, is_text, options
+from imbal_audit.domain.values import (
+    CONTAINERS,
+    Const,
+    Dict,
+    Either,
+    File,
+    Mutable,
+    Seq,
+    Value,
+    is_text,
+    leaves,
+    options,
+)
 
 _MOST_OPTIONS = 24
 _LONGEST = 64
+_MOST_MERGED = 500
 _DEEPEST = 4  # containers may hold themselves
 
 
@@ -24,6 +37,9 @@ def join(values: Iterable[Value], depth: int = 0) -> Value:
     for value in distinct:
         kinds.setdefault(type(value), []).append(value)
     constants, data = kinds.pop(Const, []), kinds.pop(Data, [])
+    if not depth and (flat := _flattened([*kinds.get(Seq, ()), *kinds.get(Dict, ())])) is not None:
+        kinds.pop(Dict, None)
+        kinds[Seq], data = flat, [*data, Data()]
     if len(kinds.get(Seq, ())) > 1 and depth < _DEEPEST:
         kinds[Seq] = [_join_sequences(kinds[Seq], depth + 1)]
     if len(kinds.get(Dict, ())) > 1 and depth < _DEEPEST:
@@ -33,6 +49,26 @@ def join(values: Iterable[Value], depth: int = 0) -> Value:
         kept.append(join_data(data) if len(data) > 1 or not constants else data[0].but())
     kept = kept or _join_constants(constants, is_soft=bool(data)) or [Data()]
     return kept[0] if len(kept) == 1 else Either(tuple(kept[:_MOST_OPTIONS]))
+
+
+def _flattened(containers: Sequence[Value]) -> list[Seq] | None:
+    """If they hold too much to merge, only their rows and models. Merging a tree into itself doubles it each time."""
+    if len(containers) < 2 or not _hold_more(containers, _MOST_MERGED):
+        return None
+    kept = [each for each in leaves(*containers) if type(each) is Estimator or (type(each) is Data and each.is_known)]
+    return [Seq(bounded([*dict.fromkeys(kept)]))] if kept else []
+
+
+def _hold_more(containers: Sequence[Value], most: int) -> bool:
+    pending = [*containers]
+    for each in pending:  # it grows meanwhile
+        if type(each) in CONTAINERS:
+            pending += (
+                each.entries.values() if type(each) is Dict else each.items if type(each) is Seq else options(each)
+            )
+            if len(pending) > most:
+                return True
+    return False
 
 
 def join_versions(versions: Sequence[Any]) -> Mutable:
