@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from imbal_audit.domain.events import Choice, ChoiceUsed, Measure, Summed
+from imbal_audit.domain.events import Choice, ChoiceUsed, LimitReached, Measure, Summed
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Step
@@ -50,8 +50,9 @@ def check(trace: Trace) -> Iterator[Fault]:
             advice = "Choose on a validation part of the training rows, and score the test rows once, at the end."
             fault = Fault(RULE.code, choice.place.span, message, "chosen here", steps, advice)
             is_slight = choice.of == "epoch" and all(each.family == "regression" for each in finals or [choice.measure])
+            may_be_scored_elsewhere = _has_spare_part(rows) or choice.place.run.own(LimitReached)
             yield note_unless(
-                is_a_result(rows, choice.place, trace) and not (is_slight or _has_spare_part(rows)), fault
+                is_a_result(rows, choice.place, trace) and not (is_slight or may_be_scored_elsewhere), fault
             )
 
 
@@ -125,9 +126,9 @@ Early stopping, a best checkpoint, a plateau scheduler, a tuner's objective and 
 what was luckiest on the rows that they watch. The winner's score on those rows includes that luck, and with few
 positives it is large. Rows that nothing chose by give the honest number.
 
-Printing the scores of several models or epochs gets no finding. It is a note in an example, where another held-out
-part goes somewhere that the auditor cannot follow, and where a regression only stops early: every row counts towards
-its score, so the luck is small.
+Printing the scores of several models or epochs gets no finding. It is a note in an example, where other held-out
+rows may be scored out of the auditor's sight, and where a regression only stops early: every row counts towards its
+score, so the luck is small.
 """,
     wrong=(example(SPLIT, _TRY.format("test"), "print(best)"),),
     right=(

@@ -79,6 +79,8 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
         quantity = Quantity(curve="recall")
     rows = owner.rows.marked(chooser.rows.marks if chooser.role == "number" else ())
     item = owner.but(rows, origin=origin, quantity=quantity)
+    if curve == "false alarms" and chooser.origin.choices:  # a point of the curve, and not yet its threshold
+        item = item.lacking("varying")
     is_a_plain_key = "varying" in chooser.traits and not chooser.comparison.place
     return _looked_up(
         machine, item, chooser.origin.choices + (() if is_a_plain_key else choose(machine, place, chooser))
