@@ -78,6 +78,7 @@ STATEMENTS = [
     "X[{}] = p",
     "X += {}",
     "X.a = {}",
+    "u.fit = u.fit if p else {}; u.fit(X, p)",
     "for u, v in {}: X = v",
     "if {}: X = u",
 ]

@@ -227,6 +227,11 @@ class Data(Mutable):
         return self.stratum.column is not None
 
     @property
+    def deciding_column(self) -> str | None:
+        """The one that each row's value was computed from. It is "" for a mask of a column with no name."""
+        return self.stratum.column if self.role == "mask" else self.layout.column or None
+
+    @property
     def is_known(self) -> bool:
         """Certainly an array or a frame, rather than an object that may hold several."""
         rows = self.rows

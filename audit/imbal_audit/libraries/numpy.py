@@ -100,7 +100,7 @@ _SCIPY = [
     ),
     Entry(
         "f_oneway kruskal ks_2samp mannwhitneyu pearsonr pointbiserialr ranksums spearmanr ttest_ind",
-        statistics.test,
+        statistics.significance,
     ),
     Entry("csc_matrix csr_matrix expit softmax", keep),
     Entry("rotate shift zoom", siblings.perturb),

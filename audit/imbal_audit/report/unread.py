@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
-from imbal_audit.domain.well_known import is_a_lesson
+from imbal_audit.domain.telling_names import is_a_lesson
 from imbal_audit.hashing import digest
 from imbal_audit.report.finding import Location, Story
 from imbal_audit.report.placing import essence, story_of

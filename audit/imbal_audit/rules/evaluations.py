@@ -7,8 +7,8 @@ from functools import lru_cache
 from imbal_audit.domain.events import LabelColumn, Measure
 from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
+from imbal_audit.domain.telling_names import names_a_rare_class
 from imbal_audit.domain.trace import Run, Trace
-from imbal_audit.domain.well_known import names_a_rare_class
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.harm import is_a_result, names_of, note_unless, shows_rare_class
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 from imbal_audit.domain.events import EstimatorCalled, Measure, PipelineBuilt, PublicData, RareClassShown
 from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows, Split, Training
+from imbal_audit.domain.telling_names import is_a_lesson, is_well_known, names_a_rare_class
 from imbal_audit.domain.trace import Place, Run, Trace
-from imbal_audit.domain.well_known import is_a_lesson, is_well_known, names_a_rare_class
 from imbal_audit.faults import Fault, Span
 
 Purpose = Literal[

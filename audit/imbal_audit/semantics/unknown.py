@@ -3,8 +3,8 @@
 from imbal_audit.domain.data import Data, data_in, number
 from imbal_audit.domain.events import ChoiceUsed, LabelColumn, PublicData
 from imbal_audit.domain.objects import Estimator, Function, Instance, Partial
+from imbal_audit.domain.telling_names import is_public
 from imbal_audit.domain.values import Const, File, Value, constant, is_text, leaves
-from imbal_audit.domain.well_known import is_public
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.texts import may_rewrite

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
+from imbal_audit.rules.class_ratios import is_harmless
 from imbal_audit.rules.examples import example
 from imbal_audit.rules.harm import note_unless
-from imbal_audit.rules.resamplings import is_harmless, leaks
+from imbal_audit.rules.resamplings import leaks
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from imbal_audit.domain.rows import Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Cause, Fault
+from imbal_audit.rules.class_ratios import changes_class_ratio, is_harmless
 from imbal_audit.rules.examples import SPLIT, example
 from imbal_audit.rules.harm import note_unless
-from imbal_audit.rules.resamplings import changes_class_ratio, is_harmless
 from imbal_audit.rules.rule import Rule
 
 

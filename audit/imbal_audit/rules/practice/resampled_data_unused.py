@@ -6,8 +6,8 @@ from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import is_made_up, note_unless
-from imbal_audit.rules.resamplings import dropped
 from imbal_audit.rules.rule import Rule
+from imbal_audit.rules.unused_samples import dropped
 
 
 def check(trace: Trace) -> Iterator[Fault]:

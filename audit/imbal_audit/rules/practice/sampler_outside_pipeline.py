@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
+from imbal_audit.rules.class_ratios import changes_class_ratio, is_by_class
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import names_of, note_unless, purpose, spoils_a_result
-from imbal_audit.rules.resamplings import changes_class_ratio, dropped, is_by_class, never_leaking, only_shows_its_twin
 from imbal_audit.rules.rule import Rule
+from imbal_audit.rules.unused_samples import dropped, never_leaking, only_shows_its_twin
 
 
 def check(trace: Trace) -> Iterator[Fault]:

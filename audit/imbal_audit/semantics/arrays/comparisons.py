@@ -37,7 +37,7 @@ def _chance_by_column(left: Value, right: Value, place: Place) -> Resampling | N
     """`rand(n) < share`, where each row's share depends on one column."""
     if not (isinstance(left, Data) and isinstance(right, Data) and "random" in left.traits - right.traits):
         return None
-    column = right.stratum.column if right.role == "mask" else right.layout.column if right.role == "rows" else ""
+    column = right.role in ("rows", "mask") and right.deciding_column
     return Resampling(place, "a random mask", right.rows, column=column, only_removes=True) if column else None
 
 

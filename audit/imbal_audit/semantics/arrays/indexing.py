@@ -82,9 +82,8 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
     if curve == "false alarms" and chooser.origin.choices:  # a point of the curve, and not yet its threshold
         item = item.lacking("varying")
     is_a_plain_key = "varying" in chooser.traits and not chooser.comparison.place
-    return _looked_up(
-        machine, item, chooser.origin.choices + (() if is_a_plain_key else choose(machine, place, chooser))
-    )
+    choices = () if is_a_plain_key else choose(machine, place, chooser)
+    return _looked_up(machine, item, chooser.origin.choices + choices)
 
 
 def _looked_up(machine: Machine, values: Data, choices: tuple[Choice, ...]) -> Data:
@@ -124,9 +123,7 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
             return owner.but()  # `rows[arange(n), columns]` takes entries of every row
         if not owner.is_predicted and "table" not in owner.traits:
             note_cut_in_time(machine, key.items[-1], place)
-        taken = columns(select(machine, owner, key.items[0], place), key.items[1])
-        is_mirrored = any(isinstance(each, Slice) and constant(each.step) == -1 for each in key.items[1:])
-        return taken.having("perturbed") if is_mirrored and owner.role == "rows" else taken
+        return columns(select(machine, owner, key.items[0], place), key.items[1])
     if isinstance(key, Data) and key.layout.column and key.role == "rows" and key.rows.same_as(owner.rows):
         key = key.but(role="mask").of_stratum(key.layout.column)  # a column of booleans
     taken = select(machine, owner, key, place).but() if is_located or _picks_rows(owner, key) else columns(owner, key)

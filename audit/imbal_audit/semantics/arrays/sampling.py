@@ -42,11 +42,7 @@ class Sample(NamedTuple):
             return weighted
         if constant(fraction) == 1 and not call.option("replace"):
             return data.but(role="rows") if data.role == "groups" else _reordered(data)
-        if (
-            isinstance(times := constant(fraction), int | float)
-            and times > 1
-            and not (data.is_stratum or data.role == "groups")
-        ):
+        if isinstance(times := constant(fraction), int | float) and times > 1 and not data.is_stratum:
             return with_siblings(data, call.place, "copies")
         drawn = draw(machine, data, call.place, call.name, fraction or size or number(), is_share=bool(fraction))
         if pending := drawn.stratum.thinned or next(iter(drawn.rows.resamplings[len(data.rows.resamplings) :]), None):
@@ -65,13 +61,7 @@ def bootstrap(machine: Machine, call: Call) -> Value:
 def _by_column(machine: Machine, data: Data, amounts: Value | None, call: Call) -> Data | None:
     """Each row gets a chance or a number of copies that depends on one column, which may be the label."""
     given = as_data(amounts)
-    name = (
-        constant(amounts)
-        if is_text(amounts)
-        else given.stratum.column
-        if given.role == "mask"
-        else given.layout.column or None
-    )
+    name = constant(amounts) if is_text(amounts) else given.deciding_column
     if name is None and "by class" not in given.traits:
         return None
     column = data.layout.made_from.get(name) or name or ""

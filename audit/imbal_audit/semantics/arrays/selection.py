@@ -110,15 +110,17 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     chosen = data.but(rows.marked(chooser.rows.resamplings))
     if not chooser.is_known or (is_random and not chooser.rows.parts):
         chosen = some_rows(machine, chosen, chooser, place)
-    if data.is_stratum and is_random:
-        if chooser.rows.parts:
-            return _thin_slice(chosen, place)
-        share, never_repeats = _share_of(data, chooser), "shuffled" in chooser.rows.traits
-        if not (never_repeats and share == 1):
-            return thin(chosen, place, "a draw from one class", share, only_removes=never_repeats)
-    return (
-        _matched(chosen, data, chooser, place, "a draw from one class") if is_random and not data.is_stratum else chosen
-    )
+    return _at_random(chosen, data, chooser, place) if is_random else chosen
+
+
+def _at_random(chosen: Data, data: Data, positions: Data, place: Place) -> Data:
+    name = "a draw from one class"
+    if not data.is_stratum:
+        return _matched(chosen, data, positions, place, name)
+    if positions.rows.parts:
+        return _thin_slice(chosen, place)
+    share, never_repeats = _share_of(data, positions), "shuffled" in positions.rows.traits
+    return chosen if never_repeats and share == 1 else thin(chosen, place, name, share, only_removes=never_repeats)
 
 
 def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:

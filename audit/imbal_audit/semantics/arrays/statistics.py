@@ -63,15 +63,14 @@ class Summarise(NamedTuple):
         return as_statistic(summary(machine, call), call, self.relates_columns)
 
 
-def test(machine: Machine, call: Call) -> Value:
-    """Of a difference between two classes, or of a column against another."""
+def significance(machine: Machine, call: Call) -> Value:
+    """A test of a difference between two classes, or of one column against another."""
     samples = data_in(*call.arguments)
     if not any(each.is_known for each in samples):
         return summary(machine, call)
     columns = _columns_of(*samples) | {LABELS for each in samples if each.stratum.column == ""}
-    return _carrying(
-        summary(machine, call), Statistic(call.place, call.name, whole_of(leader_of(samples)), columns, True)
-    )
+    test = Statistic(call.place, call.name, whole_of(leader_of(samples)), columns, relates_columns=True)
+    return _carrying(summary(machine, call), test)
 
 
 def table_of(machine: Machine, call: Call, rows: Rows, columns: frozenset[Hashable]) -> Data:

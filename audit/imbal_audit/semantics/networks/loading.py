@@ -6,8 +6,8 @@ from imbal_audit.domain.data import NO_ORIGIN, Data, Layout, as_data, number
 from imbal_audit.domain.events import PublicData
 from imbal_audit.domain.objects import Estimator, Handle, Instance
 from imbal_audit.domain.rows import HELD_OUT, TRAINING, Named, Resampling, Rows, Split
+from imbal_audit.domain.telling_names import names_a_rare_class
 from imbal_audit.domain.values import NONE, Const, Dict, Seq, Value, leaves, options
-from imbal_audit.domain.well_known import names_a_rare_class
 from imbal_audit.interpret import paths
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine

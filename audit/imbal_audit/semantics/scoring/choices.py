@@ -127,9 +127,8 @@ def filtered(machine: Machine, item: Value, tests: Sequence[Value], node: Spanne
     for test in data_in(*tests):
         if test.role == "hits" and isinstance(item, Const):
             return test
-        if test.role == "number" and (
-            test.rows.marks or (test.origin.statistic and _is_a_turn(item))
-        ):  # names of columns
+        keeps_columns = test.rows.marks or (test.origin.statistic and _is_a_turn(item))  # by a selector or a statistic
+        if test.role == "number" and keeps_columns:
             item = number(item, test)
         if test.quantity.curve == "reached":
             item = number(item, test).but(quantity=Quantity(curve="reached at"))

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.events import PublicData, RareClassShown
 from imbal_audit.domain.rows import MADE_UP, Named, Rows, RowTrait
+from imbal_audit.domain.telling_names import is_well_known
 from imbal_audit.domain.values import Const, Seq, Value, constant, is_text, tick
-from imbal_audit.domain.well_known import is_well_known
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
