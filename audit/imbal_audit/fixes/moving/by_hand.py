@@ -76,11 +76,11 @@ class Balancing:
                     waiting.append(getattr(binding.statement, "iter", binding.statement))
         return list(found)
 
-    def returned(self) -> str:
+    def returned(self, of_each_class: bool) -> str:
         """The parameter whose rows its function hands back, only resampled."""
         names, function = self.names, self.names.function_around(self.draw)
         results = [each.value for each in names.script.all(cst.Return, function)] if function else []
-        roots = [self._picking.whole(each) if each else None for each in results]
+        roots = [self._picking.whole(each, of_each_class) if each else None for each in results]
         words = {
             last_name(each) if (found := names.definition(each)) and found.statement is function else ""
             for each in roots
@@ -146,7 +146,9 @@ def balancings(project: EditedProject, finding: Finding) -> Iterator[Balancing]:
     yield (inner := Balancing(site))
     for caller in callers:
         function, applied = inner.names.function_around(inner.draw), known(*caller, (frames.Apply,))
-        if not (function and (word := inner.returned()) and isinstance(caller.node, cst.Call)):
+        if not (
+            function and (word := inner.returned(of_each_class=bool(applied))) and isinstance(caller.node, cst.Call)
+        ):
             return
         if not (rows := applied.receiver if applied else inner.names.arguments(caller.node, function).get(word)):
             return

@@ -28,11 +28,11 @@ class Picking:
         """The `flow` starts at the `draw`. If that calls a helper, it picks from the rows that it is `given`."""
         self.names, self._flow, self.draw, self._given = flow.names, flow, draw, given
 
-    def whole(self, node: Expression) -> Expression | None:
-        """The real rows, if `node` only picks among them, and not just from one class."""
+    def whole(self, node: Expression, of_each_class: bool = False) -> Expression | None:
+        """The real rows, if `node` only picks among them, and not just from one class, unless it is done to each."""
         names, steps = self.names, set[Node]()
         roots = list(self._roots(node, steps, None, False))
-        is_stacked = any(known(names, each, (*calls.STACKS, frames.group)) for each in steps)
+        is_stacked = of_each_class or any(known(names, each, (*calls.STACKS, frames.group)) for each in steps)
         if not roots or _MIXED in roots or (not is_stacked and any(map(self._is_one_class_or_of_one, steps))):
             return None
         # An earlier filter, of some other column, is not one of the classes.
