@@ -31,14 +31,16 @@ def _turns(machine: Machine, source: Value) -> Sequence[Value]:
 
 
 def _repeat(machine: Machine, turns: Sequence[Value], turn: Callable[[Value], Exit], weight: int = 1) -> Exit:
-    outer = machine.repeats, machine.loops, machine.conditions, machine.window
+    outer = machine.repeats, machine.loops, machine.conditions, machine.window, machine.guard
+    if machine.guard and machine.guard[0].role == "number" and not machine.guard[0].origin.measures:
+        machine.guard = None  # a statistic that was tested before the loop does not choose among its turns
     machine.repeats, machine.loops = machine.repeats * max(len(turns), 1) * weight, machine.loops + 1
     ending: Exit = None
     for item in turns:
         machine.conditions = outer[2]
         if (ending := turn(item)) not in (None, "continue"):
             break
-    machine.repeats, machine.loops, machine.conditions, machine.window = outer
+    machine.repeats, machine.loops, machine.conditions, machine.window, machine.guard = outer
     return ending
 
 

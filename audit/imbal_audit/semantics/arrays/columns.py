@@ -86,7 +86,10 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
 
 
 def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout:
-    source = "" if "perturbed" in data.traits else data.layout.column  # once rolled, it holds other rows' values
+    is_of_other_rows = "perturbed" in data.traits or (
+        data.is_known and not data.rows.same_as(table.rows)
+    )  # as a lag is
+    source = "" if is_of_other_rows else data.layout.column
     layout = table.layout._replace(made_from={**table.layout.made_from, **dict.fromkeys(names, source)})
     stands_out = data.is_predicted or table.is_predicted or table.role == data.role == "number"
     if stands_out or data.origin.measures or data.origin.choices:
