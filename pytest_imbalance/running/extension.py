@@ -3,6 +3,7 @@
 import atexit
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -12,12 +13,15 @@ from weakref import WeakKeyDictionary
 
 from imbal_audit.audit import Auditor
 from imbal_audit.configuration import Options
+from imbal_audit.libraries.imblearn import LIBRARIES
+from imbal_audit.report.finding import Finding
 from pytest_imbalance.gates.watch import describe_leaks
 from pytest_imbalance.leaks.watcher.hooks.calls import judges
-from pytest_imbalance.leaks.watcher.log import CodeLine, ObservedLeak
+from pytest_imbalance.leaks.watcher.log import CodeLine, ObservedLeak, SamplerRun
 from pytest_imbalance.leaks.watcher.watch import watching
 
 _NOTEBOOK = "ipython-session.ipynb"  # never written; the project around it gives the settings and helper modules
+_SEEN_BY_THE_WATCHER = {name for entry in LIBRARIES[0].callables for name in entry.names.split()}
 
 _sessions: WeakKeyDictionary[Any, ExitStack] = WeakKeyDictionary()
 
@@ -44,6 +48,9 @@ class NotebookSession:
         self.auditor = resources.enter_context(closing(Auditor(Options(cache=False, jobs=1))))
         earlier = list(enumerate(shell.history_manager.input_hist_raw))[1:-1]
         self.runs: list[tuple[int | None, str]] = list(earlier)  # each run's number and code, in the order they ran
+        self.unwatched = len(earlier)  # the runs before the extension was loaded
+        self.sampler_runs = Counter[SamplerRun]()
+        self.last_sampled: dict[str, int] = {}  # by the text of a sampler's line: the last run in which it was called
         self.told: set[object] = set()  # tokens of the watcher's leaks, and any other line that is said once
         self.told_lines: set[tuple[str, str]] = set()  # the code and the cause's line of each leak that was told
 
@@ -73,11 +80,14 @@ class NotebookSession:
         if result is None or result.error_before_exec or not result.info.raw_cell.strip():
             return
         self.runs.append((result.execution_count, self._find_code_run(result)))
+        self.last_sampled |= {run.place.source: len(self.runs) for run in self.log.runs - self.sampler_runs}
+        self.sampler_runs = self.log.runs.copy()
         notebook = json.dumps({"cells": [{"cell_type": "code", "source": code} for _, code in self.runs]})
         path = Path.cwd().resolve() / _NOTEBOOK
         for finding in self.auditor.audit([path], buffers={path: notebook.encode()}).findings:
             places = finding.story
-            is_new = any(place.cell == len(self.runs) and Path(place.path).name == _NOTEBOOK for place in places)
+            cells = [place.cell or 0 for place in places if Path(place.path).name == _NOTEBOOK]
+            is_new = len(self.runs) in cells and not self._was_skipped(finding, since=min(cells))
             keys = {(finding.code, self._name_audited(place)) for place in places}
             is_said = any(finding.code in line for line in said)  # under a magic, the watcher names lines otherwise
             if finding.fails and is_new and not is_said and self.told_lines.isdisjoint(keys):
@@ -86,6 +96,17 @@ class NotebookSession:
                 yield from (f"  {self._name_audited(place)}: {place.label}".removesuffix(": ") for place in places)
                 yield f"  {finding.code} {finding.name}, which imbal-audit --explain {finding.code} explains"
                 yield f"  try: {finding.advice}"
+
+    def _was_skipped(self, finding: Finding, since: int) -> bool:
+        """The auditor takes every branch. A sampler that the watcher would have seen, and did not, never ran."""
+        place, code = finding.place, "\n".join(finding.place.excerpt)
+        is_a_sampler = place.label == "resampled here" and _SEEN_BY_THE_WATCHER.intersection(finding.message.split())
+        is_whole = len(place.excerpt) > place.end_line - place.line
+        was_watched = since > self.unwatched and not (self.log.failures or self.log.unchecked)
+        has_run = any(
+            run >= since and (line in code or code.strip() in line) for line, run in self.last_sampled.items()
+        )
+        return bool(is_a_sampler and is_whole and was_watched and not has_run)
 
     def _find_code_run(self, result: Any) -> str:
         """The cell, or its whole statements before the line that raised."""

@@ -167,3 +167,17 @@ def test_the_extension_warns_once_under_the_cell_and_forgets_a_mended_leak(run_c
     only_the_auditor = "from sklearn.metrics import roc_auc_score\n" + SCORE.replace("f1_score", "roc_auc_score")
     assert "IMB203" in run_cell(MENDED + only_the_auditor)
     assert run_cell("%unload_ext pytest_imbalance") + run_cell(RESAMPLE + SPLIT) == ""
+
+
+def test_the_extension_is_silent_on_a_sampler_that_did_not_run(run_cell):
+    def balance(below):
+        return f"X_new, y_new = X, y\nif y.mean() < {below}:\n    {RESAMPLE}"
+
+    unseen = f"if y.mean() > 0.9:\n    {SPLIT}    {SCORE}"
+    run_cell(IMPORTS + balance(0.5))
+    run_cell("%load_ext pytest_imbalance")
+    assert "IMB101" in run_cell(SPLIT + SCORE)  # it ran before the watch began
+    assert run_cell(balance(0.01) + SPLIT + SCORE) == ""
+    assert "IMB101" in run_cell(balance(0.5) + SPLIT + SCORE)
+    assert run_cell(balance(0.01)) + run_cell(SPLIT + SCORE) == ""
+    assert "error: Rows resampled by SMOTE" in run_cell(balance(0.5) + unseen)  # only the auditor finds this one

@@ -240,10 +240,12 @@ LEAKS = {
         "selected before slices": lambda: slice_by_hand(SelectKBest(k=3).fit_transform(X, y), y),
         "columns picked by hand": lambda: hold_out(X[:, SelectKBest(k=3).fit(X, y).get_support()], y),
         "selected on both parts": lambda: select_then_use(X, y),
-        "selected on the test part": lambda: select_then_use(X_test, y_test),
         "encoded": encode_all,
     },
-    "IMB113": {"selected on a split's test part": lambda: select_then_use(*split()[1::2])},
+    "IMB113": {
+        "selected on a split's test part": lambda: select_then_use(*split()[1::2]),
+        "selected on the test part": lambda: select_then_use(X_test, y_test),
+    },
     "IMB108": {
         "both parts": lambda: average_precision_score(y_test, fit(X, y).predict_proba(X_test)[:, 1]),
         "cut at a threshold": lambda: precision_score(y_test, fit(X, y).predict_proba(X_test)[:, 1] > 0.3),
@@ -484,5 +486,5 @@ def test_libraries_that_are_imported_during_the_watch_are_watched():
 def test_each_leak_has_the_name_of_the_auditors_rule(request):
     rules = (request.config.rootpath / "docs/rules.md").read_text(encoding="utf-8")
     kinds = [value for value in vars(log).values() if isinstance(value, log.LeakKind)]
-    assert len(kinds) == 6
+    assert len(kinds) == 7
     assert all(f"## {kind.code}\n\n`{kind.name}`" in rules for kind in kinds)

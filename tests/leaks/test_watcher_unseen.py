@@ -287,9 +287,9 @@ LEAKS = {
     },
     "IMB107": {
         "a selector, then another split": lambda: select_then_split_again(1),
-        "the user's own encoder": lambda: transform_then_cross_validate(LearnsFromLabels()),
         "a selector around a fitted model": select_by_a_fitted_model,
     },
+    "IMB111": {"the user's own encoder": lambda: transform_then_cross_validate(LearnsFromLabels())},
     "IMB108": {
         "a forest that grows across folds": growing_forest,
         "a booster that is continued": continued_booster,

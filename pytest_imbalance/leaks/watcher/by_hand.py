@@ -44,29 +44,39 @@ def examine_scored(memory: Memory, scored: ObservedRows, trained: ObservedRows |
         return Charge(cause, SLICED if trained and trained.holds(scored.prints).any() else SCORED)
     if (whole := _rejoin(memory, scored, trained)) is None:
         return None
-    output = next((each for each in memory.resamplings if each.output.rows == whole.rows and each.made(whole)), None)
+    output = next((each for each in reversed(memory.causes) if each.made_all_of(whole)), None)
     if cause := output or find_thinning(memory, whole) or _find_made_up(memory, whole, whole.rows - scored.rows):
         return Charge(cause, SLICED)
     memory.examined.append(whole.content)
     return None
 
 
+def examine_trained(memory: Memory, trained: ObservedRows, scored: ObservedRows) -> LeakCause | None:
+    """Training rows that hold scored ones. If each is there just once, any resampling has passed them by."""
+    times = trained.ordered.searchsorted(scored.prints, "right") - trained.ordered.searchsorted(scored.prints)
+    return (
+        None if (times == 1).all() else examine_whole(memory, ObservedRows(memory.values_of(trained), trained.labels))
+    )
+
+
 def _rejoin(memory: Memory, scored: ObservedRows, trained: ObservedRows | None) -> ObservedRows | None:
     """The table that both were cut from by hand. A training part that is richer was resampled alone."""
-    latest, values = memory.latest or (None, None)
-    if not (latest and latest is trained and latest.content and scored.content and latest.classes and scored.classes):
+    values = memory.values_of(trained)
+    if not (
+        trained and values is not None and trained.content and scored.content and trained.classes and scored.classes
+    ):
         return None
-    content = latest.rows + scored.rows, (latest.content[1] + scored.content[1]) % 2**64
-    if content in memory.examined or latest.classes.classes != scored.classes.classes:
+    content = trained.rows + scored.rows, (trained.content[1] + scored.content[1]) % 2**64
+    if content in memory.examined or trained.classes.classes != scored.classes.classes:
         return None
     rare = scored.classes.rarest
-    is_richer = odds_of(latest.classes.counts, rare) > 2 * odds_of(scored.classes.counts, rare)
-    counts = latest.classes.counts[rare], latest.rows, scored.classes.counts[rare], scored.rows
+    is_richer = odds_of(trained.classes.counts, rare) > 2 * odds_of(scored.classes.counts, rare)
+    counts = trained.classes.counts[rare], trained.rows, scored.classes.counts[rare], scored.rows
     if is_richer and chance_of_excess(*counts) < _RICHER_BY_CHANCE:
         return None
     parts = [each for each in (values, scored.values) if isinstance(each, np.ndarray)]
     X = np.concatenate(parts) if len(parts) == 2 and parts[0].shape[1] == parts[1].shape[1] else None
-    whole = ObservedRows(X, np.concatenate([latest.labels, scored.labels]))
+    whole = ObservedRows(X, np.concatenate([trained.labels, scored.labels]))
     whole.content = content
     return whole
 

@@ -12,6 +12,7 @@ from pytest_imbalance.evidence.inputs.labels import Labels
 from pytest_imbalance.leaks.watcher.log import CodeLine, LeakKind, Use
 from pytest_imbalance.leaks.watcher.packages import THIN_AT_RANDOM
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile, look_up
+from pytest_imbalance.leaks.watcher.subgroups import Breakdown
 from pytest_imbalance.stats.arrays import Array
 from pytest_imbalance.stats.hashing import Fingerprints
 
@@ -72,6 +73,10 @@ class LeakCause:
     def made(self, rows: ObservedRows) -> bool:
         return False
 
+    def made_all_of(self, rows: ObservedRows) -> bool:
+        """Whether they are its whole output, and no others."""
+        return False
+
     def follow(self, given: ObservedRows, made: ObservedRows) -> None:
         """Learn the form that a transformer gave to these rows."""
 
@@ -80,6 +85,7 @@ class Charge(NamedTuple):
     cause: LeakCause
     use: Use
     proven: bool = True
+    token: int = 0  # by which it is cleared, if not by its cause's
 
 
 class UnseenResampling(LeakCause):
@@ -113,6 +119,7 @@ class ModelFit(LeakCause):
         self.rows = rows
         self.first: ModelFit | None = earlier and (earlier.first or earlier)  # the fit that this one builds on
         self.batches: dict[int, Counts] | None = None  # after `partial_fit`: all that it has had of each resampling
+        self.breakdown: Breakdown | None = None
 
 
 class LabelFit(LeakCause):
@@ -124,6 +131,7 @@ class LabelFit(LeakCause):
         super().__init__(fit.name, fit.place)
         self.token = fit.token  # one fit may transform many tables
         self.kind = kind
+        self.fitted_rows = fit.rows.rows
         self._output = output.keep(profile=True)
         self._forms: list[Fingerprints] = []
         self._new_columns: Profile | None = None
@@ -137,12 +145,14 @@ class LabelFit(LeakCause):
         return self._output.is_in_use
 
     def made(self, rows: ObservedRows) -> bool:
-        if self._new_columns and rows.rows == self._output.rows:
-            same = rows.profile.match(self._output.profile)
-            selected = same.size and same.any(axis=0).all() and same.any(axis=1).all()
-            if rows.content == self._output.content or selected or rows.profile.match(self._new_columns).any():
-                return True
-        return bool(2 * self._find(rows).sum() > rows.rows)
+        return self.made_all_of(rows) or bool(2 * self._find(rows).sum() > rows.rows)
+
+    def made_all_of(self, rows: ObservedRows) -> bool:
+        if not self._new_columns or rows.rows != self._output.rows:
+            return False
+        same = rows.profile.match(self._output.profile)
+        selected = same.size and same.any(axis=0).all() and same.any(axis=1).all()
+        return bool(rows.content == self._output.content or selected or rows.profile.match(self._new_columns).any())
 
     def spares(self, rows: ObservedRows) -> bool:
         """Whether it has seen only other rows of its output."""
@@ -222,6 +232,9 @@ class SamplerCall(LeakCause):
     def made(self, rows: ObservedRows) -> bool:
         counts = self.count(rows)
         return counts is not None and self.is_output(counts, rows.rows)
+
+    def made_all_of(self, rows: ObservedRows) -> bool:
+        return rows.rows == self.output.rows and self.made(rows)
 
     def was_given(self, rows: ObservedRows) -> bool:
         counts = self.count(rows)

@@ -1,11 +1,13 @@
 """What is wrong, if anything, with scoring one model on some rows."""
 
 from pytest_imbalance.leaks.watcher import by_hand
-from pytest_imbalance.leaks.watcher.causes import Charge, LabelFit, ModelFit
-from pytest_imbalance.leaks.watcher.log import INPUT_SCORED, SCORED, SLICED, SPLIT, TRAINED_ON
+from pytest_imbalance.leaks.watcher.causes import Charge, LabelFit, ModelFit, new_token
+from pytest_imbalance.leaks.watcher.log import INPUT_IN_FOLDS, INPUT_SCORED, SCORED, SLICED, SPLIT, TRAINED_ON
 from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
 from pytest_imbalance.leaks.watcher.overlap import covers, find_labels, is_seen
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
+from pytest_imbalance.leaks.watcher.scope import find_calls
+from pytest_imbalance.leaks.watcher.subgroups import Breakdown, is_masked
 
 _TEST_SHARES = 0.05, 0.5  # where no split was seen, so much of the training rows is taken for a test part
 
@@ -18,9 +20,16 @@ class ScoreDiagnosis:
         self.training = training
         self.rows = rows
         self.part = memory.find_part(rows)
+        self._input_scored = INPUT_IN_FOLDS if self.part.is_fold else INPUT_SCORED
+        if self.part.is_sample and self._are_training_rows:
+            self.part = self.part._replace(held_out=False)
         fitted_on = memory.find_part(training.rows) if training and self.part.held_out is False else KnownTable()
-        have_changed_places = fitted_on.held_out and fitted_on.split == self.part.split
+        have_changed_places = fitted_on.held_out and fitted_on.split == self.part.split and not self._are_training_rows
         self.is_training_score = self.part.held_out is False and not have_changed_places
+
+    @property
+    def _are_training_rows(self) -> bool:
+        return bool(self.training and self.rows.content and self.rows.content == self.training.rows.content)
 
     def of_prediction(self) -> Charge | None:
         """What is plain before any metric. Once held-out rows have served as such, a model may be refitted on them."""
@@ -32,7 +41,7 @@ class ScoreDiagnosis:
 
     def of_score(self) -> Charge | None:
         if self.part.held_out and (cause := self.part.cause):
-            return Charge(cause, SCORED if isinstance(cause, LabelFit) else SPLIT)
+            return Charge(cause, SCORED if isinstance(cause, LabelFit) else SPLIT, not self._are_training_rows)
         for find in (self._find_resampled, self._find_in_input, self._find_trained_on, self._find_spoilt):
             if (charge := find()) or self.is_training_score:
                 return charge
@@ -47,9 +56,10 @@ class ScoreDiagnosis:
                 trained = [known.count(each) for each in ([training.rows] if training else list(self.memory.trainings))]
                 trained += [training.batches.get(known.token)] if training and training.batches else []
                 unseen_fit = training is None and self.memory.is_training_part(known.given)
-                same_rows = training is not None and rows.content is not None and rows.content == training.rows.content
                 self.is_training_score = (
-                    unseen_fit or same_rows or any(known.is_training_score(scored, each) for each in trained)
+                    unseen_fit
+                    or self._are_training_rows
+                    or any(known.is_training_score(scored, each) for each in trained)
                 )
                 use = SLICED if training and known.made(training.rows) else SCORED
                 return None if self.is_training_score else Charge(known, use)
@@ -66,10 +76,17 @@ class ScoreDiagnosis:
         both_parts = self.part.held_out and known.given.rows >= rows.rows + self.part.other_rows
         # Where rows recur by nature, these may be other rows that are equal.
         if (both_parts or known.has_distinct_rows) and known.was_given(rows):
-            return self._judge_part_of(known.given, Charge(known, INPUT_SCORED))
+            return self._judge_part_of(known.given, Charge(known, self._input_scored))
         return None
 
     def _find_trained_on(self) -> Charge | None:
+        """Rows that came into training through resampling by hand are charged to that, as they are to a sampler."""
+        charge = self._find_overlap()
+        if charge and self.training and (cause := by_hand.examine_trained(self.memory, self.training.rows, self.rows)):
+            return Charge(cause, self._input_scored, charge.proven, charge.token or charge.cause.token)
+        return charge
+
+    def _find_overlap(self) -> Charge | None:
         if self.training is None:
             return None
         if self.part.held_out:
@@ -93,7 +110,9 @@ class ScoreDiagnosis:
             return charge._replace(proven=training is not self.training) if has_their_labels else None
         if part.whole and trained.label_order == part.whole:
             return charge
-        if self.memory.find_part(trained).split == part.split or not is_seen(trained, rows, part.other_rows):
+        if self.memory.find_part(trained).split == part.split or not is_seen(
+            trained, rows, part.other_rows, part.distinct
+        ):
             return None
         if rows.labels is None and find_labels(trained, rows) not in part.labels:
             return None  # they were given other labels, such as guessed ones
@@ -112,9 +131,14 @@ class ScoreDiagnosis:
         """Rows that were trained on are a leak if they pass for held-out ones, and a training score if not."""
         if self.part.held_out:
             return charge
+        if self.training is None or self.memory.is_training_part(whole):
+            self.is_training_score = True
+            return None
         labels, (least, most) = self.rows.labels, _TEST_SHARES
         several = labels is not None and (labels != labels[0]).any()
-        if several and least <= self.rows.rows / whole.rows <= most and not self.memory.is_training_part(whole):
-            return charge._replace(proven=False)
-        self.is_training_score = True
-        return None
+        self.is_training_score = not (several and least <= self.rows.rows / whole.rows <= most)
+        if is_masked(whole, self.rows):
+            breakdown = self.training.breakdown = self.training.breakdown or Breakdown(whole, new_token())
+            breakdown.add(self.rows, self.memory.values_of(whole), find_calls(), not self.is_training_score)
+            charge = charge._replace(token=breakdown.token)
+        return None if self.is_training_score else charge._replace(proven=False)

@@ -1,5 +1,6 @@
 """Decides what leaked, from what the user's code does with rows: split, transform, fit, predict, score."""
 
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +16,14 @@ from pytest_imbalance.leaks.watcher.log import (
     SCORED,
     SLICED,
     SPLIT,
+    LeakKind,
     Log,
     ObservedLeak,
     Use,
 )
 from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
 from pytest_imbalance.leaks.watcher.overlap import is_derived, is_seen
-from pytest_imbalance.leaks.watcher.rows import ObservedRows
+from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import find_importing, here
 
 
@@ -38,7 +40,7 @@ class Judge(NamedTuple):
     memory: Memory
 
     def report(self, charge: Charge, rows: ObservedRows | None = None, scoring: Scoring | None = None) -> None:
-        cause, use, proven = charge
+        cause, use, proven, token = charge
         if scoring and rows and (thinning := cause.thinning):
             if thinning.is_undone(rows, scoring.weights):
                 self.log.clear(cause.token)
@@ -48,8 +50,10 @@ class Judge(NamedTuple):
         if isinstance(cause, LabelFit):
             # It spoils a validation score, but a test part that it never saw still gives an honest one.
             kind, phrase, proven = cause.kind, f"{phrase}, and it had seen those rows' labels", use is FOLDS
+            if use is SCORED and rows and rows.rows == cause.fitted_rows:
+                kind = FITTED_ON_HELD_OUT
         leak = ObservedLeak(kind, f"{cause.name}'s {phrase}", cause.verb, cause.place, here(), find_importing())
-        self.log.report(cause.token, leak, proven)
+        self.log.report(token or cause.token, leak, proven)
 
     def check_split(self, rows: ObservedRows, use: Use, weights: Any = None, groups: Any = None) -> LeakCause | None:
         cause = self.memory.find_cause(rows) or by_hand.examine_whole(self.memory, rows, groups is not None)
@@ -57,12 +61,19 @@ class Judge(NamedTuple):
             self.report(Charge(cause, use, use.is_certain), rows, Scoring(weights=weights))
         return cause
 
-    def note_parts(self, cause: LeakCause | None, whole: ObservedRows, train: ObservedRows, test: ObservedRows) -> None:
-        split = KnownTable(cause, split=new_token(), examined=test.labels is not None, whole=whole.label_order)
+    def note_parts(self, split: KnownTable, whole: ObservedRows, train: ObservedRows, test: ObservedRows) -> None:
+        """`split` is what is known of both so far."""
+        distinct = whole.rows if len(whole.prints) and not whole.twin_share else 0
+        split = split._replace(
+            split=new_token(), examined=test.labels is not None, whole=whole.label_order, distinct=distinct
+        )
         labels = frozenset(each.label_changes for each in test.labellings if each is test or each.has_a_rare_class)
         self.memory.note_part(train, split._replace(held_out=False, other_rows=test.rows))
-        cause = None if isinstance(cause, LabelFit) and cause.spares(test) else cause
-        self.memory.note_part(test, split._replace(cause=cause, held_out=True, other_rows=train.rows, labels=labels))
+        cause = None if isinstance(split.cause, LabelFit) and split.cause.spares(test) else split.cause
+        held_out = not (split.is_sample and self.memory.is_fitted_training_part(whole))
+        self.memory.note_part(
+            test, split._replace(cause=cause, held_out=held_out, other_rows=train.rows, labels=labels)
+        )
         self.memory.calls += 1
         self.memory.training_sizes.add(train.rows)
 
@@ -92,8 +103,10 @@ class Judge(NamedTuple):
                     training.batches[known.token] = np.minimum(total, known.inventory.after)
         return training
 
-    def note_transform(self, given: ObservedRows, made: ObservedRows, supervised: ModelFit | None) -> None:
-        """`supervised` is the transformer's fit, if it learned from labels."""
+    def note_transform(
+        self, given: ObservedRows, made: ObservedRows, supervised: ModelFit | None, kind: LeakKind = FIT_BEFORE_SPLIT
+    ) -> None:
+        """`supervised` is the transformer's fit, if it learned from labels, and `kind` the leak that it can make."""
         if given.rows != made.rows or not len(given.prints) or given.content == made.content:
             return
         part = self.memory.find_part(given)
@@ -106,7 +119,7 @@ class Judge(NamedTuple):
             or is_seen(supervised.rows, given, part.other_rows if part.held_out else None)
         ):
             seen = supervised.rows.holds(given.prints)
-            kind = FITTED_ON_HELD_OUT if self.memory.find_part(supervised.rows).held_out else FIT_BEFORE_SPLIT
+            kind = FITTED_ON_HELD_OUT if self.memory.find_part(supervised.rows).held_out else kind
             self.memory.add(fit := LabelFit(supervised, given, made, seen, kind))
             part = part._replace(cause=part.cause or (fit if seen.all() else None))
         if part != KnownTable():
@@ -129,6 +142,9 @@ class Judge(NamedTuple):
             self._note_honest_score(training, rows)
             if training:
                 self.memory.tested.append(diagnosis.part.split)
+        if training and training.breakdown and training.breakdown.is_complete:
+            self.log.clear(training.breakdown.token)
+            training.breakdown = None
 
     def check_metric(self, truth: Any, values: Any, scoring: Scoring) -> None:
         """Where `values` are no prediction that was seen, as with another framework, the labels alone must tell."""
@@ -145,6 +161,8 @@ class Judge(NamedTuple):
                 self.check_score(training, rows.with_labels(truth), scoring)
                 return
         part = self.memory.find_part(labels)
+        if part.held_out and part.split not in self.memory.tested and self._check_slice(labels, values, scoring):
+            return
         known = next((known for known in self.memory.resamplings if known.gave_labels(labels)), None)
         if part.held_out and part.cause and not isinstance(part.cause, LabelFit):
             self.report(Charge(part.cause, SPLIT), labels, scoring)
@@ -152,6 +170,16 @@ class Judge(NamedTuple):
             self._note_honest_score(None, labels)
         elif not self.memory.was_for_training(known):
             self.report(Charge(known, SCORED, bool(self.memory.find_part(known.given).held_out)), labels, scoring)
+
+    def _check_slice(self, labels: ObservedRows, values: Any, scoring: Scoring) -> bool:
+        """Whether `values` are a held-out part's share of a prediction for more rows. If so, it is checked."""
+        parts = (each for each in self.memory.sources.copy() if each.has_labels_of(labels))
+        for part, (training, rows, output) in product(parts, reversed(self.memory.predictions.copy())):
+            at = rows.locate(part.prints) if rows.rows > part.rows and is_in_memory(output) else None
+            if at is not None and is_derived(values, np.asarray(output)[at]):
+                self.check_score(training, part.with_labels(labels.y), scoring)
+                return True
+        return False
 
     def _note_honest_score(self, training: ModelFit | None, rows: ObservedRows) -> None:
         """It shows that the other rows were for training, whatever was done with them."""
@@ -166,8 +194,10 @@ class Judge(NamedTuple):
                     self.log.clear(known.token)
             return
         self.log.clear(training.token)
+        if training.breakdown:
+            self.log.clear(training.breakdown.token)
         part = self.memory.find_part(training.rows)
         # Rows as many as the split held out may be those rows, changed beyond recognition.
-        thinned = part.held_out is False and part.other_rows != rows.rows
+        thinned = part.held_out is not None and part.other_rows != rows.rows
         if part.cause and (thinned or isinstance(part.cause, LabelFit)):
             self.log.clear(part.cause.token)

@@ -95,7 +95,10 @@ def hook_libraries(on_parallel: Handler) -> Iterator[str]:
         yield from _attempt("scikit-learn's estimators and splitters", _hook_classes)
     if ensemble := sys.modules.get("sklearn.ensemble"):
         for name in ("oob_score_", "oob_decision_function_"):
-            patches.hook_attribute(ensemble.BaseEnsemble, name, fits.on_out_of_bag)
+            patches.hook_attribute(ensemble.BaseEnsemble, name, fits.on_own_score)
+    if selection := sys.modules.get("sklearn.model_selection"):
+        for search in (selection.GridSearchCV, selection.RandomizedSearchCV):
+            patches.hook_attribute(search, "best_score_", fits.on_own_score)
     patches.replace(sys.modules["numpy.random"], "RandomState", draws.RandomState)
 
 

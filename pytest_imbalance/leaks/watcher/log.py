@@ -41,6 +41,7 @@ FIT_BEFORE_SPLIT = LeakKind(
 FITTED_ON_HELD_OUT = LeakKind(
     "IMB113", "fitted-on-held-out-rows", "fit it on the training part, and only transform the held-out part"
 )
+LABEL_IN_FEATURES = LeakKind("IMB111", "label-in-features", FIT_BEFORE_SPLIT.advice)
 SCORED_ON_TRAINING = LeakKind(
     "IMB108", "scored-on-training-rows", "fit on the training part alone, and refit on all rows only after scoring"
 )
@@ -63,6 +64,8 @@ SCORED = Use(RESAMPLED_HELD_OUT, "output was scored as held-out data")
 SLICED = Use(BEFORE_SPLIT, SCORED.phrase)  # the training rows came from it too
 VALIDATION = Use(RESAMPLED_HELD_OUT, "output was used as validation data")
 INPUT_SCORED = Use(BEFORE_SPLIT, "input held the held-out rows that its model was scored on")
+INPUT_IN_FOLDS = Use(BEFORE_CV, INPUT_SCORED.phrase)
+SELECTED_FOR_SEARCH = Use(FIT_BEFORE_SPLIT, "search was scored on rows whose labels an earlier step had seen")
 TRAINED_ON = Use(SCORED_ON_TRAINING, "training rows were scored as held-out data")
 
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import ref
 
 from pytest_imbalance.evidence.inputs.labels import Labels
-from pytest_imbalance.leaks.watcher.causes import Draw, LabelFit, LeakCause, ModelFit, SamplerCall
+from pytest_imbalance.leaks.watcher.causes import Charge, Draw, LabelFit, LeakCause, ModelFit, SamplerCall
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 
 Value = TypeVar("Value")
@@ -29,6 +29,9 @@ class KnownTable(NamedTuple):
     examined: bool = False  # the whole was, with its labels, for rows copied or thinned by hand
     labels: frozenset[Hashable] = frozenset()  # the `label_changes` of its labels, or of columns that may hold them
     whole: bytes | None = None  # the `label_order` of what was split
+    distinct: int = 0  # the rows of what was split, if no two were equal
+    is_fold: bool = False
+    is_sample: bool = False  # the other part was thrown away
 
 
 class RecentPrediction(NamedTuple):
@@ -67,7 +70,7 @@ class Memory:
         self.models: ByIdentity[ModelFit | None] = ByIdentity()
         self.containers: ByIdentity[tuple[ObservedRows, Any]] = ByIdentity()  # a booster's rows and their weights
         self.labellings: ByIdentity[list[Labels]] = ByIdentity()  # of the user's variables
-        self.out_of_bag: ByIdentity[LeakCause | None] = ByIdentity()  # what spoils each forest's own score
+        self.own_scores: ByIdentity[Charge | None] = ByIdentity()  # for reading the score that a model keeps
         self.saved: dict[str, ModelFit | None] = {}  # by class; None if several models were
         self.tested: deque[int] = deque(maxlen=_RECENT)  # the splits whose held-out part a model has predicted unseen
         self.latest: tuple[ObservedRows, Any] | None = None  # the last training rows, and their values
@@ -96,7 +99,7 @@ class Memory:
         self.containers.update(other.containers)
         self.training_sizes |= other.training_sizes
         self.trainings += other.trainings.copy()
-        self.out_of_bag.update(other.out_of_bag)
+        self.own_scores.update(other.own_scores)
         self.saved |= other.saved
         self.tested += other.tested.copy()
         self.draws += other.draws.copy()
@@ -146,9 +149,16 @@ class Memory:
             return found
         return next(filter(None, map(self.parts.get, rows.column_heads)), KnownTable())
 
+    def values_of(self, trained: ObservedRows | None) -> Any:
+        """None unless they are the last training rows."""
+        return self.latest[1] if self.latest and self.latest[0] is trained else None
+
     def is_training_part(self, rows: ObservedRows) -> bool:
         held_out = self.find_part(rows).held_out
         return rows.rows in self.training_sizes if held_out is None else not held_out
+
+    def is_fitted_training_part(self, rows: ObservedRows) -> bool:
+        return self.is_training_part(rows) and any(each.content == rows.content for each in self.trainings.copy())
 
     def was_for_training(self, known: SamplerCall) -> bool:
         """For a model that is not seen. The input of a test part's resampling is not twice another scored part."""

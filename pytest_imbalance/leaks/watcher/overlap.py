@@ -11,30 +11,33 @@ from pytest_imbalance.stats.arrays import Array
 
 _CHANCE = 1e-5  # a long run makes many tests
 _FEWEST_IN_ORDER = 3
-_NEARLY_ALL = 0.95
+NEARLY_ALL = 0.95
 _MOST_COLUMNS = 8
 
 
-def is_seen(trained: ObservedRows, scored: ObservedRows, other_part: int | None) -> bool:
+def is_seen(trained: ObservedRows, scored: ObservedRows, other_part: int | None, distinct: int = 0) -> bool:
     """Whether more scored rows equal a training row than the duplicates within each explain.
 
-    `other_part` is the size of the training part that the scored rows were split from, if that was seen.
+    `other_part` is the size of the training part that the scored rows were split from, if that was seen, and
+    `distinct` the size of the whole, if it had no duplicates.
     """
     shared = int(np.count_nonzero(trained.holds(scored.prints)))
     if not shared:
         return False
-    return _is_beyond_twins(trained, scored, shared, other_part) and _have_same_labels(trained, scored)
+    return _is_beyond_twins(trained, scored, shared, other_part, distinct) and _have_same_labels(trained, scored)
 
 
-def _is_beyond_twins(trained: ObservedRows, scored: ObservedRows, shared: int, other_part: int | None) -> bool:
+def _is_beyond_twins(
+    trained: ObservedRows, scored: ObservedRows, shared: int, other_part: int | None, distinct: int
+) -> bool:
     has_twins = trained.twin_share or scored.twin_share
     if shared == trained.rows - (other_part or 0) and other_part and (shared == scored.rows or not has_twins):
         return True  # the training part has grown by just these rows
     if not has_twins:
         # Slices that overlap. Or else, a split would not part every pair of real duplicates.
         in_order = shared >= _FEWEST_IN_ORDER and np.array_equal(trained.prints[-shared:], scored.prints[:shared])
-        share = scored.rows / (trained.rows + scored.rows)
-        return in_order or bool((2 * share * (1 - share)) ** shared < _CHANCE)
+        parted = 2 * trained.rows * scored.rows / max(trained.rows + scored.rows, distinct) ** 2
+        return in_order or bool(parted**shared < _CHANCE)
     natural = max(trained.twin_share, 1 - (1 - scored.twin_share) ** max(trained.rows / scored.rows, 1))
     expected, compared = natural * scored.rows, min(trained.rows, scored.rows)
     large = shared > 2 * expected or 5 * (scored.rows - shared) < scored.rows - expected
@@ -43,12 +46,12 @@ def _is_beyond_twins(trained: ObservedRows, scored: ObservedRows, shared: int, o
 
 def find_labels(trained: ObservedRows, scored: ObservedRows) -> Hashable:
     """The `label_changes` with which the scored rows were trained on, if they all were."""
-    at = look_up(trained.ordered, scored.prints)
-    return trained.take(np.argsort(trained.prints)[at]).label_changes if (at >= 0).all() else None
+    at = trained.locate(scored.prints)
+    return None if at is None else trained.take(at).label_changes
 
 
 def covers(larger: ObservedRows, smaller: ObservedRows) -> bool:
-    return bool(len(smaller.prints) and larger.holds(smaller.prints).mean() >= _NEARLY_ALL)
+    return bool(len(smaller.prints) and larger.holds(smaller.prints).mean() >= NEARLY_ALL)
 
 
 def _have_same_labels(trained: ObservedRows, scored: ObservedRows) -> bool:

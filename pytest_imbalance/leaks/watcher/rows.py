@@ -172,6 +172,11 @@ class ObservedRows:
         """Whether each of some rows equals one of these."""
         return look_up(self.ordered, prints) >= 0
 
+    def locate(self, prints: Fingerprints) -> Array | None:
+        """The positions here of some rows, if all of them are here."""
+        at = look_up(self.ordered, prints)
+        return np.argsort(self.prints)[at] if len(at) and (at >= 0).all() else None
+
     @property
     def is_in_use(self) -> bool:
         return any(link() is not None for link in self._originals.values())

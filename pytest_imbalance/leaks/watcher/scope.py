@@ -71,6 +71,11 @@ def here() -> CodeLine:
     )
 
 
+def find_calls() -> tuple[tuple[str, int, int], ...]:
+    """All of the user's calls that are under way. They are the same in each round of a loop."""
+    return tuple((frame.f_code.co_filename, frame.f_lineno, frame.f_lasti) for frame in _users_frames())
+
+
 def find_variables() -> list[Any]:
     """What the calling module holds, and the nearest of the calling functions."""
     frames = list(islice(_users_frames(), _NEAREST_CALLERS))

@@ -7,6 +7,7 @@ from pytest_imbalance.leaks.watcher.handlers.samplers import hook_sampler_steps
 from pytest_imbalance.leaks.watcher.handlers.scores import check_validation
 from pytest_imbalance.leaks.watcher.handlers.splits import check_folds, check_listed_folds
 from pytest_imbalance.leaks.watcher.handlers.traits import (
+    computes_by_hand,
     find_learner,
     is_selector,
     learns_from_labels,
@@ -14,7 +15,14 @@ from pytest_imbalance.leaks.watcher.handlers.traits import (
     predicts_labels,
 )
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
-from pytest_imbalance.leaks.watcher.log import OUT_OF_BAG, SEARCH, VALIDATION_SPLIT
+from pytest_imbalance.leaks.watcher.log import (
+    FIT_BEFORE_SPLIT,
+    LABEL_IN_FEATURES,
+    OUT_OF_BAG,
+    SEARCH,
+    SELECTED_FOR_SEARCH,
+    VALIDATION_SPLIT,
+)
 from pytest_imbalance.leaks.watcher.memory import KnownTable
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 from pytest_imbalance.leaks.watcher.scope import is_users_own_call
@@ -33,7 +41,8 @@ def on_fit(call: HookedCall) -> Steps:
     rows, weights = call.read_with_weights(call.at(1), call.at(2))
     if searches or out_of_bag:
         use = SEARCH if searches else OUT_OF_BAG
-        call.judge.memory.out_of_bag[model] = check_folds(call, rows, use, call.kwargs.get("sample_weight", weights))
+        cause = check_folds(call, rows, use, call.kwargs.get("sample_weight", weights))
+        call.judge.memory.own_scores[model] = Charge(cause, use) if cause and not searches else None
     if call.kwargs.get("validation_split") and call.kwargs.get("validation_data") is None:
         check_folds(call, rows, VALIDATION_SPLIT)
     training = _note_fit(call, model, rows) if scope.is_users else None
@@ -47,7 +56,10 @@ def _note_fitted_parts(call: HookedCall, model: Any, training: ModelFit) -> None
     if hasattr(model, "best_estimator_"):
         call.judge.memory.models[model.best_estimator_] = training
     if hasattr(model, "named_steps"):
-        call.judge.memory.models[model.steps[-1][1]] = training
+        *earlier, last = (step for _, step in model.steps)
+        call.judge.memory.models[last] = training
+        if picks_by_score(last) and any(map(learns_from_labels, earlier)):
+            call.judge.memory.own_scores[last] = Charge(training, SELECTED_FOR_SEARCH, proven=False)
     if is_selector(model) and (given := ObservedRows(call.at(1))).values is not None:
         call.judge.note_transform(given, ObservedRows(given.values[:, model.get_support(indices=True)]), training)
 
@@ -85,7 +97,8 @@ def on_transform(call: HookedCall) -> Steps:
     if scope.observer:
         scope.observer.transformed(call.at(1), result)
     if given:
-        judge.note_transform(given, ObservedRows(result), supervised)
+        kind = LABEL_IN_FEATURES if supervised and computes_by_hand(type(model)) else FIT_BEFORE_SPLIT
+        judge.note_transform(given, ObservedRows(result), supervised, kind)
 
 
 def on_save(call: HookedCall) -> Steps:
@@ -103,7 +116,8 @@ def on_restore(call: HookedCall) -> Steps:
     yield call.scope.in_model()
 
 
-def on_out_of_bag(call: HookedCall) -> Steps:
-    if is_users_own_call() and (cause := call.judge.memory.out_of_bag.get(call.at(0))):
-        call.judge.report(Charge(cause, OUT_OF_BAG))
+def on_own_score(call: HookedCall) -> Steps:
+    """The reading of a score that a forest or a search keeps from its fit."""
+    if (charge := call.judge.memory.own_scores.get(call.at(0))) and is_users_own_call():
+        call.judge.report(charge)
     yield call.scope

@@ -1,5 +1,6 @@
 """Hold-out splits, splitters and cross-validations."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,9 +14,12 @@ from pytest_imbalance.leaks.watcher.handlers.scores import check_validation
 from pytest_imbalance.leaks.watcher.handlers.traits import find_scoring_weights
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
 from pytest_imbalance.leaks.watcher.log import FOLDS, SPLIT, TRAINED_ON, Use
+from pytest_imbalance.leaks.watcher.memory import KnownTable
 from pytest_imbalance.leaks.watcher.overlap import covers
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import MUTED, here
+
+_DISCARDS_THE_FIRST = re.compile(r"\(?_+\s*,")  # as in `_, X_small, _, y_small = ...`
 
 
 def on_hold_out(call: HookedCall) -> Steps:
@@ -28,11 +32,11 @@ def on_hold_out(call: HookedCall) -> Steps:
     columns = [index for index, array in enumerate(call.args) if is_in_memory(array) and _is_column(array)]
     y = next((index for index in columns if index), columns[0] if len(call.args) == 1 and columns else None)
     labels = (call.kwargs.get("stratify"), None, None) if y is None else (call.args[y], *parts[2 * y : 2 * y + 2])
-    cause = None
+    cause, is_sample = None, bool(_DISCARDS_THE_FIRST.match(here().source))
     for index in [index for index in range(len(call.args)) if index != y] or [0]:
         cause = call.judge.check_split(whole := call.read(call.args[index], labels[0]), SPLIT) or cause
         train, test = (ObservedRows(*pair) for pair in zip(parts[2 * index : 2 * index + 2], labels[1:], strict=True))
-        call.judge.note_parts(cause, whole, train, test)
+        call.judge.note_parts(KnownTable(cause, is_sample=is_sample), whole, train, test)
         call.judge.memory.add_source(test)
 
 
@@ -43,19 +47,23 @@ def _is_column(array: Any) -> bool:
 def on_folds(call: HookedCall) -> Steps:
     """A splitter's `split`. Its folds are observed as they are taken, since an unseeded one gives others each time."""
     rows = call.read(call.at(1), call.at(2)) if call.scope.is_users else None
+    split = KnownTable(is_fold=getattr(call.at(0), "n_splits", None) != 1)
     if rows:
         hook_own_models()
-        call.judge.check_split(rows, FOLDS, groups=call.at(3))
+        cause = call.judge.check_split(rows, FOLDS if split.is_fold else SPLIT, groups=call.at(3))
+        split = split if split.is_fold else KnownTable(cause)
     folds = yield call.scope
-    return _observe_folds(call, folds, rows and rows.keep()) if isinstance(folds, Iterator) else None
+    return _observe_folds(call, folds, rows and rows.keep(), split) if isinstance(folds, Iterator) else None
 
 
-def _observe_folds(call: HookedCall, folds: Iterable[Any], rows: ObservedRows | None) -> Iterator[Any]:
+def _observe_folds(
+    call: HookedCall, folds: Iterable[Any], rows: ObservedRows | None, split: KnownTable
+) -> Iterator[Any]:
     for fold in folds:
         if len(fold) == 2 and all(isinstance(side, np.ndarray) and side.dtype.kind in "iu" for side in fold):
             call.judge.log.training_sizes.add(len(fold[0]))
             if rows and all(side.max(initial=0) < rows.rows for side in fold):
-                call.judge.note_parts(None, rows, *map(rows.take, fold))
+                call.judge.note_parts(split, rows, *map(rows.take, fold))
         yield fold
 
 

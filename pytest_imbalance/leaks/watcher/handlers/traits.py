@@ -64,6 +64,13 @@ def learns_from_labels(transformer: Any) -> bool:
     return any(is_selector(part) or _requires_labels(part) for part in parts)
 
 
+def computes_by_hand(kind: type) -> bool:
+    """Whether a transformer's `fit` is the user's own, and hands the labels to no other."""
+    fit = inspect.unwrap(getattr(kind, "fit", print))
+    is_own = isinstance(fit, FunctionType) and not is_library(fit.__module__)
+    return is_own and _HANDS_Y_ON.isdisjoint(fit.__code__.co_names)
+
+
 def _requires_labels(transformer: Any) -> bool:
     if hasattr(transformer, "steps"):
         return False  # each step speaks for itself
@@ -79,8 +86,7 @@ def _reads_y(kind: Any) -> bool:
         return False
     steps = list(dis.get_instructions(fit))
     loads = (step.argval for step in steps if _LOADS_A_VARIABLE.match(step.opname))
-    is_own = not is_library(kind.__module__) and _HANDS_Y_ON.isdisjoint(fit.__code__.co_names)
-    learns = is_own and any(step.opname == "STORE_ATTR" for step in steps)
+    learns = computes_by_hand(kind) and any(step.opname == "STORE_ATTR" for step in steps)
     return (y.default is y.empty or learns) and any("y" in np.atleast_1d(names) for names in loads)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
+from pytest_imbalance.leaks.watcher.causes import ModelFit
 from pytest_imbalance.leaks.watcher.hooks.calls import Function, HookedCall, Steps
 from pytest_imbalance.leaks.watcher.judge import Judge
 from pytest_imbalance.leaks.watcher.log import Log
@@ -16,6 +17,7 @@ class TaskOutcome(NamedTuple):
     result: Any
     log: Log | None = None
     memory: Memory | None = None
+    fits: tuple[tuple[Any, ModelFit], ...] = ()  # of models in the result, which stay the same objects when unpickled
 
 
 class WatchedTask:
@@ -36,7 +38,13 @@ class WatchedTask:
             if self.process == os.getpid() or self.scope.muted:
                 return TaskOutcome(self.function(*args, **kwargs))
             with self.watch(self.memory or Memory()) as judge:
-                return TaskOutcome(self.function(*args, **kwargs), judge.log, self.memory)
+                result = self.function(*args, **kwargs)
+                return TaskOutcome(result, judge.log, self.memory, _find_fits(result, judge.memory))
+
+
+def _find_fits(result: Any, memory: Memory) -> tuple[tuple[Any, ModelFit], ...]:
+    members = result.values() if isinstance(result, dict) else result if isinstance(result, tuple | list) else [result]
+    return tuple((each, fit) for each in members if (fit := memory.models.get(each)))
 
 
 Opener = Callable[[Memory], AbstractContextManager[Judge]]
@@ -56,6 +64,8 @@ def carry_into_workers(watch: Opener, call: HookedCall) -> Steps:
                 log.merge(outcome.log)
             if outcome.memory:
                 memory.absorb(outcome.memory)
+            for model, fit in outcome.fits:
+                memory.models[model] = fit
             yield outcome.result
 
     tasks = ((WatchedTask(function, scope, needed, watch), *arguments) for function, *arguments in call.at(1))
