@@ -109,7 +109,7 @@ class Quantity(NamedTuple):
 
     counted: Rows | None = None
     share: Hashable = None  # of the count
-    of_value: Hashable = None  # that the counted mask compared its column with
+    of_value: Hashable = None  # that the counted rows, or those that a summed mask picks, have in their column
     step: Hashable = None  # by which a loop's number grows
     offset: Hashable = None  # that was added to it, or taken from it
     # Along a precision-recall curve, in its order. "reached" is `recall >= target`, "reached at" the places where so.

@@ -69,6 +69,8 @@ class Measure:
     is_swept: bool = False  # taken at many thresholds
     written: WrittenCall | None = None
     may_score: Rows | None = None  # for an unknown call, which was given predictions for these
+    targets: Rows | None = None  # for a loss, what it compared the predictions with
+    is_handed_in: bool = False  # the function came as an argument, so other calls may bring another
     can_predict_again: bool = False  # the call that predicted would mean the same if it were written here
 
     @property

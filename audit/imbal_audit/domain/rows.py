@@ -55,6 +55,7 @@ class Part:
     is_random_half: bool = False  # random rows whose complement was taken too, or that complement
     is_drawn_anew: bool = False  # a slice of rows that are shuffled again whenever they are read
     edge: Hashable = None  # where a head ends or a tail starts
+    share: Hashable = None  # of the rows that a head holds, if its edge was computed from their number
     members: frozenset["Part"] = frozenset()  # if it is other parts, stacked
 
     @property
@@ -113,6 +114,7 @@ class Resampling:
     only_removes: bool = False
     is_a_twin: bool = False  # by hand, of the labels: that of the features speaks for both
     uses: set[Use] = field(default_factory=set)
+    born: int = field(default_factory=tick)
 
     @property
     def is_a_split(self) -> bool:
@@ -131,6 +133,7 @@ class Training:
     written: WrittenCall | None = None
     labels: "Rows | None" = None  # if they were given apart
     is_once: bool = False  # in no loop, so it stands for one model
+    serves_other_rows: bool = False  # it goes on to transform rows from another source
 
 
 class Learned(NamedTuple):

@@ -87,15 +87,17 @@ def _at_scores(trace: Trace) -> Iterator[tuple[Resampling, Leak]]:
             elif training not in tested and not resampling.input.parts and rows.parts and rows.lies_in(training.rows):
                 yield resampling, Leak("all rows", training.rows, measure.place, "")
         for resampling in rows.resamplings:
-            if resampling not in learned_from and _is_test_data(resampling, trainings):
+            if resampling not in learned_from and _is_test_data(resampling, measure, trainings):
                 yield resampling, Leak("scored", rows, measure.place, measure.name)
 
 
-def _is_test_data(resampling: Resampling, trainings: Sequence[Training]) -> bool:
+def _is_test_data(resampling: Resampling, measure: Measure, trainings: Sequence[Training]) -> bool:
     """Held out by a split, or apart from all that the scored model, or any other, was fitted on."""
     last = resampling.input.parts[-1:]
     if any(part.is_held_out or part.is_training for part in last):
         return last[0].is_held_out
+    if any(measure.rows and measure.rows.lies_in(each.rows) for each in trainings):
+        return False
     is_apart = trainings and not any(each.rows.sources & resampling.input.sources for each in trainings)
     return bool(is_apart) or "fitted" not in resampling.uses
 

@@ -39,6 +39,9 @@ def _is_apart(transformer: Training, prediction: Prediction) -> bool:
         return False
     if any(part.is_held_out and "fitted" not in part.uses for part in last):
         return True
+    is_loaded = all(each.place.run is not prediction.place.run for each in prediction.trainings)
+    if is_loaded and transformer.serves_other_rows:  # so its own are the training rows, read again
+        return False
     # Rows from another file. Their twin, fitted on the training rows, shows that the model needs this step.
     twins = [each.model.name for training in prediction.trainings for each in training.rows.trainings]
     return transformer.model.name in twins and not any(

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from imbal_audit.domain.events import Measure
+from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
 from imbal_audit.rules.class_ratios import is_harmless
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless
+from imbal_audit.rules.harm import note_unless, purpose
 from imbal_audit.rules.resamplings import leaks
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
@@ -21,7 +23,14 @@ def check(trace: Trace) -> Iterator[Fault]:
             advice = "Score on the held-out rows as they are. Resample only what the model is fitted on."
             fault = Fault(RULE.code, resampling.place.span, message, "resampled here", steps, advice)
             fault = with_change(fault, resampling.written, "classification_report({2}, model.predict({1}))")
-            yield note_unless(not is_harmless(resampling, leak.place, trace), fault)
+            yield note_unless(not (is_harmless(resampling, leak.place, trace) or _may_train(resampling, trace)), fault)
+
+
+def _may_train(resampling: Resampling, trace: Trace) -> bool:
+    """Nothing shows whose rows these are, and a step of training may well thin them for its loss."""
+    rows, place = resampling.input, resampling.place
+    has_a_loss = any(each.targets and resampling in each.targets.marks for each in place.run.own(Measure))
+    return has_a_loss and purpose(rows, place, trace) == "library" and not any(part.is_held_out for part in rows.parts)
 
 
 RULE = Rule(

@@ -7,7 +7,7 @@ from imbal_audit.domain.rows import HEAD, TAIL, Siblings, Split
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Cause, Fault, Step
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless, spoils_a_result
+from imbal_audit.rules.harm import is_a_result, note_unless, spoils_a_result
 from imbal_audit.rules.resamplings import counts
 from imbal_audit.rules.rule import Rule
 
@@ -43,7 +43,8 @@ def _groups_ignored(trace: Trace) -> Iterator[Fault]:
     for split in trace.all(Split):
         if split.groups == "ignored" and split.place.span not in heeded:
             message = f"{split.name} is given `groups`, but its folds ignore them"
-            yield Fault(RULE.code, split.place.span, message, "split here", advice=_ADVICE)
+            fault = Fault(RULE.code, split.place.span, message, "split here", advice=_ADVICE)
+            yield note_unless(is_a_result(split.rows, split.place, trace), fault)  # a library hands on what it gets
         elif split.groups == "kept apart" and split.rows:
             for earlier in (part.split for part in split.rows.parts):
                 if earlier.is_random and "scored" in earlier.uses:

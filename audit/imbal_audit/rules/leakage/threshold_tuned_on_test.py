@@ -15,8 +15,12 @@ def check(trace: Trace) -> Iterator[Fault]:
     sweeps: dict[Span, Fault] = {}
     for choice, reports in _tuned_and_reported(trace):
         # Several metrics of the same thresholded scores are one sweep.
-        cut = choice.measure.predicted and choice.measure.predicted.compared_at
-        sweeps.setdefault((cut or choice.measure.place).span, _fault(choice, *reports))
+        tuning, cut = choice.measure, choice.measure.predicted and choice.measure.predicted.compared_at
+        is_one_point = (
+            tuning.metric and tuning.metric.is_curve and tuning.predicted and tuning.predicted.role == "labels"
+        )
+        if not is_one_point:
+            sweeps.setdefault((cut or tuning.place).span, _fault(choice, *reports))
     yield from sweeps.values()
 
 

@@ -7,7 +7,7 @@ from imbal_audit.domain.events import Measure, Operand, Prediction
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.faults import Cause, Edit, Fault, Fix, Span
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless, only_tests_code
+from imbal_audit.rules.harm import note_unless, only_teaches, only_tests_code
 from imbal_audit.rules.rule import Rule
 
 
@@ -22,7 +22,7 @@ def check(trace: Trace) -> Iterator[Fault]:
             continue
         prediction, hard = predicted.prediction, predicted.labels_on_a_path
         if _are_labels(predicted, measure.place, as_labels[prediction] if prediction else (), classifiers):
-            is_a_claim = not only_tests_code(measure.rows, measure.place.run, trace)
+            is_a_claim = not (only_tests_code(measure.rows, measure.place.run, trace) or _is_a_contrast(measure, trace))
             yield note_unless(is_a_claim and _do_meet(predicted, measure), _fault(predicted, measure))
         elif predicted.role == "scores" and hard and prediction and _is_a_rival(hard, prediction, measure):
             message = f"After one branch, {measure.name} gets hard predictions in place of scores"
@@ -42,6 +42,20 @@ def _are_labels(predicted: Operand, place: Place, as_labels: Sequence[Measure], 
     return prediction.model.place in classifiers or any(each.role == "output" for each in uses)
 
 
+def _is_a_contrast(measure: Measure, trace: Trace) -> bool:
+    """A lesson gives the same function the same model's scores too, to show the difference."""
+    run, prediction = measure.place.run, measure.prediction
+    twins = (each for each in run.own(Measure) if each.name == measure.name and each.predicted)
+    return only_teaches(measure.rows, run, trace) and any(
+        each.predicted
+        and each.predicted.role == "scores"
+        and each.prediction
+        and prediction
+        and each.prediction.trainings == prediction.trainings
+        for each in twins
+    )
+
+
 def _made_at(predicted: Operand) -> Place | None:
     return predicted.compared_at or (predicted.prediction.place if predicted.prediction else None)
 
@@ -49,6 +63,8 @@ def _made_at(predicted: Operand) -> Place | None:
 def _do_meet(predicted: Operand, measure: Measure) -> bool:
     """Two tests may be bound up with each other, and what `predict` gives on one path says little of another."""
     made, used = _made_at(predicted), measure.place
+    if measure.is_handed_in:
+        return not (used.conditions or (made and made.conditions))
     if made is None:
         return measure.truth is None or used.conditions is None
     if made.is_reached_with(used):  # a module of metrics may well choose by a task that we do not know
@@ -101,7 +117,7 @@ ROC-AUC and average precision judge how well scores rank the rows. Given the 0s 
 curve of a single point: the "ROC-AUC" is then the balanced accuracy, and average precision is understated.
 
 It is a note where another branch or module chooses the metric than the predictions, since the two may never meet,
-and in a test on made-up or well-known data.
+in a test on made-up or well-known data, and in a lesson that sets it beside the result for scores.
 
 `--fix --unsafe-fixes` passes the model's scores, where it is known to have them.
 """,

@@ -60,8 +60,21 @@ def _repeated(item: Value) -> Value:
     return item
 
 
+def _is_a_count(data: Data) -> bool:
+    return data.role == "number" and bool(data.quantity.counted or data.quantity.of_value is not None)
+
+
+def _part_of_count(operator: str, left: Data, right: Data) -> Quantity:
+    """A class's own count leads, so that `n * rare / total` and `n * common / total` are the same share."""
+    count = max(filter(_is_a_count, (left, right)), key=lambda each: each.quantity.of_value is not None)
+    other = right if count is left else left
+    amount = other.quantity if _is_a_count(other) else other
+    is_inverse = count is right and operator not in ("Add", "Multiply")
+    return count.quantity._replace(share=(count.quantity.share, operator, amount, is_inverse))
+
+
 def _with_constant(data: Data, operator: str, other: object) -> Data:
-    if data.quantity.counted and data.role == "number":
+    if _is_a_count(data):
         return data.but(quantity=data.quantity._replace(share=(data.quantity.share, operator, other)))
     if data.role == "number" and "varying" in data.traits and not data.quantity.curve:
         return data.but(quantity=_stepped(data.quantity, operator, other))
@@ -129,9 +142,9 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         stratum = stratum._replace(column=follower.stratum.column)
     if follower.stratum.is_synthetic or ("random" in follower.traits and leader.is_stratum):
         stratum = stratum._replace(is_synthetic=True)
-    counts = [each.quantity.counted for each in (left, right) if each.quantity.counted and each.role == "number"]
-    if counts and not (operator == "Subtract" and counts[1:]):
-        quantity = Quantity(counts[0], (leader.quantity.share, operator, follower))
+    counts = _is_a_count(left) + _is_a_count(right)
+    if counts == 1 or (counts and operator != "Subtract"):
+        quantity = _part_of_count(operator, left, right)
     elif leader.role == "number" and (turns := [each for each in (left, right) if "varying" in each.traits]):
         quantity = _stepped(turns[0].quantity, operator, right if turns[0] is left else left)
     traits = leader.traits - {"counter"} | follower.traits & {"varying", "gaps"}

@@ -22,15 +22,19 @@ def _has_axis(call: Call) -> bool:
     return isinstance(call.option("axis"), int)
 
 
+def _count_of(data: Data) -> Quantity:
+    return Quantity(data.rows, of_value=data.stratum.value if data.role == "rows" else None)
+
+
 def length(machine: Machine, call: Call) -> Value:
     data = call.data()
     if data.role == "hits" and not isinstance(call.subject, Data):
         return by_hand(machine, call.place, "accuracy", data)
-    return number(data).but(traits=frozenset(), quantity=Quantity(data.rows))
+    return number(data).but(traits=frozenset(), quantity=_count_of(data))
 
 
 def shape(machine: Machine, call: Call) -> Value:
-    return Data(role="number", quantity=Quantity(call.data().rows))
+    return Data(role="number", quantity=_count_of(call.data()))
 
 
 def no_rows(machine: Machine, call: Call) -> Value:

@@ -103,6 +103,9 @@ def view(machine: Machine, call: Call) -> Value:
 
 def transpose(machine: Machine, call: Call) -> Value:
     data = call.data()
+    for table in data.origin.measures[-1:] if data.role == "number" else ():
+        if table.metric and table.metric.is_a_count:  # a confusion matrix whose axes are chosen with care
+            table.metric = table.metric._replace(symmetry="always")
     return data.but(traits=data.traits ^ {"transposed"})
 
 

@@ -42,9 +42,9 @@ def thin(
 def _share_of(data: Data, size: Value) -> Hashable:
     """None unless the size was computed from the number of these rows."""
     quantity = size.quantity if isinstance(size, Data) else NO_QUANTITY
-    if quantity.counted and quantity.counted.same_as(data.rows):
-        return quantity.share or 1
-    return 1 if None is not quantity.of_value == data.stratum.value else None  # as many as the same mask counts
+    counted = quantity.counted
+    is_own = counted.same_as(data.rows) if counted else None is not quantity.of_value == data.stratum.value
+    return quantity.share or 1 if is_own else None
 
 
 def _matched(drawn: Data, data: Data, size: Value | None, place: Place, name: str) -> Data:
@@ -76,6 +76,7 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
     edge = key.lower if has_start else key.upper
     sliced.rows.parts[-1].edge = constant(edge, edge)
+    sliced.rows.parts[-1].share = None if has_start else _share_of(data, as_data(edge))
     sliced.rows.parts[-1].is_drawn_anew = "reshuffled" in data.rows.traits
     if has_start and has_end and "varying" in as_data(key.lower).traits:
         sliced = sliced.but(
@@ -104,6 +105,7 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
         return data if is_one_row else some_rows(machine, data, chooser, place)
     if chooser.role in ("mask", "labels", "hits") or chooser.is_stratum:
         return _masked(machine, data, chooser, place)
+    data = _as_numbered(data, chooser)
     rows, is_random = data.rows.having(*chooser.rows.traits & {"shuffled"}), "random" in chooser.traits
     for part in chooser.rows.parts:
         rows = take_part(machine, rows, part, place)
@@ -111,6 +113,15 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     if not chooser.is_known or (is_random and not chooser.rows.parts):
         chosen = some_rows(machine, chosen, chooser, place)
     return _at_random(chosen, data, chooser, place) if is_random else chosen
+
+
+def _as_numbered(data: Data, positions: Data) -> Data:
+    """Positions that are older than the rows added by hand do not pick those, as when a graph gets more nodes."""
+    born = min(each if type(each) is int else positions.born for each in positions.rows.sources)
+    added = {each for each in data.rows.resamplings if each.column is not None and each.born > born}
+    added.difference_update(positions.rows.marks)
+    marks = tuple(mark for mark in data.rows.marks if mark not in added)
+    return data.but(data.rows._replace(marks=marks)) if added else data
 
 
 def _at_random(chosen: Data, data: Data, positions: Data, place: Place) -> Data:

@@ -88,10 +88,12 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
                 return Resampling(place, "a second copy of one class", whole, column=each.stratum.column)
         return None
     pending, shares = thinned[0].thinned, {each.share for each in thinned}
-    if pending and len(slices := [share for share in shares if isinstance(share, Part)]) == len(shares):
-        pending.left_out = [(part.split.side(HEAD if part.side == TAIL else TAIL), "read") for part in slices]
-    elif len(thinned) == len(members) and len(shares) == 1 and None not in shares:
+    sizes = {share.share or share if isinstance(share, Part) else share for share in shares}
+    slices = [share for share in shares if isinstance(share, Part)]
+    if len(thinned) == len(members) and len(sizes) == 1 and sizes.isdisjoint([None, *slices]):
         return None  # the same share of every class
+    if pending and len(slices) == len(shares):
+        pending.left_out = [(part.split.side(HEAD if part.side == TAIL else TAIL), "read") for part in slices]
     return pending
 
 

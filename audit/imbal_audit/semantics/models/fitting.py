@@ -200,8 +200,10 @@ def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
 
 
 def transform(machine: Machine, call: Call) -> Value:
-    features = features_of(call)
-    return _transformed(model_of(call), features, features.rows)
+    model, features = model_of(call), features_of(call)
+    for training in model.fit.trainings:
+        training.serves_other_rows |= not training.rows.sources & features.rows.sources
+    return _transformed(model, features, features.rows)
 
 
 def fit_transform(machine: Machine, call: Call) -> Value:

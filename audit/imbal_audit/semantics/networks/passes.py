@@ -5,7 +5,7 @@ from typing import NamedTuple
 from imbal_audit.domain.data import Data, Layout, as_data, data_in, leader_of
 from imbal_audit.domain.events import Choice, Measure, Prediction, RareClassShown
 from imbal_audit.domain.objects import Estimator, External, Handle
-from imbal_audit.domain.rows import Rows
+from imbal_audit.domain.rows import Named, Rows
 from imbal_audit.domain.values import NONE, Seq, Value, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -40,8 +40,10 @@ def _inputs(machine: Machine, call: Call) -> list[Data]:
     return [each for each in data_in(*call.values, *spread) if each.role != "number"] or [Data()]
 
 
-def _loss_of(machine: Machine, predicted: Data, call: Call) -> Data:
-    return measures.scored(machine, call.place, ["silent"], "the loss", predicted)
+def _loss_of(machine: Machine, predicted: Data, call: Call, *others: Data) -> Data:
+    score = measures.scored(machine, call.place, ["silent"], "the loss", predicted)
+    score.origin.measures[0].targets = next((each.rows for each in others if not each.is_predicted), None)
+    return score
 
 
 class Forward(NamedTuple):
@@ -58,7 +60,7 @@ class Forward(NamedTuple):
 def loss(machine: Machine, call: Call) -> Value:
     inputs = _inputs(machine, call)
     predicted = next((each for each in inputs if each.is_predicted), None)
-    return _loss_of(machine, predicted, call) if predicted else Data(role="number")
+    return _loss_of(machine, predicted, call, *data_in(*call.values)) if predicted else Data(role="number")
 
 
 def weighted_loss(machine: Machine, call: Call) -> Value:
@@ -73,12 +75,13 @@ def own_loss(machine: Machine, call: Call) -> Value:
     return _loss_of(machine, call.data(), call) if call.data().is_predicted else named_part(machine, call)
 
 
-def _learn(machine: Machine, prediction: Prediction, rows: Rows) -> None:
+def _learn(machine: Machine, prediction: Prediction, rows: Rows, targets: Rows | None) -> None:
     network = prediction.operands[0] if prediction.operands else None
-    are_followed = Data(rows).is_known or "batch" in rows.traits
+    are_followed = Data(rows).is_known or "batch" in rows.traits or any(type(each) is Named for each in rows.sources)
     if isinstance(network, Estimator) and network.kind == "network" and are_followed:
         train(machine, network, Data(rows.lacking("batch")), Call(prediction.place))
         prediction.trainings = network.fit.trainings
+        prediction.trainings[0].labels = targets
 
 
 def backward(machine: Machine, call: Call) -> Value:
@@ -88,7 +91,9 @@ def backward(machine: Machine, call: Call) -> Value:
     passes = {each.prediction: each.rows for each in losses if each.prediction and each.rows}
     direct = [origin.prediction for origin in origins if origin.prediction] or machine.run.own(Prediction)[-1:]
     for prediction, rows in (passes or {each: each.rows for each in direct}).items():
-        _learn(machine, prediction, rows)
+        _learn(
+            machine, prediction, rows, next((each.targets for each in losses if each.prediction is prediction), None)
+        )
     return Data()
 
 

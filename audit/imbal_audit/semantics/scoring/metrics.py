@@ -14,7 +14,7 @@ from imbal_audit.semantics.arrays.statistics import table_of
 from imbal_audit.semantics.models.parts import as_models
 from imbal_audit.semantics.models.predicting import predict
 from imbal_audit.semantics.scoring import measures
-from imbal_audit.syntax.nodes import Attribute, Name
+from imbal_audit.syntax.nodes import Attribute, Expression, Name
 
 
 def _can_predict_again(machine: Machine, prediction: Prediction | None, call: Call) -> bool:
@@ -37,6 +37,12 @@ def _can_predict_again(machine: Machine, prediction: Prediction | None, call: Ca
         and isinstance(model, Estimator)
         and model.fit.trainings == prediction.trainings
     )
+
+
+def _is_handed_in(machine: Machine, written: Expression | None) -> bool:
+    name = written.owner if isinstance(written, Attribute) else written
+    parameters = machine.frame.function.node.parameters if machine.frame.function else ()
+    return isinstance(name, Name) and any(each.name == name.name for each in parameters)
 
 
 class Score(NamedTuple):
@@ -66,6 +72,7 @@ class Score(NamedTuple):
             call.place, family, call.name, *operands, metric, is_swept=metric.is_curve, written=call.written
         )
         measure.can_predict_again = metric.takes == "scores" and _can_predict_again(machine, measure.prediction, call)
+        measure.is_handed_in = _is_handed_in(machine, call.node and call.node.function)
         measure.is_weighted = bool(call.given("weights")) and "by class" not in call.data("weights").traits
         score = measures.record(machine, measure)
         if metric.is_curve and metric.family == "rare":
@@ -115,6 +122,7 @@ def make_scorer(machine: Machine, call: Call) -> Value:
     if metric.takes == "scores" and gets_labels and not call.has_hidden_keywords:
         labels = Operand(Rows(new_sources()), "labels")
         misuse = machine.record(Measure(call.place, metric.family, f"{call.name}({name})", None, labels, metric))
+        misuse.is_handed_in = _is_handed_in(machine, call.node.arguments[0].value if call.node else None)
         return scorer.but(fit=Fit(scores=(misuse,)))
     return scorer
 
