@@ -169,6 +169,34 @@ async def test_a_quick_fix_also_edits_a_closed_file(project, editor):
     assert set(fix.edit.changes) == {helper.as_uri(), editor.uri("a.py")}
 
 
+ENDLESS_FIX = """
+import pathlib, runpy, threading
+from imbal_audit.lsp.fixing import Fixer
+Fixer.fix = lambda *_: (pathlib.Path("began").touch(), threading.Event().wait())
+runpy.run_module("imbal_audit", run_name="__main__")
+"""
+
+
+@pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig([sys.executable, "-c", ENDLESS_FIX, "--lsp"]))
+async def slow_client(lsp_client: pytest_lsp.LanguageClient, project):
+    await lsp_client.initialize_session(
+        types.InitializeParams(types.ClientCapabilities(), root_uri=project.root.as_uri())
+    )
+    yield
+    await lsp_client.shutdown_session()
+
+
+@pytest.mark.asyncio
+async def test_diagnostics_do_not_wait_for_a_quick_fix(project, slow_client):
+    editor = Editor(slow_client, project.root)
+    await editor.type("a.py", project.leak)
+    asked = asyncio.create_task(editor.actions("a.py", 5))
+    while not (asked.done() or (project.root / "began").exists()):
+        await asyncio.sleep(0.005)
+    assert await editor.type("a.py", project.honest) == []
+    assert asked.cancel()
+
+
 @pytest.mark.asyncio
 async def test_a_notebook_is_followed_from_cell_to_cell(project, editor):
     cells = await editor.open_notebook(

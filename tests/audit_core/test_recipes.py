@@ -8,6 +8,7 @@ import pytest
 
 from imbal_audit.audit import Auditor
 from imbal_audit.configuration import Options
+from imbal_audit.fixes import mending
 from imbal_audit.fixes.mending import Draft, Mender
 
 HEAD = """\
@@ -480,3 +481,25 @@ def test_a_validation_share_is_split_off_before_the_sampler(mend):
         "X_fit, y_fit = sm.fit_resample(X_fit, y_fit)",
         "network.fit(X_fit, y_fit, validation_data=(X_val, y_val))",
     ]
+
+
+@pytest.mark.parametrize("case", [case for case in MENDED if case.startswith(("IMB101", "IMB102"))])
+def test_leaks_that_are_mended_together_come_out_as_if_mended_in_turn(mend, case, monkeypatch):
+    start = HEAD.index("df = ")
+    text = HEAD[:start] + "".join(
+        HEAD[start:].replace("claims", f"claims{number}")
+        + re.sub(r"\b[Xy]r\b", rf"\g<0>{number}", version(MENDED[case], "+"))
+        for number in range(4)
+    )
+    together = mend(case[:6], text)
+    monkeypatch.setattr(mending, "_GROWTH", 1)
+    assert together == mend(case[:6], text)
+    assert together[0] != text
+
+
+def test_many_leaks_in_one_file_take_few_audits(mend, monkeypatch):
+    audits, audit = [], Auditor.audit
+    monkeypatch.setattr(Auditor, "audit", lambda *given, **named: audits.append(1) or audit(*given, **named))
+    after, refusals = mend("IMB101", HEAD + spelt_out(f"X = X + 1\n{LEAK}") * 60)
+    assert (after.count("X1, y1 = sm.fit_resample(X1, y1)"), "Xr" in after, refusals) == (60, False, "")
+    assert len(audits) <= 5

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from imbal_audit.atomic import write_atomically
 from imbal_audit.audit import Auditor, Report
 from imbal_audit.errors import UsageError
+from imbal_audit.fixes.batches import Attempt, Batch, RecipeBatch
 from imbal_audit.fixes.recipes import RECIPES
 from imbal_audit.fixes.rewriting import rewrite
 from imbal_audit.fixes.unfixable import Unfixable
-from imbal_audit.report.finding import Change, Finding, Location, Repair, absolute_path
+from imbal_audit.report.finding import Finding, Repair, absolute_path
 
 if TYPE_CHECKING:  # it loads libcst, which safe fixes do not need
     from imbal_audit.fixes.project import EditedProject
 
-Attempt = tuple[Finding, Repair]
-
 _NOT_FIXED = " was not fixed: "
+_GROWTH = 8  # of a batch that follows a sound one
 _MOST_FOLLOW_UPS = 24  # a fix may uncover a finding, or mend one of the many splits that a sampler leaks into
 
 
@@ -58,7 +58,7 @@ class Mender:
         while draft.mended < limit and (together := self._attempts(draft, draft.report.findings) or self._again(draft)):
             while not (better := self._tried(draft, together)) and len(together) > 1:
                 together = together[: len(together) // 2]
-            self._batch = 2 * len(together) if better else 1  # larger while they succeed
+            self._batch = _GROWTH * len(together) if better else 1  # larger while they succeed
             draft = better or draft
         findings = draft.report.findings
         draft.report.findings = [self._advised(draft, each) if self.is_refused(each) else each for each in findings]
@@ -93,10 +93,10 @@ class Mender:
         except (Unfixable, OSError, RecursionError):
             return finding
 
-    def _project(self, draft: Draft) -> "EditedProject":
+    def _project(self, draft: Draft, beside: RecipeBatch | None = None) -> "EditedProject":
         from imbal_audit.fixes.project import EditedProject
 
-        return EditedProject(lambda path: self._read(draft, path), draft.report.files)
+        return EditedProject(lambda path: self._read(draft, path), draft.report.files, beside.words if beside else {})
 
     def _tried(self, draft: Draft, attempts: Sequence[Attempt]) -> Draft | None:
         """The draft after these repairs, if they are sound together."""
@@ -116,11 +116,11 @@ class Mender:
             self._fail(attempts[0][0], result)
         return None
 
-    def _repair(self, draft: Draft, finding: Finding) -> Repair | None:
+    def _repair(self, draft: Draft, finding: Finding, beside: RecipeBatch | None = None) -> Repair | None:
         """The next that is allowed and has not failed."""
         ways = 1 if finding.fix else len(RECIPES.get(finding.code, ())) * self._unsafe
         while (way := self._failures[finding.fingerprint]) < ways:
-            if not (repair := finding.fix or self._proposed(draft, finding, RECIPES[finding.code][way])):
+            if not (repair := finding.fix or self._proposed(self._project(draft, beside), finding, way)):
                 continue
             if not (repair.safe or self._unsafe):
                 return None
@@ -134,8 +134,8 @@ class Mender:
             self._fail(finding, "no fix knows the way that its rows take")
         return None
 
-    def _proposed(self, draft: Draft, finding: Finding, recipe: str) -> Repair | None:
-        project = self._project(draft)
+    def _proposed(self, project: "EditedProject", finding: Finding, way: int) -> Repair | None:
+        recipe = RECIPES[finding.code][way]
         repair: Repair | None = None
         try:
             repair = import_module(f"imbal_audit.fixes.recipes.{recipe}").propose(finding, project)
@@ -155,26 +155,27 @@ class Mender:
         self.refusals.setdefault(finding.fingerprint, f"{finding.place}: {finding.code}{_NOT_FIXED}{reason}")
 
     def _attempts(self, draft: Draft, findings: Sequence[Finding]) -> list[Attempt]:
-        """Recipes' repairs whose stories share no file, since each relies on the code as it is; or else small ones."""
-        attempts, taken = list[Attempt](), set[str]()
+        """Recipes' repairs that leave one another's code alone, or else small ones."""
+        recipes, small = RecipeBatch(), Batch()
         for finding in sorted((each for each in findings if not each.fix), key=lambda each: each.code):
-            paths = {place.path for place in finding.places}
-            if taken.isdisjoint(paths) and (repair := self._repair(draft, finding)):
-                attempts.append((finding, repair))
-                taken |= paths
-                if len(attempts) == self._batch:
+            if recipes.is_open_to(finding) and (repair := self._repair(draft, finding, recipes)):
+                recipes.add(finding, repair)
+                if len(recipes.attempts) == self._batch:
                     break
-        return attempts or _compatible((each, repair) for each in findings if (repair := self._repair(draft, each)))
+        for finding in () if recipes.attempts else findings:
+            if repair := self._repair(draft, finding):
+                small.add(finding, repair)
+        return recipes.attempts or small.attempts
 
     def _outcome(self, draft: Draft, attempts: Sequence[Attempt]) -> Draft | str:
         before, targets = draft.report, Counter(finding.kind for finding, _ in attempts)
         known = {(finding.fingerprint, finding.fails) for finding in before.findings}
         known -= {(finding.fingerprint, finding.fails) for finding, _ in attempts}
-        after, seen = draft, set[object]()
+        after, seen, together = draft, set[object](), attempts
         for _ in range(1 + _MOST_FOLLOW_UPS):
             try:
                 buffers = {**after.buffers, **self._rewritten(after, attempts)}
-            except (OSError, ValueError) as error:
+            except (OSError, ValueError, Unfixable) as error:
                 return str(error)
             report = self._auditor.audit(self._paths, buffers=buffers)
             gone = Counter(each.kind for each in before.findings) - Counter(each.kind for each in report.findings)
@@ -189,7 +190,7 @@ class Mender:
                 return "the rows could then not be followed to their score"
             excess = {kind for kind in report.totals - (before.totals - targets) if kind in targets or kind.fails}
             if not excess:
-                return after
+                return "a finding is left" if len(together) > 1 and _is_left(together, before, report) else after
             uncovered = [
                 each for each in report.findings if each.kind in excess and (each.fingerprint, each.fails) not in known
             ]
@@ -210,32 +211,24 @@ class Mender:
             self.originals[file] = file.read_bytes()
         return draft.buffers[file] if file in draft.buffers else self.originals[file]
 
-    def _rewritten(self, draft: Draft, attempts: Iterable[Attempt]) -> dict[Path, bytes]:
+    def _rewritten(self, draft: Draft, attempts: Sequence[Attempt]) -> dict[Path, bytes]:
         by_path = defaultdict(list)
         for change in dict.fromkeys(change for _, repair in attempts for change in repair.changes):
             if absolute_path(change.place.path) not in draft.buffers and not os.access(change.place.path, os.W_OK):
                 raise ValueError(f"{change.place.path} is read-only")
             by_path[change.place.path].append(change)
-        return {
-            absolute_path(path): rewrite(path, self._read(draft, path), changes) for path, changes in by_path.items()
-        }
+        rewritten = {path: rewrite(path, self._read(draft, path), changes) for path, changes in by_path.items()}
+        edited = ({each.place.path for each in repair.changes} for finding, repair in attempts if not finding.fix)
+        for path, repairs in Counter(path for paths in edited for path in paths).items():
+            if repairs > 1:
+                self._project(draft).require_every_name(path, rewritten[path])
+        return {absolute_path(path): data for path, data in rewritten.items()}
 
 
-def _compatible(attempts: Iterable[Attempt]) -> list[Attempt]:
-    """Each repair is taken whole or not at all. Two may share a change, but not overlap otherwise."""
-    chosen, taken = [], defaultdict[str, set[Change]](set)
-    for finding, repair in attempts:
-        new = [change for change in repair.changes if change not in taken[change.place.path]]
-        if not any(_touch(change.place, other.place) for change in new for other in taken[change.place.path]):
-            chosen.append((finding, repair))
-            for change in new:
-                taken[change.place.path].add(change)
-    return chosen
-
-
-def _touch(one: Location, other: Location) -> bool:
-    return (
-        one.cell == other.cell
-        and (one.line, one.column) <= (other.end_line, other.end_column)
-        and (other.line, other.column) <= (one.end_line, one.end_column)
+def _is_left(attempts: Sequence[Attempt], before: Report, after: Report) -> bool:
+    """Whether one finding's code is still at fault, which the totals hide if another repair mended two."""
+    targets, old, new = (
+        Counter((each.kind, *each.place.excerpt) for each in findings)
+        for findings in ([finding for finding, _ in attempts], before.findings, after.findings)
     )
+    return any(new[code] > old[code] - count for code, count in targets.items())

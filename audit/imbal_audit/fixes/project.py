@@ -3,7 +3,7 @@
 import builtins
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Change, Location, Repair, absolute_path, relative_path
 from imbal_audit.syntax.sources.reading import read_source
 
-_MOST_LINES = 10_000  # about ten seconds, for which an editor would show nothing new
+_MOST_LINES = 10_000  # which take about ten seconds to read
 
 
 class Site(NamedTuple):
@@ -31,14 +31,15 @@ class Site(NamedTuple):
 class EditedProject:
     """Serves one attempt at one fix."""
 
-    def __init__(self, read: Callable[[str], bytes], paths: Iterable[str]) -> None:
-        self.read, self._paths = read, paths
+    def __init__(self, read: Callable[[str], bytes], paths: Iterable[str], written: Mapping[str, set[str]]) -> None:
+        """`written` has, by path, the words of other fixes that will be made together with this one."""
+        self.read, self._paths, self._written = read, paths, written
         self._edits: dict[Names, Edits] = {}
 
     def names(self, path: str) -> Names:
         names = _names(path, self.read(path))
         if names not in self._edits:
-            names.questions, self._edits[names] = 0, Edits(names)
+            names.questions, self._edits[names] = 0, Edits(names, self._written.get(path, ()))
         return names
 
     def site(self, place: Location) -> Site:
@@ -54,9 +55,17 @@ class EditedProject:
         for names, edits in self._edits.items():
             if own := edits.changes():
                 path = names.script.path
-                _require_every_name(names, _names(path, rewrite(path, self.read(path), own)))
+                if path not in self._written:  # or else the file is read once, after all of them
+                    self.require_every_name(path, rewrite(path, self.read(path), own))
                 changes += own
         return Repair(title, False, tuple(require(changes, "there is nothing to change")))
+
+    def require_every_name(self, path: str, data: bytes) -> None:
+        before, after = self.names(path), _names(path, data)
+        old, new = (Counter(name.value for name in each.script.all(cst.Name)) for each in (before, after))
+        words = [word for word in new if old[word] != new[word] and not hasattr(builtins, word)]
+        lost = (unbound := after.unbound(words)) - before.unbound(unbound)
+        require(not lost, f"`{min(lost, default='')}` would not be defined")
 
     def borrowed_words(self, path: str) -> list[str]:
         """Those of each other file that may import or run this one."""
@@ -79,13 +88,6 @@ class EditedProject:
         neighbours = [each for each in file.parent.iterdir() if each.suffix in (".py", ".ipynb") and each.is_file()]
         others = (self.read(str(each)) for each in {*map(Path, self._paths), *neighbours} - {file})
         return [data.decode(errors="replace") for data in others if words.encode() in data]
-
-
-def _require_every_name(before: Names, after: Names) -> None:
-    old, new = (Counter(name.value for name in each.script.all(cst.Name)) for each in (before, after))
-    words = [word for word in new if old[word] != new[word] and not hasattr(builtins, word)]
-    lost = after.unbound(words) - before.unbound(words)
-    require(not lost, f"`{min(lost, default='')}` would not be defined")
 
 
 @lru_cache(maxsize=16)

@@ -1,23 +1,20 @@
 """Code actions: a finding's fixes, and its suppression."""
 
 from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher
 
 from lsprotocol import types
 
 from imbal_audit.lsp.diagnostics import Mark
-from imbal_audit.lsp.documents import OpenText, Positions, lines_of
-from imbal_audit.lsp.session import QuickFix
+from imbal_audit.lsp.documents import Positions, lines_of
+from imbal_audit.lsp.fixing import LineEdit, QuickFix
 from imbal_audit.report.suppressions import SUPPRESSION
 from imbal_audit.syntax.sources.lexing import comments
 
 
 def fixing(mark: Mark, fix: QuickFix, locator: Positions) -> types.CodeAction:
     changes: dict[str, list[types.TextEdit]] = {}
-    for document, data in fix.files:
-        for part, text in zip(document.parts, document.texts_in(data), strict=True):
-            if text != part.text:
-                changes.setdefault(part.uri, []).extend(_edits(part, text, locator))
+    for edit in fix.edits:
+        changes.setdefault(edit.part.uri, []).append(_text_edit(edit, locator))
     title = f"{mark.finding.code}: {fix.repair.title}{'' if fix.repair.safe else ' (unsafe)'}"
     return _action(title, mark, changes, is_preferred=fix.repair.safe)
 
@@ -56,15 +53,12 @@ def _action(
     return types.CodeAction(title, types.CodeActionKind.QuickFix, [mark.diagnostic], is_preferred, edit=edit)
 
 
-def _edits(part: OpenText, text: str, locator: Positions) -> Iterator[types.TextEdit]:
-    """Line by line, so that the editor keeps its cursor and folds in the rest."""
-    old, new = lines_of(part.text), lines_of(text)
+def _text_edit(edit: LineEdit, locator: Positions) -> types.TextEdit:
+    old, first = lines_of(edit.part.text), edit.part.first_line
 
     def start_of(index: int) -> types.Position:
         if index and not old[index - 1].endswith(("\n", "\r")):  # the end of a text with no final line break
-            return types.Position(part.first_line + index - 1, locator.codec.client_num_units(old[index - 1]))
-        return types.Position(part.first_line + index, 0)
+            return types.Position(first + index - 1, locator.codec.client_num_units(old[index - 1]))
+        return types.Position(first + index, 0)
 
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if kind != "equal":
-            yield types.TextEdit(types.Range(start_of(start), start_of(end)), "".join(new[new_start:new_end]))
+    return types.TextEdit(types.Range(start_of(edit.start), start_of(edit.end)), edit.text)

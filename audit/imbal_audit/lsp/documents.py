@@ -65,6 +65,10 @@ class Document(NamedTuple):
         return [cell["source"] for cell in json.loads(data)["cells"]] if self.is_notebook else [decode(data)[0]]
 
 
+def buffers_of(documents: Mapping[Path, Document]) -> dict[Path, bytes]:
+    return {path: document.data for path, document in documents.items()}
+
+
 def closed(script: Path) -> Document:
     return Document(script, (OpenText(script.as_uri(), decode(script.read_bytes())[0]),), is_saved=True)
 

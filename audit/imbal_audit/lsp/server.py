@@ -1,4 +1,4 @@
-"""The protocol's messages. Audits run on one other thread, so the server answers whatever a file holds."""
+"""The protocol's messages. Audits and fixes each have a thread, so the server answers whatever a file holds."""
 
 import asyncio
 import gc
@@ -21,11 +21,13 @@ from imbal_audit.lsp import actions
 from imbal_audit.lsp.diagnostics import Mark, explanation, marks
 from imbal_audit.lsp.documents import Positions
 from imbal_audit.lsp.editor import Editor
+from imbal_audit.lsp.fixing import Fixer, QuickFix
 from imbal_audit.lsp.session import Session, View
+from imbal_audit.report.finding import Finding
 from imbal_audit.workspace.discovery import CODE, SETTINGS
 
 _SECONDS_BETWEEN_LOOKS = 1  # at the configuration and the baselines, since not every client watches files
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a fix makes many, and few cycles
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # an audit's results are many, with few cycles
 _WATCHED = f"**/*.{{{','.join(suffix[1:] for suffix in (*CODE, *SETTINGS))}}}"
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
     [types.NotebookDocumentFilterWithCells([types.NotebookCellLanguage("python")])], save=True
@@ -35,7 +37,9 @@ _NOTEBOOKS = types.NotebookDocumentSyncOptions(
 class Server(LanguageServer):
     def __init__(self, options: Options) -> None:
         super().__init__("imbal-audit", __version__, notebook_document_sync=_NOTEBOOKS)
+        options = options._replace(force_exclude=True, affected=True)
         self._session, self._thread = Session(options), ThreadPoolExecutor(1)
+        self._fixer, self._fixing_thread = Fixer(options), ThreadPoolExecutor(1)
         self._editor = editor = Editor()
         self._view = View({}, Report())
         self._marks: dict[str, list[Mark]] = {}
@@ -156,13 +160,17 @@ class Server(LanguageServer):
         text = explanation(mark.finding.code for mark in found)
         return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text)) if found else None
 
+    def _fix(self, view: View, finding: Finding) -> QuickFix | str:
+        """Nothing for a request that has waited so long that its text is gone."""
+        return self._fixer.fix(view, finding) if view.documents == self._view.documents else ""
+
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         await self._is_current.wait()
         uri, view, locator = params.text_document.uri, self._view, self._locator()
         lines = types.Position(params.range.start.line, 0), types.Position(params.range.end.line, 2**31 - 1)
         offered: list[types.CodeAction] = []
         for mark in () if self._has_failed else self._marks_at(uri, *lines):
-            fix = await asyncio.wrap_future(self._thread.submit(self._session.fix, view, mark.finding))
+            fix = await asyncio.wrap_future(self._fixing_thread.submit(self._fix, view, mark.finding))
             if not isinstance(fix, str):
                 offered.append(actions.fixing(mark, fix, locator))
             elif fix and self._quick_fixes and self._quick_fixes.disabled_support:

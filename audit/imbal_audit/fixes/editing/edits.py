@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, count
 from textwrap import indent
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -17,17 +18,23 @@ from imbal_audit.fixes.editing.script import Node
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Change, Location
 from imbal_audit.syntax.sources.lexing import comments
-from imbal_audit.syntax.sources.source import Cell
 
 _CELL_MARK = re.compile(r"#!|#.*coding[:=]|# ?%%|# In\[|# COMMAND|# DBTITLE|# Databricks")
 
 
+class _Passage(NamedTuple):
+    cell: int | None
+    line: int
+    old: str
+    new: str
+
+
 class Edits:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, reserved: Collection[str] = ()) -> None:
         self.names, self.script = names, names.script
         self._text = self.script.source.text
         self._splices: list[tuple[int, int, str]] = []
-        self._taken = set(self.script.words)
+        self._taken = {*self.script.words, *reserved}
         self._imported: dict[tuple[str, str], str] = {}
         self._imports: dict[str, tuple[Node, list[str]]] = {}  # by module: where it is first needed, and for what
 
@@ -109,9 +116,11 @@ class Edits:
     def heading(self, statement: Node) -> list[str]:
         """The lines of comment right above a statement."""
         start = self._line_start(statement)
-        above = self._text[self.script.source.starts[self._cell_at(start)] : start].split("\n")[:-1]
-        lines: list[str] = []
-        while above and (line := above.pop().strip()).startswith("#") and not _CELL_MARK.match(line):
+        top, lines = self.script.source.starts[self._cell_at(start)], list[str]()
+        while start > top:
+            end, start = start, self._text.rfind("\n", 0, start - 1) + 1
+            if not (line := self._text[start:end].strip()).startswith("#") or _CELL_MARK.match(line):
+                break
             lines.insert(0, line)
         return lines
 
@@ -172,12 +181,10 @@ class Edits:
         by_cell = defaultdict(list)
         for splice in sorted(self._splices, key=lambda each: each[:2]):
             by_cell[self._cell_at(splice[0])].append(splice)
-        cells = self.script.source.cells
-        edited = [(cells[index], self._edited(index, splices)) for index, splices in by_cell.items()]
-        before = Counter(each[0].strip() for cell, _ in edited for each in comments(cell.written))
-        after = Counter(each[0].strip() for _, text in edited for each in comments(text))
-        require(not before - after, "a comment would be lost")
-        return [change for cell, text in edited for change in _changes(self.script.path, cell, text)]
+        passages = [each for index, splices in by_cell.items() for each in self._passages(index, splices)]
+        lost = _from_hashes(each.old for each in passages) - _from_hashes(each.new for each in passages)
+        require(self.script.comments.isdisjoint(lost), "a comment would be lost")
+        return [change for passage in passages for change in _changes(self.script.path, passage)]
 
     def _add_import(self, line: str, module: str, at: Node) -> None:
         script = self.script
@@ -200,23 +207,35 @@ class Edits:
         if start == end or (start, end, text) not in self._splices:
             self._splices.append((start, end, text))
 
-    def _edited(self, index: int, splices: Sequence[tuple[int, int, str]]) -> str:
+    def _passages(self, index: int, splices: Sequence[tuple[int, int, str]]) -> Iterator[_Passage]:
+        """The whole lines around the splices of one cell. Those that meet make one passage."""
         source = self.script.source
-        cell, written = source.cells[index], f"{source.cells[index].written}\n"
-        lines = [0, *accumulate(len(line) + 1 for line in cell.written.split("\n"))]
+        cell, lines = source.cells[index], self.script.written_lines[index]
 
-        def offset(at: int) -> int:
+        def place(at: int) -> tuple[int, int]:
             if at > source.starts[index] + len(cell.code):
-                return len(written)
+                return len(lines) - 1, len(lines[-1])
             position = source.position(at)
-            return lines[position.line - cell.first_line] + position.column - 1
+            return position.line - cell.first_line, position.column - 1
 
-        text, kept_from = "", 0
-        for start, end, replacement in splices:
-            require(offset(start) >= kept_from, "two of its edits would overlap")
-            text += written[kept_from : offset(start)] + replacement
-            kept_from = offset(end)
-        return (text + written[kept_from:]).removesuffix("\n")
+        groups: list[list[tuple[tuple[int, int], tuple[int, int], str]]] = []
+        for start, end, replacement in ((place(start), place(end), text) for start, end, text in splices):
+            require(not groups or start >= groups[-1][-1][1], "two of its edits would overlap")
+            if not groups or start[0] > groups[-1][-1][1][0] + 1:
+                groups.append([])
+            groups[-1].append((start, end, replacement))
+        for group in groups:
+            first, last = (
+                max(group[0][0][0] - 1, 0),
+                group[-1][1][0],
+            )  # a cell's last line goes with the break before it
+            offsets = [0, *accumulate(map(len, lines[first : last + 1]))]
+            old = new = "".join(lines[first : last + 1])
+            for start, end, replacement in reversed(group):
+                kept, resumed = (offsets[line - first] + column for line, column in (start, end))
+                new = new[:kept] + replacement + new[resumed:]
+            added = "\n" * (last == len(lines) - 1)
+            yield _Passage(cell.number, cell.first_line + first, old.removesuffix(added), new.removesuffix(added))
 
     def _cell_at(self, offset: int) -> int:
         return bisect_right(self.script.source.starts, offset) - 1
@@ -246,15 +265,20 @@ def _statements(line: Node) -> Sequence[Node]:
     return line.body if isinstance(line, cst.SimpleStatementLine) else [line]
 
 
-def _changes(path: str, cell: Cell, edited: str) -> Iterator[Change]:
+def _from_hashes(texts: Iterable[str]) -> Counter[str]:
+    """The rest of the line from each `#`, since a passage may begin inside a string."""
+    return Counter(rest.strip() for text in texts for rest in re.findall("(?=(#.*))", text))
+
+
+def _changes(path: str, passage: _Passage) -> Iterator[Change]:
     """Only the lines that differ, so that the others keep their very bytes."""
-    old, new = (re.findall(r".*\n|.+", text) for text in (cell.written, edited))
+    old, new = (re.findall(r".*\n|.+", text) for text in (passage.old, passage.new))
 
     def position(index: int) -> tuple[int, int]:
         is_past_the_end = index == len(old) > 0 and not old[-1].endswith("\n")
-        return (cell.first_line + index - 1, len(old[-1]) + 1) if is_past_the_end else (cell.first_line + index, 1)
+        return (passage.line + index - 1, len(old[-1]) + 1) if is_past_the_end else (passage.line + index, 1)
 
     for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
         if tag != "equal":
-            place = Location(path, cell.number, *position(start), *position(end))
+            place = Location(path, passage.cell, *position(start), *position(end))
             yield Change(place, "".join(new[new_start:new_end]))

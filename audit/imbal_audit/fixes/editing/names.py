@@ -30,7 +30,7 @@ class Names:
         self._reads: defaultdict[str, list[cst.Name]] = defaultdict(list)
         self._shared = {item.name.value for item in script.all(cst.NameItem)}  # `global` and `nonlocal`
         self.reaching, self.function_around = cache(self._reaching), cache(self._function_around)
-        self._visible = cache(self._bindings_for)
+        self._visible, self._readers = cache(self._bindings_for), cache(self._readers_by_binding)
         self.questions = 0  # in this attempt at a fix
         scopes = [scope for kind in _INLINE_SCOPES for scope in script.all(kind)]
         self._in_a_scope = {name for scope in scopes for name in script.all(cst.Name, scope)}
@@ -113,7 +113,14 @@ class Names:
         return [read for each in self.made_by(statement) for read in self.readers_of(each)]
 
     def readers_of(self, binding: Binding) -> list[cst.Name]:
-        return [read for read in self._reads[binding.name.value] if binding in self.of(read)]
+        return self._readers(binding.name.value).get(binding, [])[:]
+
+    def _readers_by_binding(self, word: str) -> dict[Binding, list[cst.Name]]:
+        readers = defaultdict(list)
+        for read in self._reads[word]:
+            for binding in self.of(read):
+                readers[binding].append(read)
+        return readers
 
     def changed(self, node: Node, at: Node, without: Collection[Node] = ()) -> list[str]:
         """The names in `node` that would mean something else at `at`, once the statements `without` are gone."""
@@ -160,10 +167,11 @@ class Names:
 
     def _reaching(self, word: str, at: Node, without: frozenset[Node] = frozenset()) -> frozenset[Binding]:
         script, function = self.script, self.function_around(at)
-        visible, own = self._visible(word, function, without)
+        visible, own = self._visible(word, function)
         found, last = set(), None
         for binding in reversed(own[: bisect_left(own, script.end(at), key=lambda each: script.start(each.name))]):
-            if script.is_before(self._moment(binding), at) and not self._are_rivals(binding.name, at):
+            is_earlier = binding.statement not in without and script.is_before(self._moment(binding), at)
+            if is_earlier and not self._are_rivals(binding.name, at):
                 found.add(binding)
                 if not binding.changes and self._is_certain(binding, at):
                     last = binding
@@ -178,11 +186,11 @@ class Names:
             found.update(self._from_other_methods(visible, function, last, at))
         if word in self._shared:
             found.update(visible)
-        return frozenset(found)
+        return frozenset(each for each in found if each.statement not in without)
 
-    def _bindings_for(self, word: str, function: Node | None, without: frozenset[Node]) -> tuple[list[Binding], ...]:
+    def _bindings_for(self, word: str, function: Node | None) -> tuple[list[Binding], ...]:
         """All of them, and the function's own."""
-        visible = [each for each in self._bindings[word] if each.statement not in without]
+        visible = self._bindings[word]
         return visible, [each for each in visible if self._function_of(each) is function]
 
     def _from_other_methods(

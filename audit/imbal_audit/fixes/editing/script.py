@@ -15,6 +15,7 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 
 from imbal_audit.report.finding import Location
 from imbal_audit.syntax.parsing.limits import excess
+from imbal_audit.syntax.sources.lexing import comments
 from imbal_audit.syntax.sources.source import Source
 
 Node: TypeAlias = cst.CSTNode
@@ -59,6 +60,9 @@ class Script:
         self._by_kind: dict[type, list[Any]] = {}
         self._nodes: list[Any] = list(self._placed)
         self._order = {node: index for index, node in enumerate(self._nodes)}
+        self._by_end: dict[type, list[Any]] = {}
+        self.written_lines = [[f"{line}\n" for line in cell.written.split("\n")] for cell in source.cells]
+        self.comments = {each[0].strip() for cell in source.cells for each in comments(cell.written)}
         self.words = set(_WORD.findall(source.text)) | self.unread_words
 
     def start(self, node: Node) -> int:
@@ -123,7 +127,9 @@ class Script:
 
     def at(self, place: Location, kind: type[Kind]) -> Kind | None:
         """The node of this kind that ends where a finding's place does."""
-        nodes = sorted(self.all(kind), key=self.end) if place.path == self.path else []
+        if kind not in self._by_end:
+            self._by_end[kind] = sorted(self.all(kind), key=self.end)
+        nodes = self._by_end[kind] if place.path == self.path else []
         wanted = place.cell or 0, place.end_line, place.end_column
 
         def end(node: Node) -> tuple[int, int, int]:

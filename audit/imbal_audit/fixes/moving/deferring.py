@@ -116,7 +116,7 @@ class Deferral:
         supply = Supply(
             names, [each for call in (fit, *transforms) for each in names.made_by(script.statement(call))], {}
         )
-        flow, divisions = Flow(names, supply.seeds), _divisions(names)
+        flow, divisions = Flow(names, supply.seeds), _divisions(names).all
         routes: dict[Node, Route] = {
             each.call: route for each in divisions if (route := fitted_route(flow, fit, each.rows))
         }
@@ -167,8 +167,8 @@ class Deferral:
             for function in inner.names.script.ancestors(inner.node):
                 if isinstance(function, cst.FunctionDef) and function.name.value == last_name(caller.node):
                     callees[caller.names, function.name.value] = Callee(inner.names, function)
-        splitting = {names.function_around(each.call) for each in _divisions(names)}
-        for call in names.script.all(cst.Call):
+        splitting = _divisions(names).functions
+        for call in flow.calls():
             found = names.definition(call.func)
             own = Callee(names, found.statement) if found and isinstance(found.statement, cst.FunctionDef) else None
             if callee := callees.get((names, last_name(call))) or (own if own and own.function in splitting else None):
@@ -183,15 +183,30 @@ class Deferral:
 
 def reached(supply: Supply, onward: Sequence[Passing | Listed] = ()) -> tuple[Flow, list[Division]]:
     """The flow of a supply's rows, and the splits that it ends in."""
-    divisions = [*_divisions(supply.names), *onward]
-    flow = Flow(supply.names, supply.seeds, {node for each in divisions for node in each.replaced(supply.names)})
-    return flow, [each for each in divisions if all(map(flow.holds_rows, each.rows))]
+    names, own = supply.names, _divisions(supply.names)
+    further = {node for each in onward for node in each.replaced(names)}
+    flow = Flow(names, supply.seeds, own.replaced | further if further else own.replaced)
+    return flow, [each for each in (*own.near(flow), *onward) if all(map(flow.holds_rows, each.rows))]
 
 
-@lru_cache(maxsize=4)
-def _divisions(names: Names) -> list[Division]:
-    kinds = (Holdout, ValidationShare, FoldLoop, Validation, Tuning)
-    return [found for call in calls.all_known(names, ()) for kind in kinds if (found := kind.find(names, call.node))]
+class _Divisions:
+    """All of one file. They are found once, however many of its leaks are mended."""
+
+    def __init__(self, names: Names) -> None:
+        self._by_call: dict[Node, list[Division]] = {
+            call.node: [found for kind in _KINDS if (found := kind.find(names, call.node))]
+            for call in calls.all_known(names, ())
+        }
+        self.all = [each for found in self._by_call.values() for each in found]
+        self.replaced = {node for each in self.all for node in each.replaced(names)}
+        self.functions = {names.function_around(each.call) for each in self.all}
+
+    def near(self, flow: Flow) -> list[Division]:
+        return [each for call in flow.calls() for each in self._by_call.get(call, ())]
+
+
+_KINDS = (Holdout, ValidationShare, FoldLoop, Validation, Tuning)
+_divisions = lru_cache(maxsize=4)(_Divisions)
 
 
 def _is_a_table(names: Names, features: Expression) -> bool:

@@ -30,6 +30,12 @@ class Flow:
     def reads_in(self, node: Node) -> list[cst.Name]:
         return [name for name in self.names.reads_in(node) if name in self.reads]
 
+    def calls(self) -> list[cst.Call]:
+        """All that its variables are read in, in the order of the text."""
+        script = self.names.script
+        around = {each for read in self.reads for each in script.ancestors(read) if isinstance(each, cst.Call)}
+        return sorted(around, key=lambda each: (script.start(each), -script.end(each)))
+
     def holds_rows(self, node: Node) -> bool:
         return not all(is_summarised(self.names, name, node) for name in self.reads_in(node))
 

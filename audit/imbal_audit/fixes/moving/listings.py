@@ -1,6 +1,7 @@
 """Data sets that are listed, so that one loop can try each: every entry gains its sampler, or None."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import libcst as cst
@@ -35,7 +36,7 @@ class Listed(NamedTuple):
     @classmethod
     def all(cls, flow: Flow) -> list["Listed"]:
         names, found = flow.names, {}
-        unpackings = [each for each in _unpackings(names) if each.variables and flow.holds_rows(each.holder)]
+        unpackings = [each for each in _unpackings(names) if flow.holds_rows(each.holder)]
         for unpacking in unpackings:
             entries = _entries(names, unpacking.holder)
             for entry in entries:
@@ -80,16 +81,19 @@ class Listed(NamedTuple):
                 edits.insert_after(statement, lines)
 
 
-def _unpackings(names: Names) -> Iterator[Unpacking]:
+@lru_cache(maxsize=4)
+def _unpackings(names: Names) -> list[Unpacking]:
+    found = []
     for loop in names.script.all(cst.For):
         holder, variables = loop.iter, elements(loop.target)
         while isinstance(holder, cst.Call) and last_name(holder) in ("enumerate", "items", "values") and variables:
             variables = variables if last_name(holder) == "values" else elements(variables[-1])
             holder = receiver(holder) or argument(holder, 0) or holder.func
-        yield Unpacking(loop, holder, variables)
+        found.append(Unpacking(loop, holder, variables))
     for statement in names.script.all(cst.Assign):
         if isinstance(statement.value, cst.Subscript):
-            yield Unpacking(statement, statement.value.value, elements(target(statement)))
+            found.append(Unpacking(statement, statement.value.value, elements(target(statement))))
+    return [each for each in found if each.variables]
 
 
 def _entries(names: Names, holder: Expression) -> list[Expression]:
