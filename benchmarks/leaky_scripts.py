@@ -9,14 +9,15 @@ HEAD = """\
 import numpy as np
 import pandas as pd
 from imblearn.over_sampling import ADASYN, SMOTE, RandomOverSampler
-from sklearn.feature_selection import SelectKBest
+from sklearn.feature_selection import RFECV, SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV, StratifiedKFold
 from sklearn.model_selection import cross_val_predict, cross_val_score, cross_validate, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import resample
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import resample, shuffle
 """
 # Its index has gaps, as after `dropna`, and a sampler hides that by numbering the rows anew.
 DATA = """\
@@ -59,7 +60,7 @@ for label, rows in df.groupby("fraud"):
     pieces.append(rows.sample(largest, replace=True, random_state=1))
 balanced = pd.concat(pieces).sample(frac=1, random_state=1)
 balanced["v0"] = balanced["v0"].abs()
-{Xr}, {yr} = balanced.drop(columns="fraud"), balanced["fraud"].reset_index(drop=True)""",
+{Xr}, {yr} = balanced.drop(columns="fraud").reset_index(drop=True), balanced["fraud"].reset_index(drop=True)""",
     "by hand, in a helper": """\
 def even_out(table):
     rare, common = table[table["fraud"] == 1], table[table["fraud"] == 0]
@@ -116,6 +117,39 @@ EFFECTS = {
     + '\nassert fitted.best_params_["p"]',
     "helper": f"def evaluate(a, b):\n{indent(_SPLIT.format(Xr='a', yr='b') + _SCORE, '    ')}\n    return score\n\n"
     "score = evaluate({Xr}, {yr})",
+    "counted": _SPLIT.replace("test_size=0.4", "train_size=360") + _SCORE,
+    "slices": """\
+a, b = shuffle({Xr}, {yr}, random_state=0)
+cut = int(len(a) * 0.6)  # the rest is for testing
+X_train, X_test = a[:cut], a[cut:]
+y_train, y_test = b[:cut], b[cut:]"""
+    + _SCORE,
+    "counted slices": """\
+a, b = shuffle({Xr}, {yr}, random_state=0)
+y_train = b[:-400]
+X_train = a{at}[:-400]
+# the last ones
+y_test = b[-400:]
+X_test = a{at}[-400:]"""
+    + _SCORE,
+    "made search": """\
+def tuner(model, grid):
+    return GridSearchCV(model, grid, scoring="roc_auc", cv=KFold(3, shuffle=True, random_state=0))
+
+search = tuner(KNeighborsClassifier(), {{"n_neighbors": [2, 3]}})"""
+    + _SEARCH
+    + '\nkept["grid"] = search.param_grid',
+    "kept searches": """\
+searches = {{"near": GridSearchCV(KNeighborsClassifier(), {{"n_neighbors": [2, 3]}}, scoring="roc_auc")}}
+searches["far"] = GridSearchCV(KNeighborsClassifier(), {{"n_neighbors": [4]}}, scoring="roc_auc")
+for name, search in searches.items():
+    search.fit({Xr}, {yr})
+assert searches["far"].best_estimator_.n_neighbors == searches["far"].best_params_["n_neighbors"]
+score = searches["near"].best_score_""",
+    "search of columns": """\
+ranking = RFECV(DecisionTreeClassifier(random_state=0), step=0.5, scoring="roc_auc").fit({Xr}, {yr})
+assert len(ranking.estimator_.feature_importances_) == ranking.n_features_
+score = ranking.cv_results_["mean_test_score"][-1]""",
     "cross_val_score": 'score = cross_val_score({model}, {Xr}, {yr}, cv=3, scoring="roc_auc").mean()',
     "cross_validate": 'for model in [{model}]:\n    result = cross_validate(model, X={Xr}, y={yr}, scoring=["roc_auc"])'
     '\nscore = result["test_roc_auc"].mean()',

@@ -53,6 +53,44 @@ MENDED = {
         +PARTS = train_test_split(X_real, y_real, stratify=y_real)
         +X1, y1 = sm.fit_resample(X1, y1)
         SCORE""",
+    "IMB101 a number of rows keeps its share": """
+        RESAMPLE
+        -PARTS = train_test_split(Xr, yr, test_size=80)
+        +PARTS = train_test_split(X, y, test_size=80 / len(yr), stratify=y)
+        +X1, y1 = sm.fit_resample(X1, y1)
+        SCORE""",
+    "IMB101 slices": """
+        -RESAMPLE
+        -cut = len(Xr) * 3 // 4
+        -y1, y2 = yr[:cut], yr[cut:]
+        -X1 = Xr.iloc[:cut, :]
+        -X2 = Xr.iloc[cut:, :]
+        +PARTS = train_test_split(X, y, train_size=3 / 4, shuffle=False)
+        +X1, y1 = sm.fit_resample(X1, y1)
+        SCORE""",
+    "IMB102 searches in a list": """
+        -RESAMPLE
+        for name, search in [("a", GridSearchCV(model, {"C": [1]}, scoring="f1", refit=False))]:
+        -    search.fit(Xr, yr)
+        +    search_settings = search.get_params(deep=False)
+        +    search.set_params(estimator=Pipeline([("sampler", sm), ("model", search.estimator)]))
+        +    search.set_params(param_grid={f"model__{name}": values for name, values in search.param_grid.items()})
+        +    search.fit(X, y)
+        +    search.set_params(**search_settings)
+            print(search.best_score_)""",
+    "IMB102 a selector with folds": """
+        from sklearn.feature_selection import SequentialFeatureSelector as Forward
+        -RESAMPLE
+        -print(Forward(model, scoring="f1", cv=2).fit(Xr, yr).get_support())
+        +print(Forward(Pipeline([("sampler", sm), ("model", model)]), scoring="f1", cv=2).fit(X, y).get_support())""",
+    "IMB210 the scaler stays outside, since later code scales for itself": """
+        from sklearn.calibration import CalibratedClassifierCV
+        SPLIT
+        -X1, y1 = sm.fit_resample(X1, y1)
+        X1 = sc.fit_transform(X1)
+        -model = CalibratedClassifierCV(model).fit(X1, y1)
+        +model = CalibratedClassifierCV(Pipeline([("sampler", sm), ("model", model)])).fit(X1, y1)
+        assert abs(model.predict_proba(sc.transform(X2))[:, 1].mean() - y.mean()) < 0.05""",
     "IMB101 on a condition": """
         -if df.size > 9:
         -  X, y = sm.fit_resample(X, y)
@@ -324,10 +362,19 @@ BY_HAND = """rare = df[df.fraud == 1]
 df = pd.concat([rare, df[df.fraud == 0].sample({})])
 X, y = df.drop(columns="fraud"), df["fraud"]
 """
+SLICES = "X1, X2 = Xr[:cut], Xr[cut:]\ny1, y2 = yr[:cut], yr[cut:]\nSCORE"
+SELECTOR = "from sklearn.feature_selection import RFECV\n"
+MADE = "def make(grid):\n    {1}\nRESAMPLE\nsearch = make({0})\nsearch.fit(Xr, yr)\nprint(search.best_score_)"
 LEFT = [
     ("IMB101", f"{LEAK}X2.values.reshape(80, 4, 1)", "spells out the number of rows"),
     ("IMB101", f"{LEAK}print(Xr.loc[X2.index])", "relies on the index"),
-    ("IMB101", LEAK.replace("yr)", "yr, test_size=90)"), "counts its rows"),
+    ("IMB101", LEAK.replace("yr)", "yr, test_size=90, train_size=90)"), "counts its rows"),
+    ("IMB101", f"RESAMPLE\ncut = df.size\n{SLICES}", "no plain number or share"),
+    ("IMB101", f"RESAMPLE\ncut = 90\n{SLICES}\nprint(df[cut:])", "other code reads `cut`"),
+    ("IMB101", f"RESAMPLE\ncut = 90\n{SLICES.replace('y1, y2', 'Xr = Xr + 1;y1, y2')}", "not fixed"),
+    ("IMB102", f"{SELECTOR}RESAMPLE\nprint(RFECV(df.model).fit(Xr, yr).cv_results_)", "ranks the columns"),
+    ("IMB102", MADE.format("[{'C': [1]}]", "return GridSearchCV(model, grid)"), "may be a list"),
+    ("IMB102", MADE.format("{'C': [1]}", "return GridSearchCV(model, grid) if df.size else model"), "no fix knows"),
     ("IMB101", LEAK.replace("PARTS", "Xr, yr = pd.concat([Xr, X]), pd.concat([yr, y])\nPARTS"), "adds other rows"),
     ("IMB101", f"{BY_HAND.format('len(rare) + 9')}X['v0'] = pd.factorize(X['v0'])[0]\nSPLIT\nSCORE", "differently"),
     ("IMB101", "import glob, random\nsick, well = glob.glob('sick/*'), glob.glob('well/*')\n"

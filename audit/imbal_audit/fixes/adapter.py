@@ -44,6 +44,7 @@ PREDICTED = "{model}.predict({rows})"
 AS_SAMPLER = "{wrapper}(func={function}, validate=False)"
 NO_STEP = '"passthrough"'
 HOLD_OUT_OPTIONS = "test_size={share}, stratify={labels}, random_state=0"
+IN_ORDER = "shuffle=False"
 BY_POSITION = "{rows}.iloc[{positions}]"
 TAKEN = "{rows}.take({positions}, axis=0)"  # of arrays and frames alike
 LAST_POSITION = "{arrays}.flatnonzero({test})[-1]"
@@ -70,6 +71,20 @@ FOR_THE_CURVE = ("pos_label", "sample_weight")
 # A search, and how it names the parameters of the step "model".
 MODEL_STEP, MODEL_PREFIX = "model", "model__"
 WINNER, WINNING_SETTINGS, ALL_RESULTS, RESULT_PREFIX = "best_estimator_", "best_params_", "cv_results_", "param_"
+GRID_ATTRIBUTES = {
+    **dict.fromkeys(("GridSearchCV", "HalvingGridSearchCV"), "param_grid"),
+    **dict.fromkeys(("RandomizedSearchCV", "HalvingRandomSearchCV"), "param_distributions"),
+}
+SETTINGS, WITH_SETTINGS, SEARCHED = "{model}.get_params(deep=False)", "{model}.set_params({settings})", "estimator"
+# A selector that drops the least important columns, its fitted model, and where each kind of model keeps that rank.
+ELIMINATION, LAST_MODEL, IMPORTANCE_KEYWORD = "RFECV", "estimator_", "importance_getter"
+IMPORTANCES = {
+    "named_steps.model.feature_importances_": re.compile(r"(?!Hist)\w*(?:Forest|Tree|Boost|XGB|LGBM)\w*"),
+    "named_steps.model.coef_": re.compile("LogisticRegression|LinearSVC|SVC|SGDClassifier|RidgeClassifier"),
+}
+# Words that show a calibrator's model to be fitted already, or to be read afterwards.
+KEEPS_ITS_MODEL = {"prefit", "FrozenEstimator", "calibrated_classifiers_"}
+MIXED_SAMPLER = "SMOTENC"  # it knows the categories by their columns
 SCORES_BY_ITS_SCORING = "LogisticRegressionCV"
 
 # Methods, functions and attributes.
@@ -83,7 +98,7 @@ MAKES_INDEX = {"DataFrame", "reset_index", "Series"}
 KEEPS_EVERY_VALUE = {"cache", "copy", "orderBy", "persist", "reset_index", "sort_index", "sort_values", "to_pandas"}
 GLANCES = {"head", "shape", "tail"}
 RESHAPE, DUMMIES, SAMPLED_POSITIONS = "reshape", "get_dummies", "sample_indices_"
-AMONG, JOIN, CODES = "isin", "join", "codes"
+AMONG, JOIN, CODES, POSITIONS = "isin", "join", "codes", "iloc"
 PARTITIONS = ("KFold", "StratifiedKFold")  # these hold each row out once
 ONLY_FITS = ("MDS", "SpectralEmbedding", "TSNE")  # and cannot transform other rows
 TEXT_READERS = {"CountVectorizer", "TfidfVectorizer"}

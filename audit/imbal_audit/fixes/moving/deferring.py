@@ -102,6 +102,7 @@ class Deferral:
             is_moved |= isinstance(each, Validation | Tuning) and suits_a_pipeline(
                 names, route, isinstance(each, Tuning)
             )
+            is_moved &= not isinstance(each, Tuning) or each.suits(route)
             routes[each.call] = route if is_moved else Route(each.rows, ())
             require(_is_a_table(names, routes[each.call].start[FEATURES]), "a sampler cannot take a single column")
         if routes and not supply.real:
@@ -118,7 +119,9 @@ class Deferral:
         )
         flow, divisions = Flow(names, supply.seeds), _divisions(names).all
         routes: dict[Node, Route] = {
-            each.call: route for each in divisions if (route := fitted_route(flow, fit, each.rows))
+            each.call: route
+            for each in divisions
+            if (route := fitted_route(flow, fit, each.rows)) and (not isinstance(each, Tuning) or each.suits(route))
         }
         divisions = [each for each in divisions if each.call in routes]
         moved = [

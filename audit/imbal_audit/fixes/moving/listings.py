@@ -7,10 +7,11 @@ from typing import NamedTuple
 import libcst as cst
 
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import argument, assigned, elements, last_name, receiver, target
+from imbal_audit.fixes.editing.nodes import argument, elements, last_name, receiver, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.flow import Flow
+from imbal_audit.fixes.moving.origins import entries_of
 from imbal_audit.fixes.moving.pipelines import as_argument
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.moving.steps import resampling
@@ -38,11 +39,11 @@ class Listed(NamedTuple):
         names, found = flow.names, {}
         unpackings = [each for each in _unpackings(names) if flow.holds_rows(each.holder)]
         for unpacking in unpackings:
-            entries = _entries(names, unpacking.holder)
+            entries = entries_of(names, unpacking.holder)
             for entry in entries:
                 rows = [each for each in elements(entry) if flow.holds_rows(each)]
                 if len(rows) == 2 and len(elements(entry)) == len(unpacking.variables):
-                    own = [each for each in unpackings if entry in _entries(names, each.holder)]
+                    own = [each for each in unpackings if entry in entries_of(names, each.holder)]
                     found[entry] = cls(entry, (rows[0], rows[1]), entries, own)
         return list(found.values())
 
@@ -94,20 +95,3 @@ def _unpackings(names: Names) -> list[Unpacking]:
         if isinstance(statement.value, cst.Subscript):
             found.append(Unpacking(statement, statement.value.value, elements(target(statement))))
     return [each for each in found if each.variables]
-
-
-def _entries(names: Names, holder: Expression) -> list[Expression]:
-    if isinstance(holder, cst.List | cst.Tuple | cst.Dict):
-        return [each.value for each in holder.elements]
-    entries: list[Expression] = []
-    for binding in names.of(holder) if isinstance(holder, cst.Name) else ():
-        match binding.statement:
-            case cst.Expr(cst.Call(args=[only]) as call) if last_name(call) == "append":
-                entries.append(only.value)
-            case statement if binding.changes and (value := assigned(statement)):
-                entries.append(value)
-            case _ if isinstance(value := names.assigned_to(binding), cst.List | cst.Tuple | cst.Dict):
-                entries += _entries(names, value)
-            case _:
-                return []
-    return entries

@@ -1,4 +1,4 @@
-"""A search whose model becomes the last step of a pipeline."""
+"""A search, or a selector or a calibrator with folds, whose model becomes the last step of a pipeline."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,16 +11,28 @@ from imbal_audit.fixes.adapter import MODEL_PREFIX
 from imbal_audit.fixes.calls import KnownCall, known, made
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import argument, assigned, constant, elements, is_unpacked, last_name, target
+from imbal_audit.fixes.editing.nodes import (
+    argument,
+    assigned,
+    constant,
+    elements,
+    is_unpacked,
+    keywords,
+    last_name,
+    target,
+)
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
+from imbal_audit.fixes.moving.origins import origins
 from imbal_audit.fixes.moving.pipelines import pipeline, pipeline_steps
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.unfixable import require
 
+_PREFIXED = f'{{{{f"{MODEL_PREFIX}{{{{name}}}}": values for name, values in {{0}}.items()}}}}'
 # What each result would be without the pipeline.
 _BARE = {
     adapter.WINNER: "{0}[-1]",
+    adapter.LAST_MODEL: "{0}[-1]",
     adapter.WINNING_SETTINGS: f'{{{{name.removeprefix("{MODEL_PREFIX}"): value for name, value in {{0}}.items()}}}}',
     adapter.ALL_RESULTS: f'{{{{name.replace("{MODEL_PREFIX}", "", 1): value for name, value in {{0}}.items()}}}}',
 }
@@ -29,14 +41,31 @@ _BARE = {
 class Search(NamedTuple):
     made: KnownCall
     uses: list[Node]  # each expression that stands for it
+    is_at_hand: bool = True  # or else a function makes it or a collection holds it, and `made` is one of its kind
 
     @classmethod
     def of(cls, names: Names, model: Expression) -> "Search | None":
         value, kind = made(names, model)
-        call = known(names, value) if kind.kind == "search" else None
-        if not call or is_unpacked(call.node) or "grid" not in call.signature.keywords:
+        call = known(names, value) if kind.kind in ("search", "classifier") else None
+        if not call or is_unpacked(call.node):
+            return None
+        calibrates = "calibrates" in kind.traits and adapter.KEEPS_ITS_MODEL.isdisjoint(names.script.words)
+        if not (_has_a_grid(call) or _selects(call) or calibrates):
             return None
         return cls(call, list(dict.fromkeys(uses(names, value))))
+
+    @classmethod
+    def from_elsewhere(cls, names: Names, fit: KnownCall) -> "Search | None":
+        """All that the receiver may stand for must have their grids and their results alike."""
+        if not fit.receiver or names.script.all(cst.Call, fit.receiver):
+            return None
+        makers = [known(names, each) for each in origins(names, fit.receiver)]
+        kinds = {
+            each and not is_unpacked(each.node) and (_grid_attribute(each), constant(each.argument("refit")) is False)
+            for each in makers
+        }
+        is_one_kind = len(kinds) == 1 and all(kinds) and makers[0] and _grid_attribute(makers[0])
+        return cls(makers[0], [fit.node], is_at_hand=False) if is_one_kind and makers[0] else None
 
     def attributes(self, names: Names) -> list[cst.Attribute]:
         return [each for each in map(names.script.parent, self.uses) if isinstance(each, cst.Attribute)]
@@ -46,17 +75,15 @@ class Search(NamedTuple):
 
     def with_steps(self, edits: Edits, steps: Sequence[tuple[str, str]], resamples: bool) -> Mapping[Node, str]:
         """What changes in the call that makes it."""
-        call, kinds = self.made.node, [name for name, _ in steps]
-        model = require(self.made.argument("model"), "the search's model cannot be seen")
+        call, model = self.made.node, require(argument(self.made.node, 0, adapter.SEARCHED), "its model cannot be seen")
+        piped = _piped(edits, call, steps, edits.script.text(model), resamples)
+        if _selects(self.made):
+            require(adapter.MIXED_SAMPLER not in edits.script.words, "the sampler needs all of the columns")
+            return _ranking_by(edits.names, call, model, piped)
+        if not _has_a_grid(self.made):
+            return {model: piped}
         grid = require(argument(call, 1, *adapter.GRIDS), "the grid cannot be seen")
-        labels = [name if kinds.count(name) == 1 else f"{name}_{at}" for at, name in enumerate(kinds, 1)]
-        pairs = [*zip(labels, (text for _, text in steps), strict=True), (adapter.MODEL_STEP, edits.script.text(model))]
-        listed = ", ".join(f'("{label}", {text})' for label, text in pairs)
-        is_alone = len(self.fits(edits.names)) <= 1
-        return {
-            model: f"{pipeline(edits, call, resamples, is_named=True)}([{listed}])",
-            **_prefixed_grid(edits.names, grid, is_alone),
-        }
+        return {model: piped, **_prefixed_grid(edits.names, grid, len(self.fits(edits.names)) <= 1)}
 
     def keep_results(self, edits: Edits, fit: cst.Call, name: str, takes_other_features: bool = False) -> None:
         """Later code, wherever it is, still gets the bare model and the bare names of its parameters."""
@@ -67,15 +94,19 @@ class Search(NamedTuple):
             edits.wrap(each, *_BARE.get(last_name(each), "{0}").format("\0").split("\0"))
         wanted = {last_name(each) for each in attributes if each.value is not fit}
         parents = map(script.parent, self.uses)
-        if not all(
+        if not self.is_at_hand or not all(
             isinstance(each, cst.Attribute | cst.Expr) or isinstance(target(each), cst.Name) for each in parents
         ):
-            wanted |= {adapter.WINNER, adapter.WINNING_SETTINGS} | script.words  # it is handed on
+            wanted |= {adapter.WINNER, adapter.WINNING_SETTINGS, adapter.LAST_MODEL} | script.words  # it is handed on
         if not re.search(rf"""['".]{adapter.RESULT_PREFIX}(?!grid)""", script.source.text):
             wanted.discard(adapter.ALL_RESULTS)
         wanted |= {adapter.WINNER} if takes_other_features else set()
         if constant(self.made.argument("refit")) is False:
-            wanted.discard(adapter.WINNER)
+            wanted -= {adapter.WINNER} | ({adapter.WINNING_SETTINGS} - script.words)
+        if not _has_a_grid(self.made):
+            wanted &= {adapter.LAST_MODEL} if last_name(self.made.node) == adapter.ELIMINATION else set()
+        else:
+            wanted.discard(adapter.LAST_MODEL)
         if lines := [f"{name}.{word} = {_BARE[word].format(f'{name}.{word}')}" for word in _BARE if word in wanted]:
             is_own = name and (assigned(statement) is fit or isinstance(statement, cst.Expr | cst.Assign))
             require(is_own, f"{script.where(fit)} hands the search on")
@@ -93,28 +124,24 @@ class Tuning(NamedTuple):
     @classmethod
     def find(cls, names: Names, call: cst.Call) -> "Tuning | None":
         fit = known(names, call, calls.FITS)
-        search = Search.of(names, fit.receiver) if fit and fit.receiver and fit.rows else None
-        return cls(call, fit.rows, fit.receiver, search) if fit and fit.receiver and fit.rows and search else None
+        if not (fit and fit.receiver and fit.rows):
+            return None
+        search = Search.of(names, fit.receiver) or Search.from_elsewhere(names, fit)
+        return search and cls(call, fit.rows, fit.receiver, search)
+
+    def suits(self, route: Route) -> bool:
+        """Later code gives it transformed rows, so it takes a transformer only if its winner can be taken out again."""
+        return _has_a_grid(self.search.made) or not any(step.fit for step in route.conversions)
 
     def replaced(self, names: Names) -> list[Node]:
         return list(self.rows)
 
     def mend(self, clearing: Clearing, route: Route) -> None:
         edits, search = clearing.edits, self.search
-        names, script, made = edits.names, edits.script, search.made.node
+        script, made = edits.script, search.made.node
         require(len(self.call.args) == 2, "the search is given more than rows")
-        if folds := search.made.argument("cv"):
-            clearing.require_no_rows(folds)
-            clearing.stratify(folds)
+        (self._change_its_making if search.is_at_hand else self._change_for_this_fit)(clearing, route)
         transformers = [step for step in route.conversions if step.fit]
-        is_shared = len(search.fits(names)) > 1
-        steps = list(pipeline_steps(clearing, route, self.call if is_shared else made))
-        changes = search.with_steps(edits, steps, bool(clearing.sampler))
-        if is_shared:
-            self._make_anew(clearing, changes)
-        else:
-            for node, text in changes.items():
-                edits.replace(node, text)
         statement = script.statement(self.call)
         name = target(statement) if assigned(statement) is self.call and self.receiver is made else self.receiver
         search.keep_results(
@@ -122,6 +149,39 @@ class Tuning(NamedTuple):
         )
         for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
             edits.replace(node, text)
+
+    def _change_its_making(self, clearing: Clearing, route: Route) -> None:
+        edits, search, made = clearing.edits, self.search, self.search.made.node
+        if folds := keywords(made).get(adapter.FOLDS) or search.made.argument("cv"):
+            clearing.require_no_rows(folds)
+            clearing.stratify(folds)
+        is_shared = len(search.fits(edits.names)) > 1
+        steps = list(pipeline_steps(clearing, route, self.call if is_shared else made))
+        changes = search.with_steps(edits, steps, bool(clearing.sampler))
+        if is_shared:
+            self._make_anew(clearing, changes)
+        else:
+            for node, text in changes.items():
+                edits.replace(node, text)
+
+    def _change_for_this_fit(self, clearing: Clearing, route: Route) -> None:
+        """Other code may use what makes or holds the search, so it gets its settings back afterwards."""
+        edits, statement = clearing.edits, clearing.edits.script.statement(self.call)
+        names, search, grid = edits.names, edits.script.text(self.receiver), _grid_attribute(self.search.made)
+        require(not _lists_grids(names), "the grid may be a list")
+        is_plain = isinstance(statement, cst.Expr | cst.Assign) and statement.value is self.call
+        require(is_plain, "the search is used where it is fitted")
+        clearing.require_no_rows(self.receiver)
+        for maker in filter(None, (known(names, each) for each in origins(names, self.receiver))):
+            if folds := maker.argument("cv"):
+                clearing.require_no_rows(folds)
+                clearing.stratify(folds)
+        steps, saved = list(pipeline_steps(clearing, route, self.call)), edits.fresh("search_settings")
+        piped = _piped(edits, self.call, steps, f"{search}.{adapter.SEARCHED}", bool(clearing.sampler))
+        changes = f"{adapter.SEARCHED}={piped}", f"{grid}={_PREFIXED.format(f'{search}.{grid}')}"
+        lines = [adapter.WITH_SETTINGS.format(model=search, settings=each) for each in (*changes, f"**{saved}")]
+        edits.insert_before(statement, [f"{saved} = {adapter.SETTINGS.format(model=search)}", *lines[:-1]])
+        edits.insert_after(statement, lines[-1:])
 
     def _make_anew(self, clearing: Clearing, changes: Mapping[Node, str]) -> None:
         """For this fit, and as it was for the next one that is given other rows."""
@@ -135,6 +195,39 @@ class Tuning(NamedTuple):
                 f"{script.text(self.receiver)} = {edits.lifted(script.text(made, replacing), script.statement(made))}"
             )
             edits.insert_before(script.statement(fit), [line])
+
+
+def _piped(edits: Edits, at: Node, steps: Sequence[tuple[str, str]], model: str, resamples: bool) -> str:
+    kinds = [name for name, _ in steps]
+    labels = [name if kinds.count(name) == 1 else f"{name}_{number}" for number, name in enumerate(kinds, 1)]
+    pairs = [*zip(labels, (text for _, text in steps), strict=True), (adapter.MODEL_STEP, model)]
+    listed = ", ".join(f'("{label}", {text})' for label, text in pairs)
+    return f"{pipeline(edits, at, resamples, is_named=True)}([{listed}])"
+
+
+def _has_a_grid(call: KnownCall) -> bool:
+    return "grid" in call.signature.keywords
+
+
+def _selects(call: KnownCall) -> bool:
+    """Columns, by their scores in folds."""
+    return {"searches", "learns"} <= set(getattr(call.effect, "traits", ()))
+
+
+def _ranking_by(names: Names, selector: cst.Call, model: Expression, piped: str) -> Mapping[Node, str]:
+    """A selector that ranks the columns by its model must be told where that is."""
+    changes: dict[Node, str] = {model: piped}
+    if last_name(selector) == adapter.ELIMINATION:
+        kind, last = last_name(made(names, model)[0]), selector.args[-1].value
+        path = next((path for path, kinds in adapter.IMPORTANCES.items() if kinds.fullmatch(kind)), None)
+        is_plain = adapter.IMPORTANCE_KEYWORD not in keywords(selector) and not last.rpar
+        require(path and is_plain, "it is not known how its model ranks the columns")
+        changes[last] = f'{changes.get(last) or names.script.text(last)}, {adapter.IMPORTANCE_KEYWORD}="{path}"'
+    return changes
+
+
+def _grid_attribute(search: KnownCall) -> str | None:
+    return adapter.GRID_ATTRIBUTES.get(last_name(search.node))
 
 
 def uses(names: Names, node: Node) -> Iterator[Node]:
@@ -154,14 +247,16 @@ def _prefixed_grid(names: Names, given: Expression, may_edit_its_source: bool) -
     keys = [each for option in elements(grid) or [grid] for each in _keys(option)]
     if (given is grid or is_own) and None not in keys:
         return {each: re.sub(r"""^(\w?['"]+)?""", rf"\g<0>{MODEL_PREFIX}", script.text(each)) for each in keys if each}
-    prefixed = f'{{{{f"{MODEL_PREFIX}{{{{name}}}}": values for name, values in {{0}}.items()}}}}'
     if elements(grid):
-        return {given: f"[{prefixed.format('grid')} for grid in {script.text(given)}]"}
-    lists = [each for each in script.all(cst.List) if each.elements and all(map(_is_a_grid, elements(each)))]
-    is_mapping = isinstance(grid, cst.Dict) or last_name(grid) == "dict" or not lists
+        return {given: f"[{_PREFIXED.format('grid')} for grid in {script.text(given)}]"}
+    is_mapping = isinstance(grid, cst.Dict) or last_name(grid) == "dict" or not _lists_grids(names)
     is_plain = isinstance(given, cst.Name | cst.Subscript | cst.Attribute | cst.Call | cst.Dict)
     require(is_mapping and is_plain, "the grid may be a list")
-    return {given: prefixed.format(script.text(given))}
+    return {given: _PREFIXED.format(script.text(given))}
+
+
+def _lists_grids(names: Names) -> bool:
+    return any(each.elements and all(map(_is_a_grid, elements(each))) for each in names.script.all(cst.List))
 
 
 def _is_a_grid(node: Expression) -> bool:

@@ -63,7 +63,8 @@ class Holdout(NamedTuple):
         return "stratify" in self.known.signature.keywords and constant(self.known.argument("shuffle")) is not False
 
     def replaced(self, names: Names) -> list[Node]:
-        return [*self.arrays, *filter(None, [self.known.argument("stratify")])]
+        arrays = self.arrays[:-1] if self._counts(names) else self.arrays  # the last is then still measured
+        return [*arrays, *filter(None, [self.known.argument("stratify")])]
 
     def bindings(self, names: Names) -> list[Binding]:
         return [each for name in self.parts if (each := names.binding(name))]
@@ -73,10 +74,18 @@ class Holdout(NamedTuple):
         require(all(words.count(each) == 1 for each in words[::2]), "the training part has no names of its own")
 
     def require_a_share(self, names: Names) -> None:
-        sizes = [
-            constant(names.value(value)) for name, value in keywords(self.call).items() if name in adapter.PART_SIZES
-        ]
-        require(int not in map(type, sizes), "the split counts its rows, and there would be another number")
+        require(not self._counts(names), "the split counts its rows, and there would be another number")
+
+    def _counts(self, names: Names) -> list[Expression]:
+        sizes = (value for name, value in keywords(self.call).items() if name in adapter.PART_SIZES)
+        return [each for each in sizes if type(constant(names.value(each))) is int]
+
+    def _keep_the_share(self, edits: Edits) -> None:
+        """A number of resampled rows may be more than there are real ones."""
+        if counts := self._counts(edits.names):
+            if len(counts) > 1 or not isinstance(self.arrays[-1], cst.Name):
+                self.require_a_share(edits.names)
+            edits.wrap(counts[0], "", f" / len({edits.script.text(self.arrays[-1])})")
 
     def mend(self, clearing: Clearing, route: Route) -> None:
         edits = clearing.edits
@@ -87,7 +96,7 @@ class Holdout(NamedTuple):
         for node, text in zip(self.rows, real, strict=True):
             edits.replace(node, text)
         if clearing.sampler:
-            self.require_a_share(names)
+            self._keep_the_share(edits)
             if self.can_stratify:
                 edits.set_keyword(self.call, adapter.STRATIFY, real[1])  # the real classes are uneven
         for name in options.keys() - ({adapter.STRATIFY} if clearing.sampler else set()):

@@ -72,9 +72,13 @@ def sampling(names: Names, call: Node | None, inputs: tuple[Expression, Expressi
     return Sampling(statement, call, inputs, outputs, found and found.receiver) if is_plain else None
 
 
+def names_labels(word: str) -> bool:
+    return bool(_LABELS.match(word.rpartition(".")[2]))
+
+
 def resampling(sampler: str, *rows: str) -> str:
     """The line that resamples two variables in place. Their names tell if the labels come first."""
-    both = ", ".join(sorted(rows, key=lambda each: bool(_LABELS.match(each.rpartition(".")[2]))))
+    both = ", ".join(sorted(rows, key=names_labels))
     return f"{both} = {adapter.RESAMPLED.format(sampler=sampler, rows=both)}"
 
 

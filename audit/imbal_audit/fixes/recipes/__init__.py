@@ -16,14 +16,15 @@ RECIPES = {
     "IMB002": ("remove_suppression",),
     "IMB101": (
         *("resample_after_split", "split_before_resampling", "resample_by_stand_in", "give_training_part"),
-        *("name_the_parts", *_ACROSS_SCOPES),
+        *("name_the_parts", "spell_out_slices", *_ACROSS_SCOPES),
     ),
     "IMB102": ("resample_after_split", "resample_by_stand_in", "put_sampler_in_search", *_ACROSS_SCOPES),
     "IMB103": ("score_real_rows",),
-    "IMB107": ("fit_after_split", "give_training_part", "split_before_fitting", "name_the_parts"),
+    "IMB107": ("fit_after_split", "give_training_part", "split_before_fitting", "name_the_parts", "spell_out_slices"),
     "IMB113": ("transform_only",),
     "IMB201": ("report_rare_class",),
     "IMB202": ("choose_by_balanced_accuracy",),
     "IMB206": ("use_average_precision",),
     "IMB208": ("take_last_threshold",),
+    "IMB210": ("resample_in_calibrator",),
 }

@@ -34,6 +34,8 @@ RULE = Rule(
     explanation="""\
 A calibrator makes the mean predicted risk equal the share of positives in the rows that it learns from. After
 balancing that share is one half, so every risk comes out several times too high, under the name "calibrated".
+
+`--fix --unsafe-fixes` moves the sampler inside the calibrator.
 """,
     wrong=(
         example(
