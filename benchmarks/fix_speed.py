@@ -44,7 +44,8 @@ def command_seconds(folder: Path, *options: str) -> float:
     return time.perf_counter() - began
 
 
-async def quick_fix_seconds(script: Path) -> float:
+async def editor_seconds(script: Path) -> tuple[float, float, float]:
+    """Until an edit shows, until one shows while a quick fix is worked out, and until the first quick fix comes."""
     client, shown, uri = LanguageClient("benchmark", "1"), asyncio.Event(), script.as_uri()
     client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda _: shown.set())
     await client.start_io(*COMMAND, "--lsp")
@@ -53,29 +54,47 @@ async def quick_fix_seconds(script: Path) -> float:
     item = types.TextDocumentItem(uri, "python", 0, script.read_text(encoding="utf-8"))
     client.text_document_did_open(types.DidOpenTextDocumentParams(item))
     await shown.wait()
-    line, began = types.Range(*[types.Position(LEAK_LINE, 0)] * 2), time.perf_counter()
+
+    async def edit(version: int) -> float:
+        change = types.TextDocumentContentChangeWholeDocument(f"{item.text}edits = {version}\n")
+        document, began = types.VersionedTextDocumentIdentifier(version, uri), time.perf_counter()
+        shown.clear()
+        client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+        await shown.wait()
+        return time.perf_counter() - began
+
+    alone, line = await edit(1), types.Range(*[types.Position(LEAK_LINE, 0)] * 2)
     request = types.CodeActionParams(types.TextDocumentIdentifier(uri), line, types.CodeActionContext([]))
+    began = time.perf_counter()
     actions = await client.text_document_code_action_async(request)
     seconds = time.perf_counter() - began
     assert "unsafe" in (actions or [])[0].title
+    await edit(2)
+    asked = asyncio.create_task(client.text_document_code_action_async(request))
+    await asyncio.sleep(0.02)
+    meanwhile = await edit(3)
+    await asked
     await client.shutdown_async(None)
     client.exit(None)
     await client.stop()
-    return seconds
+    return alone, meanwhile, seconds
 
 
 def main() -> None:
     rows = []
-    for name, files in sorted({**projects(1), **projects(10)}.items(), key=lambda each: each[0].split()[-1]):
+    for name, files in sorted(
+        {**projects(1), **projects(10), **projects(30)}.items(), key=lambda each: each[0].split()[-1]
+    ):
         with tempfile.TemporaryDirectory() as scratch:
             (folder := Path(scratch).resolve()).joinpath(".git").mkdir()
             for file, text in files.items():
                 (folder / file).write_text(text, encoding="utf-8")
-            quick_fix = asyncio.run(quick_fix_seconds(folder / "a.py")) if "a.py" in files else ""
+            editor = asyncio.run(editor_seconds(folder / "a.py")) if "a.py" in files else ()
             audit, fix = command_seconds(folder), command_seconds(folder, "--fix", "--unsafe-fixes")
             assert not any(b"(X_res, y_res)" in (folder / file).read_bytes() for file in files)
-            rows.append((name, audit, fix, fix / audit, quick_fix))
-    print_table("Seconds to mend", ["Project", "Audit", "--fix --unsafe-fixes", "Ratio", "First quick fix"], rows)
+            rows.append((name, audit, fix, fix / audit, *editor))
+    headers = ["Project", "Audit", "--fix --unsafe-fixes", "Ratio", "An edit", "During a quick fix", "First quick fix"]
+    print_table("Seconds to mend", headers, rows)
 
 
 if __name__ == "__main__":

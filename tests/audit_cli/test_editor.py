@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from imbal_audit.lsp.documents import edited, lines_of
+from imbal_audit.lsp.documents import lines_of
+from imbal_audit.lsp.positions import edited
 
 SWAPPED = "print('😀', recall_score(model.fit(X_train, y_train).predict(X_test), y_test))"
 

@@ -1,12 +1,16 @@
 """Each safeguard of the watcher, on the one program that needs it."""
 
+from tempfile import TemporaryDirectory
+
+import joblib
 import numpy as np
 import pytest
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import RandomUnderSampler
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.feature_selection import SelectKBest, SequentialFeatureSelector
 from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import f1_score
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score, train_test_split
@@ -104,7 +108,25 @@ def copies_of_training_rows_are_scored():
     fit(np.r_[X[:450], X[:1]], np.r_[y[:450], y[:1]]).score(X[scored], y[scored])
 
 
+def most_of_a_samplers_input_is_held_out():
+    _, b, _, d = train_test_split(X, y, test_size=0.7)
+    fit(*SMOTE().fit_resample(X, y)).score(b, d)
+
+
+def half_of_the_training_rows_are_scored():
+    fit(X, y).score(X[300:], y[300:])
+
+
+def a_selector_outlasts_another_transformer():
+    rows = SelectKBest(k=2).fit_transform(X, y)
+    SelectKBest(k=1).fit(X[:300], y[:300]).transform(X[:300])
+    cross_val_score(GaussianNB(), rows, y)
+
+
 LEAKS = [
+    most_of_a_samplers_input_is_held_out,
+    half_of_the_training_rows_are_scored,
+    a_selector_outlasts_another_transformer,
     transform_before_folds,
     copies_of_training_rows_are_scored,
     copies_in_groups,
@@ -157,7 +179,56 @@ def a_training_score_on_rows_changed_by_hand():
     fit(np.tanh(rows), labels.copy()).score(np.tanh(rows), labels)
 
 
+def a_selector_after_a_sampler():
+    a, _, c, _ = train_test_split(X, y)
+    SelectKBest(k=2).fit_transform(*SMOTE().fit_resample(a, c))
+
+
+def a_selector_from_before_the_watch(selector=SelectKBest(k=2).fit(X, y)):  # noqa: B008
+    selector.transform(train_test_split(X)[0])
+
+
+def a_refit_is_compared_with_the_tested_model():
+    a, b, c, _ = train_test_split(X, y, random_state=0)
+    tested = fit(a, c).predict(b)
+    f1_score(fit(X, y).predict(b), tested, zero_division=0)
+
+
+def a_refit_predicts_all_rows_after_the_test():
+    a, b, c, d = train_test_split(X, y, random_state=0)
+    predicted = fit(a, c).predict(b).tolist()
+    for _ in range(4):  # by then the honest prediction is forgotten
+        GaussianNB(priors=[0.99, 0.01]).fit(X, y).predict(X)
+    f1_score(d, [0 * each for each in predicted], zero_division=0)
+
+
+class ById(KFold):
+    def split(self, X, y=None, groups=None):
+        yield np.arange(1000, 1400), np.arange(1400, 1600)
+
+
+def a_splitter_whose_folds_are_row_ids():
+    list(ById().split(X))
+
+
+def a_sparse_table_after_a_draw():
+    np.random.choice(np.arange(900), 500, replace=False)
+    train_test_split(sparse.csr_array(X), y)
+
+
+def a_cached_function_of_many_arguments():
+    with TemporaryDirectory() as folder:
+        joblib.Memory(folder, verbose=0).cache(np.interp)(0, [0, 1], [0, 1])
+
+
 SOUND = [
+    a_selector_after_a_sampler,
+    a_selector_from_before_the_watch,
+    a_refit_is_compared_with_the_tested_model,
+    a_refit_predicts_all_rows_after_the_test,
+    a_splitter_whose_folds_are_row_ids,
+    a_sparse_table_after_a_draw,
+    a_cached_function_of_many_arguments,
     a_wrapper_that_slices,
     a_few_negatives_dropped,
     lists_that_are_no_row_numbers,
@@ -172,6 +243,12 @@ def test_sound_code(program):
     with watch_leaks() as watch:
         program()
     assert watch.verdict.summary.startswith("no leak")
+
+
+def test_a_resampled_training_part_counts_as_a_training_fold():
+    with watch_leaks() as watch:
+        SMOTE().fit_resample(*train_test_split(X, y)[::2])
+    assert watch.verdict.summary == "no leak: 1 resampling, all on training folds"
 
 
 def test_any_step_with_fit_resample_is_a_sampler():

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from lsprotocol import types
 
 from imbal_audit.lsp.diagnostics import Mark
-from imbal_audit.lsp.documents import Positions, lines_of
+from imbal_audit.lsp.documents import lines_of
 from imbal_audit.lsp.fixing import LineEdit, QuickFix
+from imbal_audit.lsp.positions import Positions
 from imbal_audit.report.suppressions import SUPPRESSION
 from imbal_audit.syntax.sources.lexing import comments
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from imbal_audit.fixes.recipes import RECIPES
-from imbal_audit.lsp.documents import Positions
+from imbal_audit.lsp.positions import Positions
 from imbal_audit.report.finding import Finding, Location
 from imbal_audit.rules import RULES
 

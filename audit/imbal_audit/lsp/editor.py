@@ -10,7 +10,8 @@ from pygls.workspace import PositionCodec
 
 from imbal_audit.audit import located
 from imbal_audit.lsp import jupyter
-from imbal_audit.lsp.documents import Document, OpenText, edited
+from imbal_audit.lsp.documents import Document, OpenText
+from imbal_audit.lsp.positions import edited
 
 _INSTALLED = {"site-packages", "dist-packages", "typeshed", "typeshed-fallback"}
 

@@ -19,9 +19,9 @@ from imbal_audit.audit import Report
 from imbal_audit.configuration import Options
 from imbal_audit.lsp import actions
 from imbal_audit.lsp.diagnostics import Mark, explanation, marks
-from imbal_audit.lsp.documents import Positions
 from imbal_audit.lsp.editor import Editor
 from imbal_audit.lsp.fixing import Fixer, QuickFix
+from imbal_audit.lsp.positions import Positions
 from imbal_audit.lsp.session import Session, View
 from imbal_audit.report.finding import Finding
 from imbal_audit.workspace.discovery import CODE, SETTINGS
