@@ -78,6 +78,23 @@ MENDED = {
         +    search.fit(X, y)
         +    search.set_params(**search_settings)
             print(search.best_score_)""",
+    "IMB102 a sampler that names its categories": """
+        from imblearn.over_sampling import SMOTENC
+        sm = SMOTENC(categorical_features=[0])
+        -RESAMPLE
+        -print(cross_val_score(model, Xr, yr, scoring="f1"))
+        +print(cross_val_score(make_pipeline(sm, model), X, y, scoring="f1"))""",
+    "IMB101 a split that moves up leaves each heading with its code": """
+        +# split
+        +df_train, df_test = train_test_split(df, stratify=df["fraud"])
+        # balance
+        -even = pd.concat([df[df.fraud == 1], df[df.fraud == 0].sample(frac=0.3)])
+        -# split
+        -PARTS = train_test_split(even[["v0"]], even["fraud"])
+        +even = pd.concat([df_train[df_train.fraud == 1], df_train[df_train.fraud == 0].sample(frac=0.3)])
+        +X2, y2 = df_test[["v0"]], df_test["fraud"]
+        +X1, y1 = even[["v0"]], even["fraud"]
+        SCORE""",
     "IMB102 a selector with folds": """
         from sklearn.feature_selection import SequentialFeatureSelector as Forward
         -RESAMPLE
@@ -384,6 +401,9 @@ LEFT = [
     ("IMB102", f"{BY_HAND.format('len(rare) + 90')}{FOLDS}", "no sampler draws the same"),
     ("IMB102", f"{BY_HAND.format('len(rare)')}X = df['note']\n{FOLDS}", "single column"),
     ("IMB102", f"X, y = sm.fit_resample(X, y)\nX = np.array(X)[:, :, None]\nX = X - X.mean()\n{FOLDS}", "may not take"),
+    ("IMB102", f"def run():\n    {FOLDS}\nrun()\nX, y = sm.fit_resample(X, y)\nrun()", "holds other rows when"),
+    ("IMB102", f"def run():\n    {FOLDS}\ndef main():\n    run()\nif df.size:\n    X, y = sm.fit_resample(X, y)\n"
+     "main()\nX, y = df[['v0']], df['fraud']\nmain()", "calls `main`"),
     ("IMB101", f"sm = RandomUnderSampler(sampling_strategy={{0: 150}})\n{LEAK}", "more rows than"),
     ("IMB101", f"sm = make_pipeline(StandardScaler(), SMOTE())\n{LEAK}", "also transforms"),
     ("IMB102", "RESAMPLE\np = cross_val_predict(model, Xr, yr)\nf1_score(yr, p)\nXr['p'] = p", "one prediction for"),

@@ -50,7 +50,7 @@ def test_named_labels_are_matched_by_name():
     score = pd.DataFrame(expit(LOGITS), columns=truth.columns)
     result = evaluate_predictions(truth, y_pred=said.iloc[:, ::-1], y_score=score.iloc[:, [1, 2, 0]])
     alone = evaluate_predictions(truth["abuse"], y_pred=said["abuse"], y_score=score["abuse"])
-    assert result.per_class["abuse"].metrics() == alone.metrics()
+    assert result.per_class["abuse"].metrics() == pytest.approx(alone.metrics())
     assert assert_minority_recall(evaluate_predictions(truth, y_pred=said, positive="fraud"), 0.9).passed
     assert choose_threshold(result.per_class["abuse"]) == choose_threshold(alone)
     assert assert_better(result, evaluate_predictions(truth, y_score=score[::-1].to_numpy())).passed

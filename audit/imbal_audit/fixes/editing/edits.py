@@ -73,8 +73,11 @@ class Edits:
             self.wrap(parameters, text, "")
 
     def insert_before(self, statement: Node, lines: Iterable[str]) -> None:
-        start = self._line_start(statement)
-        self._splice(start, start, self._indented(lines, statement))
+        """Lines with a heading of their own go above the statement's."""
+        start, text = self._line_start(statement), self._indented(lines, statement)
+        for _ in self.heading(statement) if text.lstrip().startswith("#") else ():
+            start = self._text.rfind("\n", 0, start - 1) + 1
+        self._splice(start, start, text)
 
     def insert_after(self, statement: Node, lines: Iterable[str]) -> None:
         end = self._line_end(statement)

@@ -156,6 +156,16 @@ class Names:
         words = [each.name.value for each in function.params.params][bool(is_method) :]
         return {word: argument(call, position, word) for position, word in enumerate(words)}
 
+    def calls_leading_to(self, node: Node, home: Node | None) -> set[cst.Name]:
+        """Where the function `home`, or the module, names a function that runs a node or leads to one that does."""
+        waiting, found = [node], set[cst.Name]()
+        while waiting:
+            if (function := self.function_around(waiting.pop())) and function is not home:
+                new = set(self.readers_of(self._bound[function.name])) - found
+                found |= new
+                waiting += new
+        return {each for each in found if self.function_around(each) is home}
+
     def _function_around(self, node: Node) -> cst.FunctionDef | None:
         return next((each for each in self.script.ancestors(node) if isinstance(each, cst.FunctionDef)), None)
 

@@ -63,10 +63,12 @@ class Clearing:
         for step in self._steps:
             self._require_movable(step)
         lineage.require_no_stacking()
+        self._require_the_rows_in_each_call()
         if not (self.sampler and self.sampler.is_optional):
             self._require_always_resampled(routes)
         for step_before in [*lineage.steps, *starts] if supply.real else ():
-            self._require_fit_for_the_sampler(step_before)
+            if not isinstance(step_before, cst.Name):
+                self._require_fit_for_the_sampler(step_before)
 
     def real(self, route: Route, at: Node) -> Pair:
         """The code that gives the real rows at a later place."""
@@ -171,6 +173,16 @@ class Clearing:
                 self.edits.replace(fit, script.text(fit.func.value))
         self.edits.remove_all(gone, self._carried)
 
+    def _require_the_rows_in_each_call(self) -> None:
+        """A function that reads the rows from around it may also be called while the variable holds others."""
+        names = self._names
+        for read in self._lineage.reads:
+            ours = names.of(read) & self._flow.bindings
+            for home in {names.function_around(each.name) for each in ours}:
+                for call in names.calls_leading_to(read, home):
+                    reason = f"`{read.value}` holds other rows when {self._script.where(call)} calls `{call.value}`"
+                    require(ours & names.reaching(read.value, call), reason)
+
     def _require_always_resampled(self, places: Collection[Node]) -> None:
         names, flow = self._names, self._flow
         for read in self._lineage.reads:
@@ -182,11 +194,9 @@ class Clearing:
                 if not (is_outer and all(self._script.is_before(each.name, own.name) for own in ours))
             ]
             require(not (ours and others), f"`{read.value}` on {self._script.where(read)} is not always resampled")
-        for at in places:
-            if isinstance(self.sampler, Sampling) and names.function_around(self.sampler.call) is names.function_around(
-                at
-            ):
-                is_sure = names.always_precedes(self.sampler.statement, at)
+        if isinstance(sampler := self.sampler, Sampling):
+            for at in (each for each in places if names.function_around(each) is names.function_around(sampler.call)):
+                is_sure = names.always_precedes(sampler.statement, at)
                 require(is_sure, f"the rows on {self._script.where(at)} are not always resampled")
 
     def _require_fit_for_the_sampler(self, statement: Node) -> None:
