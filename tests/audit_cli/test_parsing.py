@@ -1,8 +1,10 @@
+import ast
 import inspect
 import json
 import sys
 from contextlib import closing
 from dataclasses import astuple
+from itertools import product
 from pathlib import Path
 
 import libcst
@@ -93,6 +95,30 @@ def test_new_syntax(project):
     matching = "match a:\n    case [b, *c] | {'k': b}: del b, c[0]\n"
     project.write("train.py", new + matching + project.leak)
     assert [(each["code"], each["line"]) for each in project.findings()] == [("IMB101", 11)]
+
+
+def test_indentation_is_read_as_python_reads_it():
+    indents = [" ", "  ", "\t", " \t", "\t ", "\t\t", "  \t", " \t\t", " " * 8, "\f ", " \f\t"]
+    for outer, inner, last in product(indents, repeat=3):
+        code = f"if a:\n{outer}if b:\n{inner}f(\n \t'''\n \t''')\n  \t# c\n\t\n{last}g()"
+        program, refusals = lower_with(plain_nodes.parser(), [code])
+        try:
+            expected = ast.parse(code)
+        except SyntaxError:
+            assert refusals, repr(code)
+        else:
+            assert not refusals, repr(code)
+            assert len(program[0].arms[0][1]) == len(expected.body[0].body), repr(code)
+
+
+@pytest.mark.parametrize("ending", ["", "print 'a'\n"])
+def test_a_space_before_a_tab_changes_no_finding(project, ending):
+    def findings(outer, inner):
+        body = "".join(f"{inner}{line}\n" for line in (project.code.resample + project.code.split).splitlines())
+        project.write("train.py", f"{project.code.head}if a:\n{outer}if b:\n{body}{outer}pass\n{ending}")
+        return [(each["code"], each["line"], each["column"]) for each in project.findings()]
+
+    assert findings("\t", " \t\t") == findings(" ", "   ") != []
 
 
 def test_a_syntax_error_is_placed(project):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from imbal_audit.syntax.lower import lower
 from imbal_audit.syntax.nodes import Program
+from imbal_audit.syntax.parsing.indentation import indented_by_spaces
 from imbal_audit.syntax.parsing.limits import excess
 from imbal_audit.syntax.sources.lexing import statement_end
 
@@ -34,7 +35,7 @@ def lower_with(parse: Callable[[str], Any], cells: Sequence[str]) -> Lowered:
         refusal = excess(code)
         if not refusal:
             try:
-                statements += parse(code).body
+                statements += parse(indented_by_spaces(code)).body
             except BaseException as error:  # a panic of the native parser is no Exception
                 refusal = _syntax_error(error, code) if hasattr(error, "raw_line") else (str(error), 0)
         if refusal:
