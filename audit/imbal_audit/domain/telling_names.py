@@ -1,4 +1,4 @@
-"""What the name of a data set or a script tells about it."""
+"""What the name of a data set, a script or a switch tells about it."""
 
 import re
 from functools import lru_cache
@@ -18,11 +18,16 @@ _RARE = re.compile(
 _LESSON_FOLDER = re.compile(r"(^|/)(benchmarks?|(mk)?docs?|gallery|samples)/", re.IGNORECASE)
 _LESSON_WORD = re.compile(
     r"(^|[/_ -])((example|tutorial|demo|exercise|homework|lecture|lesson|chapter|quickstart|walkthrough)s?"
-    r"|how.?to|getting.?started|(ch|section).?\d)(?![a-z])",
+    r"|assignments?|workshops?|office.?hours|how.?to|getting.?started|(ch|section).?\d)(?![a-z])",
     re.IGNORECASE,
 )
+_TRIAL_RUN = re.compile(r"(is_)?(debug(ging|_mode)?|smoke(_test)?|fast_dev_run|dry_run)", re.IGNORECASE)
 _ARCHIVE = re.compile(r"https?://.*\.(zip|tar|t?gz|bz2)$")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])")
+
+
+def names_a_trial_run(switch: str) -> bool:
+    return bool(_TRIAL_RUN.fullmatch(switch))
 
 
 def names_a_rare_class(name: str) -> bool:

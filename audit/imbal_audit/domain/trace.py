@@ -53,6 +53,10 @@ class Probe:
     """The subject of a test of what an object can do, or of whether a call has failed."""
 
 
+class Debugging:
+    """The subject of a test of a switch for quick trial runs."""
+
+
 class Condition(NamedTuple):
     """A test that held or failed on the way to a place: `subject == constant`, or plain truth if that is `bool`."""
 
@@ -85,6 +89,10 @@ class Place(NamedTuple):
     @property
     def is_a_fallback(self) -> bool:
         return any(isinstance(test.subject, Probe) for test in _unlinked(self.conditions))
+
+    @property
+    def is_for_debugging(self) -> bool:
+        return any(test.subject is Debugging for test in _unlinked(self.conditions))
 
     @property
     def is_in_a_script(self) -> bool:

@@ -6,7 +6,8 @@ from functools import partial
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Class, Estimator, Function, Instance
-from imbal_audit.domain.trace import Condition, Conditions
+from imbal_audit.domain.telling_names import names_a_trial_run
+from imbal_audit.domain.trace import Condition, Conditions, Debugging
 from imbal_audit.domain.values import Const, Value, constant
 from imbal_audit.interpret.machine import Exit, Machine
 from imbal_audit.interpret.paths import has_hole
@@ -76,6 +77,11 @@ def _stops_looking(last: nodes.Statement) -> bool:
     return type(last) is nodes.Return or (type(last) is nodes.Jump and last.kind == "break")
 
 
+def _is_off_by_default(switch: Value, name: str) -> bool:
+    """A switch for trial runs that is left on is part of the program."""
+    return not constant(switch) and names_a_trial_run(name)
+
+
 def if_(machine: Machine, node: nodes.If) -> Exit:
     arms: list[Callable[[], Exit]] = []
     conditions, otherwise = machine.conditions, node.otherwise
@@ -103,7 +109,10 @@ def if_(machine: Machine, node: nodes.If) -> Exit:
         if known is None:
             if body and _stops_looking(body[-1]):
                 machine.take_first(test, written)
-            arms.append(partial(_arm, machine, (condition(test, True), conditions), test, written, body))
+            inner: Conditions = condition(test, True), conditions
+            if isinstance(written, nodes.Name | nodes.Attribute) and _is_off_by_default(test, written.name):
+                inner = Condition(Debugging, bool, True), inner
+            arms.append(partial(_arm, machine, inner, test, written, body))
             conditions = condition(test, False), conditions
     if not arms:
         return machine.execute(otherwise)

@@ -32,7 +32,7 @@ def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
     """The rows that reach `use` are resampled on purpose, or no number is the worse for it."""
     rows, is_by_hand = resampling.input, resampling.column is not None
     is_the_projects_own = is_by_hand or resampling.name == "fit_resample"
-    if not is_by_class(resampling, trace):
+    if not is_by_class(resampling, trace) or (is_by_hand and resampling.place.is_for_debugging):
         return True
     if is_the_projects_own and is_in_an_algorithm(resampling.place, trace) and is_in_an_algorithm(use, trace):
         return True

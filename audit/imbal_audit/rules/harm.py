@@ -59,6 +59,11 @@ def purpose(rows: Rows | None, place: Place, trace: Trace) -> Purpose:
     return "study" if place.is_in_a_script or names_of(rows) else "library"
 
 
+def shows_a_method(rows: Rows | None, run: Run, trace: Trace) -> bool:
+    """A lesson on public data, whose numbers nobody relies on even if it makes a class rare."""
+    return only_teaches(rows, run, trace) and _is_public(rows, run)
+
+
 def only_tests_code(rows: Rows | None, run: Run, trace: Trace) -> bool:
     """A test on such data checks that code runs, or agrees with other code, whatever the number means."""
     return run.path in trace.test_suites and _is_public(rows, run)

@@ -7,7 +7,7 @@ from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
 from imbal_audit.rules.derivations import exposures
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import is_in_an_algorithm, note_unless, only_teaches
+from imbal_audit.rules.harm import is_in_an_algorithm, note_unless, only_teaches, purpose
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -22,7 +22,9 @@ def check(trace: Trace) -> Iterator[Fault]:
         fault = with_change(fault, training.written, "make_pipeline({0}, model)  # and split {1} as it is")
         sees_labels = supervised is not None or training.model.task is not None
         is_no_result = only_teaches(rows, place.run, trace) or is_in_an_algorithm(place, trace)
-        yield note_unless(sees_labels and not is_no_result, fault)
+        # A library that keeps its test rows apart uses these folds only to tune.
+        only_tunes = purpose(rows, place, trace) == "library" and any(part.is_training for part in training.rows.parts)
+        yield note_unless(sees_labels and not (is_no_result or only_tunes), fault)
 
 
 RULE = Rule(

@@ -70,7 +70,7 @@ def _only_training_scores(run: Run, trace: Trace) -> Iterator[Fault]:
             is_a_claim = (
                 prediction.model.task != "regression"
                 and measure.family != "regression"
-                and not (measure.is_progress or "batch" in prediction.rows.traits)
+                and not (measure.is_progress or "batch" in prediction.rows.traits or training.place is prediction.place)
             )
             yield note_unless(
                 is_a_claim and purpose(prediction.rows, measure.place, trace) == "study",

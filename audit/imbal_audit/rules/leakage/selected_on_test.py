@@ -7,7 +7,7 @@ from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.examples import SPLIT, example
-from imbal_audit.rules.harm import is_a_result, note_unless
+from imbal_audit.rules.harm import is_a_result, note_unless, shows_a_method
 from imbal_audit.rules.overlap import are_the_same
 from imbal_audit.rules.rule import Rule
 
@@ -50,6 +50,8 @@ def check(trace: Trace) -> Iterator[Fault]:
             advice = "Choose on a validation part of the training rows, and score the test rows once, at the end."
             fault = Fault(RULE.code, choice.place.span, message, "chosen here", steps, advice)
             is_slight = choice.of == "epoch" and all(each.family == "regression" for each in finals or [choice.measure])
+            is_slight |= not finals and choice.measure.family == "silent"  # the lowest loss is logged
+            is_slight |= shows_a_method(rows, choice.place.run, trace)
             may_be_scored_elsewhere = _has_spare_part(rows) or choice.place.run.own(LimitReached)
             yield note_unless(
                 is_a_result(rows, choice.place, trace) and not (is_slight or may_be_scored_elsewhere), fault

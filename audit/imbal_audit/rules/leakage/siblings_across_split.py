@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from imbal_audit.domain.events import PartTaken
+from imbal_audit.domain.events import Measure, PartTaken
 from imbal_audit.domain.rows import HEAD, TAIL, Siblings, Split
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Cause, Fault, Step
@@ -35,7 +35,8 @@ def _made_from_one_source(trace: Trace) -> Iterator[Fault]:
             fault = Fault(
                 RULE.code, taken.place.span, message, "split here", (Cause(new[0].place.span, "made here"),), _ADVICE
             )
-            yield note_unless(spoils_a_result(taken.rows, taken.place, trace), fault)
+            only_logs_a_loss = {each.family for each in taken.place.run.all(Measure) if each.rows} == {"silent"}
+            yield note_unless(spoils_a_result(taken.rows, taken.place, trace) and not only_logs_a_loss, fault)
 
 
 def _groups_ignored(trace: Trace) -> Iterator[Fault]:

@@ -23,6 +23,10 @@ def check(trace: Trace) -> Iterator[Fault]:
 
 
 def _is_a_progress_log(measure: Measure) -> bool:
+    """On the training rows, or logged by the framework before the rare class is measured on all rows."""
+    finals = (each for each in measure.place.run.own(Measure) if each.metric and each.truth and not each.is_progress)
+    if measure.truth is None and any(each.family in ("rare", "roc") for each in finals):
+        return True
     trainings = measure.prediction.trainings if measure.prediction else ()
     return any(measure.rows and each.rows.same_as(measure.rows) for each in trainings)
 

@@ -47,6 +47,8 @@ def _excuse(resampling: Resampling) -> str | None:
     real = [part for part in resampling.input.parts if part.is_training or part.is_held_out]
     if real and real[-1].is_training:
         return "on training rows only"
+    if resampling.place.is_for_debugging:
+        return "only for a trial run"
     if "escaped" in resampling.uses:
         return None
     if "fitted" in resampling.uses:
