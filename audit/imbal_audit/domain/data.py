@@ -26,6 +26,7 @@ Trait: TypeAlias = Literal[
     "window",  # one of many overlapping slices
     "gaps",  # tells where values are missing
     "transposed",
+    "inverted",  # a score of which less is better, such as an error rate
     "rescaled",  # scores that rounding no longer turns into labels
 ]
 CONTAGIOUS: frozenset[Trait] = frozenset(["varying", "swept"])  # true of a result if true of any input
@@ -238,6 +239,11 @@ class Data(Mutable):
         return bool(
             "table" in self.traits or rows.parts or rows.marks or self.role != "rows" or "balanced" in rows.traits
         )
+
+    @property
+    def ranks_columns(self) -> bool:
+        """Or may: it comes from a statistic, or from what a model learned."""
+        return bool(self.origin.statistic or (self.role == "number" and self.rows.marks and self.rows.trainings))
 
     @property
     def weight(self) -> tuple[bool, ...]:

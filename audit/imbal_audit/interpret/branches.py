@@ -55,7 +55,7 @@ def _gives_up(test: nodes.Expression, body: nodes.Program) -> bool:
 
 def _arm(machine: Machine, conditions: Conditions, test: Value, node: nodes.Expression, body: nodes.Program) -> Exit:
     machine.conditions = conditions
-    if isinstance(test, Data) and (test.role in ("labels", "hits") or test.origin.measures or test.origin.statistic):
+    if isinstance(test, Data) and (test.role in ("labels", "hits") or test.origin.measures or test.ranks_columns):
         machine.guard = test, machine.place(node)
     return machine.execute(body)
 

@@ -3,6 +3,7 @@
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import classifier
 from imbal_audit.semantics.arrays.reshaping import Bundle
+from imbal_audit.semantics.models.attributes import importances
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
 from imbal_audit.semantics.models.training import Boost, own_search
@@ -33,6 +34,7 @@ _MODEL = Type(
     [
         Entry("predict", Predict(), "data:features prediction_type:response"),
         Entry("grid_search randomized_search", own_search, "_ X:features y:labels cv"),
+        Entry("get_feature_importance", importances),
         Entry("eval_metrics", any_measure),
     ],
 )

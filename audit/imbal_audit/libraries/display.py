@@ -2,6 +2,7 @@
 
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import BALANCED_NAMES
+from imbal_audit.semantics.models.attributes import explainer, importances
 from imbal_audit.semantics.scoring.measures import any_measure
 from imbal_audit.semantics.stores import tracking
 from imbal_audit.semantics.stores.data_sets import DataSet
@@ -45,12 +46,18 @@ _TRACKER = Type(
     "array",
     [Entry("download_artifacts", tracking.download, "_ path:key dst_path:path")],
 )
+_EXPLAINER = Type("shap.TreeExplainer", "model", [Entry("__call__ shap_values", importances)], is_sealed=True)
 LIBRARIES = [
+    Library(
+        "shap",
+        [Entry("Explainer LinearExplainer TreeExplainer", explainer, returns=_EXPLAINER.name), Entry("*", plot)],
+        [_EXPLAINER],
+    ),
     Library("mlflow", _TRACKING, [_TRACKER]),
     Library("dtreeviz", [Entry("dtreeviz model", plot)]),
     Library("scikitplot yellowbrick", [Entry("*", any_measure)]),
     Library(
-        "matplotlib plotly pylab seaborn shap",
+        "matplotlib plotly pylab seaborn",
         [Entry("load_dataset", DataSet(balanced_names=BALANCED_NAMES)), Entry("*", plot)],
         [_AXES],
         aliases={"plt": "matplotlib", "sns": "seaborn"},

@@ -3,6 +3,7 @@
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import classifier
 from imbal_audit.semantics.arrays.reshaping import Bundle
+from imbal_audit.semantics.models.attributes import importances
 from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
@@ -41,4 +42,5 @@ _MODEL = Type(
         Entry("predict", Predict(), "X:features * raw_score:response"),
     ],
 )
-LIBRARIES = [Library("lightgbm", _CALLABLES, [_MODEL], aliases={"lgb": "lightgbm"}, offers="models")]
+_BOOSTER = Type("lightgbm.Booster", "model", [Entry("feature_importance", importances)])
+LIBRARIES = [Library("lightgbm", _CALLABLES, [_MODEL, _BOOSTER], aliases={"lgb": "lightgbm"}, offers="models")]

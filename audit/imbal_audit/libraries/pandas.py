@@ -8,7 +8,7 @@ from imbal_audit.semantics.scoring.metrics import cross_table
 from imbal_audit.semantics.stores.files import Read, Write
 from imbal_audit.semantics.stores.settings import as_records
 from imbal_audit.semantics.stores.tables import WriteTable, read_query, read_table
-from imbal_audit.semantics.unknown import summary, tally
+from imbal_audit.semantics.unknown import summary
 
 _SOURCE = "filepath_or_buffer|path|path_or_buf|io:path"
 _FRAME = Type(
@@ -61,7 +61,7 @@ _FRAME = Type(
         Entry("ge gt", Operator("GreaterThan"), "other"),
         Entry("le lt", Operator("LessThan"), "other"),
         Entry("unique", reductions.distinct),
-        Entry("value_counts", tally),
+        Entry("value_counts", statistics.frequencies),
         Entry("isna isnull", statistics.gaps),
         Entry("pivot_table", statistics.pivot, "values:columns"),
         Entry("to_excel to_hdf", Write(), "excel_writer|path_or_buf:path sheet_name|key:sheet"),

@@ -1,20 +1,45 @@
 """polars."""
 
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import frames, reductions, sampling
+from imbal_audit.semantics.arrays import comparisons, frames, reductions, sampling, statistics
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, keep, keep_last
 from imbal_audit.semantics.stores.files import Read, Write
 from imbal_audit.semantics.stores.tables import WriteTable, read_query
+from imbal_audit.semantics.tables import expressions, relations, windows
+from imbal_audit.semantics.tables.expressions import Express, OnItsTable, Operation
 from imbal_audit.semantics.unknown import summary
 
+_TABLE, _COLUMN = "polars.DataFrame", "polars.Expr"
+
+
+def _formula(names: str, operation: Operation) -> Entry:
+    return Entry(names, Express(operation, _TABLE), returns=_COLUMN)
+
+
+_EXPRESSION = Type(
+    _COLUMN,
+    "handle",
+    [
+        _formula("mean median", expressions.mean),
+        _formula("diff pct_change rolling_mean rolling_sum shift", windows.neighbour),
+        _formula("over", windows.over),
+        _formula("otherwise then", expressions.unchanged),
+        _formula("*", expressions.method),
+    ],
+)
 _FRAME = Type(
-    "polars.DataFrame",
+    _TABLE,
     "array",
     [
-        Entry("cast collect drop_nulls fill_nan fill_null lazy to_pandas to_series with_row_index", Keep("table")),
+        Entry("cast collect drop_nulls lazy to_pandas to_series with_row_index", Keep("table")),
         Entry("select", frames.some_columns),
         Entry("to_dummies", Keep("table", "encoded")),
-        Entry("with_columns", frames.assign),
+        Entry("with_columns", OnItsTable(frames.assign)),
+        Entry("filter", OnItsTable(frames.filter_), "predicates:key"),
+        Entry("agg", OnItsTable(relations.of_each_group)),
+        Entry("fill_nan fill_null", statistics.fill),
+        Entry("alias", expressions.renamed),
+        Entry("is_in", comparisons.is_in, "other"),
         Entry("get_column", frames.take_column),
         Entry("group_by", frames.group, "by:key"),
         Entry("partition_by", frames.each_group, "by:key"),
@@ -36,7 +61,8 @@ _FUNCTIONS = [
     Entry("from_numpy from_pandas", keep),
     Entry("Series", keep_last, "name values:value"),
     Entry("concat", Concatenate(), "_ * how:axis"),
-    Entry("col", frames.take_column),
+    _formula("col when", expressions.named_column),
+    _formula("mean median", expressions.mean),
     Entry("*", summary),
 ]
-LIBRARIES = [Library("polars", _FUNCTIONS, [_FRAME], aliases={"pl": "polars"}, offers="rows")]
+LIBRARIES = [Library("polars", _FUNCTIONS, [_FRAME, _EXPRESSION], aliases={"pl": "polars"}, offers="rows")]

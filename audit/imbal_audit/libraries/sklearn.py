@@ -132,6 +132,7 @@ _TRANSFORMERS = [
         fitting.Learn(SUPERVISED, ranks_columns=True),
         "X:features y:labels",
     ),
+    Entry("permutation_importance", fitting.Learn(SUPERVISED, ranks_columns=True), "_ X:features y:labels"),
 ]
 _SPLITS = [
     Entry("train_test_split", splits.HoldOut(), "* stratify shuffle random_state:seed"),
@@ -244,7 +245,7 @@ _DATA = [
     Entry("_safe_indexing", frames.take, "X:data indices:key * axis"),
     Entry("joblib.dump", Write(), "value:data filename:path"),
     Entry("joblib.load", Read(), "filename:path"),
-    Entry("export_graphviz permutation_importance plot_tree", summary),
+    Entry("export_graphviz plot_tree", summary),
 ]
 _ESTIMATOR = Type(
     "sklearn.pipeline.Pipeline",
@@ -268,6 +269,7 @@ _ESTIMATOR = Type(
         Entry("best_estimator_ estimator_", attributes.winner),
         Entry("best_score_ cv_results_", attributes.search_scores),
         Entry("oob_score_", attributes.out_of_bag_score),
+        Entry("coef_ feature_importances_", attributes.importances),
         Entry("steps", attributes.steps),
         Entry("named_steps", attributes.named_steps),
     ],

@@ -1,9 +1,11 @@
 """XGBoost."""
 
+from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.pyspark import CLASSIFIER
 from imbal_audit.libraries.sklearn import classifier
 from imbal_audit.semantics.arrays.reshaping import Bundle
+from imbal_audit.semantics.models.attributes import importances
 from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
@@ -45,7 +47,8 @@ _TYPES = [
                 "fit",
                 FitModel(),
                 "X:features y:labels * eval_set:validation eval_metric:metrics early_stopping_rounds:monitor callbacks",
-            )
+            ),
+            Entry("get_booster", same),
         ],
     ),
     Type(
@@ -53,6 +56,7 @@ _TYPES = [
         "model",
         [
             Entry("predict", Predict(), "data:features * output_margin:response"),
+            Entry("get_fscore get_score", importances),
             Entry("save_model", Write(), "fname|filename:path"),
         ],
     ),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from imbal_audit.domain.events import Measure, PartTaken
+from imbal_audit.domain.events import Measure, PartTaken, Prediction
 from imbal_audit.domain.rows import LABELS, Part, Rows, Statistic, Training
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.rules.evaluations import label_columns
@@ -41,8 +41,18 @@ def exposures(trace: Trace, lessons: Callable[[Rows], Sequence[Lesson]]) -> Iter
                 if lesson.rows.part_holding(rows)
                 else seen_part(lesson.rows, rows)
             )
+            if not which and _shows_the_answers(lesson, measure, rows):
+                which = "the held-out rows themselves"
             if which and not lesson.place.excludes(measure.place):
                 yield lesson, Exposure(rows, measure.place, which, "scored here")
+
+
+def _shows_the_answers(lesson: Training | Statistic, measure: Measure, rows: Rows) -> bool:
+    """It comes from the scored rows alone. A transformer that only prepares those has a rule of its own."""
+    if not (lesson.rows.same_as(rows) and any(part.is_held_out for part in rows.parts[-1:]) and measure.prediction):
+        return False
+    trainings = measure.prediction.trainings
+    return isinstance(lesson, Statistic) or any(lesson in each.rows.trainings for each in trainings)
 
 
 def _divisions(rows: Rows) -> set[Part]:
@@ -52,6 +62,8 @@ def _divisions(rows: Rows) -> set[Part]:
 def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Exposure]]:
     """Those that a model gets among its features."""
     learned_from = {each for training in trace.all(Training) for each in training.rows.causes(Statistic)}
+    if of_labels:
+        learned_from.update(each for made in trace.all(Prediction) for each in made.rows.causes(Statistic))
     labels = {LABELS, *label_columns(trace)}
 
     def lessons(rows: Rows) -> list[Statistic]:

@@ -46,8 +46,6 @@ class Interpreter(Machine):
                 return self.apply(meaning, Call(self.place(node)), name, owner)
             if name in self.catalog.telling_methods:
                 return Method(owner, name)
-            if name in ("feature_importances_", "coef_"):
-                return learned_by(owner, is_ranking=True)
             return owner.settings.get(name) or (learned_by(owner) if name.endswith(("_", "support")) else Data())
         if isinstance(owner, Handle):
             meaning = self.catalog.member(owner.type, "handle", name, "attributes")

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from imbal_audit.domain.events import Measure, Prediction
-from imbal_audit.domain.rows import Rows, Training
+from imbal_audit.domain.rows import HELD_OUT, Rows, Training
 from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Cause, Fault
 from imbal_audit.rules.examples import FIT, SPLIT, example
@@ -30,11 +30,12 @@ def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
 
 def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
     faults: dict[Training, Fault] = {}
+    tested = {each for _, made in _scores(run) if not _own_training(made) for each in made.trainings}
     for measure, prediction in _scores(run):
-        training, seen = (
-            prediction.trainings[0],
-            [seen_part(each.rows, prediction.rows) for each in prediction.trainings],
-        )
+        training = prediction.trainings[0]
+        seen = [seen_part(each.rows, prediction.rows) for each in prediction.trainings]
+        if training not in tested and all(_searches_the_test(each, prediction.rows) for each in prediction.trainings):
+            seen = ["these very rows"]
         is_resampled = set(training.rows.resamplings) - set(prediction.rows.resamplings)  # which has a rule of its own
         if all(seen) and not (is_resampled or training.place.excludes(measure.place) or training in faults):
             message = f"These rows are scored as held out, but the model was fitted on {seen[0]}"
@@ -48,6 +49,12 @@ def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
             )
             faults[training] = note_unless(spoils_a_result(prediction.rows, measure.place, trace), fault)
     return [*faults.values()]
+
+
+def _searches_the_test(training: Training, scored: Rows) -> bool:
+    """A search has scores of its own folds, which do not make up for it."""
+    is_held_out = any(part.side == HELD_OUT for part in scored.parts[-1:])
+    return is_held_out and training.rows.same_as(scored) and training.model.part_that("searches") is not None
 
 
 def _only_training_scores(run: Run, trace: Trace) -> Iterator[Fault]:

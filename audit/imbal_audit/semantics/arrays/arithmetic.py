@@ -27,7 +27,7 @@ def binary(machine: Machine, operator: str, left: Value, right: Value, node: Spa
     if operator == "Multiply" and isinstance(left, Seq):
         return Seq(map(_repeated, left.items))
     if isinstance(left, Const | Seq) and isinstance(right, Data):
-        left, right = right, left
+        left, right = right.having("inverted") if operator == "Subtract" and right.origin.measures else right, left
     if not isinstance(left, Data):
         return number()
     if isinstance(right, Const):

@@ -9,7 +9,7 @@ from imbal_audit.domain.rows import Coded, Derived, Learned
 from imbal_audit.domain.values import Const, Value, constant, is_text, leaves
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
-from imbal_audit.semantics.arrays.statistics import applied, of_column
+from imbal_audit.semantics.arrays.statistics import applied, of_column, ranked
 
 
 def column_names(key: Value | None) -> frozenset[Hashable]:
@@ -33,10 +33,13 @@ def columns(table: Data, key: Value) -> Data:
         return table.but(
             table.rows.only_columns(names), None, table.traits | {"table"}, table.layout._replace(kept=names)
         )
-    chooser = as_data(key)
-    # Columns chosen by a fitted selector carry what it learned.
-    chosen = table.marked(chooser.rows.marks if chooser.role == "number" else ()).with_some_columns()
-    return applied(chosen, [chooser], chooses_columns=True)
+    return chosen_by_ranking(table.with_some_columns(), key)
+
+
+def chosen_by_ranking(table: Data, names: Value) -> Data:
+    """Columns that are kept or dropped on the word of a model or a statistic carry what that learned."""
+    marks = (mark for each in data_in(names) if each.role == "number" for mark in each.rows.marks)
+    return applied(table.marked(marks), [names], chooses_columns=True)
 
 
 def set_column(machine: Machine, table: Data, key: Value, value: Value) -> None:
@@ -72,6 +75,7 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
         table = table.having("listed")
     if data.role == "number" or data.is_predicted:
         table = table.chosen_by(data.origin.choices) if table.role == "number" and not names else table
+        table = ranked(table, data) if table.role == "number" else table
         return table.but(origin=table.origin._replace(measures=newest(table.origin.measures + data.origin.measures)))
     if table.role == "number" and data.role == "rows":
         # An empty frame or array takes the rows that it is filled from.

@@ -14,6 +14,7 @@ from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.operators import ORDER
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
+from imbal_audit.semantics.arrays.statistics import applied, of_one_class
 from imbal_audit.syntax.nodes import Compare, Constant, Spanned
 
 
@@ -63,6 +64,7 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
         return one.but(role="mask").of_stratum(one.layout.column or None if constant(right) in (0, 0.5, 1) else None)
     if one.is_predicted:
         is_aligned = other.is_known or "varying" not in other.traits or "varying" in one.traits
+        one = one.having("inverted") if operator == "NotEqual" else one
         return one.but(role="hits" if other.role in ("rows", "mask") and is_aligned else "labels")
     # Telling one class from the rest makes a rare class out of balanced data.
     return one.but(
@@ -83,6 +85,7 @@ def is_in(machine: Machine, call: Call) -> Value:
     mask, other = compared("Equal", call.subject, number(), call.place), call.data("other")
     if other.stratum.thinned:  # a sample of one class's ids
         return mask.but(stratum=other.stratum)
+    mask = applied(mask, [of_one_class(number(), other, call)])
     return mask.marked(other.rows.resamplings).of_stratum(None) if other.is_known and other.role == "rows" else mask
 
 

@@ -49,7 +49,7 @@ def deferred(operation: Callable[..., Value], *operands: Value) -> Formula:
 
 def type_shown_by(call: Call) -> str:
     """A table of no known type is of the library that made its method's argument."""
-    for argument in call.arguments:
+    for argument in leaves(*call.values):
         if isinstance(argument, Formula):
             return argument.table_type
     return first.layout.type if call.arguments and type(first := call.arguments[0]) is Data else ""

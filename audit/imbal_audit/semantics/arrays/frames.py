@@ -14,6 +14,7 @@ from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays import selection
 from imbal_audit.semantics.arrays.columns import (
     as_special,
+    chosen_by_ranking,
     column,
     column_names,
     note_filled,
@@ -90,8 +91,9 @@ def assign(machine: Machine, call: Call) -> Value:
     for name, value in call.keywords.items():
         note_one_value(machine, frame, Const(name), value)
         frame = with_column(frame, Const(name), value)
-    for value in call.arguments:
-        frame = with_column(frame, number(), value)
+    for value in data_in(*call.arguments):  # each bears its name
+        name = value.layout.column
+        frame = with_column(frame, Const(name) if name else number(), value.named(value.layout.made_from.get(name, "")))
     return frame
 
 
@@ -114,7 +116,7 @@ def drop(machine: Machine, call: Call) -> Value:
         return maybe_in_place(machine, call, selection.remove(machine, data, rows, call.place))
     if len(names := column_names(gone)) == 1:
         machine.record(LabelColumn(str(*names), is_certain=False))
-    return maybe_in_place(machine, call, applied(_without(data, names), [gone], chooses_columns=True))
+    return maybe_in_place(machine, call, chosen_by_ranking(_without(data, names), gone))
 
 
 def _without(data: Data, names: frozenset[Hashable]) -> Data:
@@ -137,8 +139,9 @@ def some_columns(machine: Machine, call: Call) -> Value:
 
 def take(machine: Machine, call: Call) -> Value:
     data, key = features_in(call.subject), call.get("key")
-    is_rows = key and as_data(key).is_known and not is_across(call)
-    return selection.select(machine, data, key, call.place) if key and is_rows else data.with_some_columns()
+    if key and as_data(key).is_known and not is_across(call):
+        return selection.select(machine, data, key, call.place)
+    return chosen_by_ranking(data.with_some_columns(), key or Seq())
 
 
 def filter_(machine: Machine, call: Call) -> Value:
@@ -216,7 +219,8 @@ class Apply(NamedTuple):
             result = machine.call(function, Call(call.place, [one_group(machine, call)], call.keywords))
             return stack(machine, [result], call.place) if isinstance(result, Data) and result.rows.parts else number()
         if not isinstance(function, Function | Method):
-            return applied(data.but(), [function])
+            keys = [each for each in function.entries if isinstance(each, Data)] if isinstance(function, Dict) else []
+            return applied(data.but(), [function, *keys])
         by_column = self.takes_columns and "table" in data.traits and not data.layout.column and not is_across(call)
         given = data.lacking("varying") if by_column else data.having("varying")
         made = as_data(machine.call(function, Call(call.place, [given], call.keywords)))

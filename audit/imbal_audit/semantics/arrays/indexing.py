@@ -13,7 +13,7 @@ from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.columns import column, column_names, columns, set_column
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
-from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column
+from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column, ranked
 from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner
 from imbal_audit.semantics.scoring.measures import by_hand
 
@@ -61,7 +61,7 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
     if constant(key) == 0 and curve == "reached at":
         machine.take_first(owner, place.span)
     if isinstance(key, Const) and key.value in owner.layout.special:
-        return _looked_up(machine, owner.layout.special[key.value], owner.origin.choices)
+        return _looked_up(machine, ranked(owner.layout.special[key.value], owner), owner.origin.choices)
     if constant(key) == 0:
         take_winner(machine, owner, place)
     chooser, origin = as_data(key), (of_column(owner, constant(key)) if is_text(key) else owner).origin

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, Quantity, as_data, data_in, number, varying
 from imbal_audit.domain.join import join
-from imbal_audit.domain.values import Const, Dict, Seq, Value
+from imbal_audit.domain.values import Const, Dict, Seq, Value, mapped
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.columns import column_names
 from imbal_audit.semantics.arrays.frames import maybe_in_place
-from imbal_audit.semantics.arrays.statistics import as_statistic
+from imbal_audit.semantics.arrays.statistics import as_statistic, ranked
 from imbal_audit.semantics.scoring.choices import best_so_far, choose, chosen, take_winner
 from imbal_audit.semantics.scoring.measures import by_hand, note_sum
 from imbal_audit.semantics.unknown import summary
@@ -60,7 +60,7 @@ def count_up(machine: Machine, call: Call) -> Value:
 def total(machine: Machine, call: Call) -> Value:
     data = call.data()
     if data.role == "hits":
-        return by_hand(machine, call.place, "accuracy", data)
+        return by_hand(machine, call.place, "accuracy", data).having(*data.traits & {"inverted"})
     if data.is_predicted and _has_axis(call):
         return data.but(role="scores")  # the mean of several models
     if data.role == "rows" and data.is_known and call.option("axis") in (1, -1):
@@ -93,7 +93,7 @@ def ranking(machine: Machine, call: Call) -> Value:
     if data.is_predicted:
         return data.but(role="scores")
     order = number().chosen_by(data.origin.choices + choose(machine, call.place, data))
-    return order.having("random") if data.role == "rows" else order
+    return order.having("random") if data.role == "rows" else ranked(order, data)
 
 
 def _criterion(machine: Machine, candidates: Value, call: Call) -> Value:
@@ -120,7 +120,7 @@ class Best(NamedTuple):
         winner = join(machine.items(candidates)) if is_list else data
         criterion = _criterion(machine, candidates, call)
         choices = choose(machine, call.place, criterion)
-        if not self.is_highest:  # the worst, unless lower is better
+        if not (self.is_highest or "inverted" in data.traits):  # the worst, unless lower is better
             choices = tuple(each for each in choices if each.of == "threshold" or each.measure.family in _LOSSES)
         if are_listed:
             choices = best_so_far(machine, call)
@@ -141,9 +141,12 @@ class Best(NamedTuple):
 
 def sort(machine: Machine, call: Call) -> Value:
     source = call.subject
-    choices = choose(machine, call.place, _criterion(machine, source, call))
+    choices = choose(machine, call.place, criterion := _criterion(machine, source, call))
     if not isinstance(source, Data):
-        return chosen(Seq(machine.items(source)), choices)
+        items, by = Seq(machine.items(source)), as_data(criterion)
+        if by.ranks_columns:
+            return chosen(mapped(items, lambda leaf: ranked(leaf, by) if isinstance(leaf, Data) else leaf), choices)
+        return chosen(items, choices)
     quantity = Quantity() if source.quantity.curve in ("recall", "reached at") else None
     return maybe_in_place(
         machine, call, chosen(source.but(source.rows.lacking("shuffled"), quantity=quantity), choices)
@@ -152,6 +155,6 @@ def sort(machine: Machine, call: Call) -> Value:
 
 def top(machine: Machine, call: Call) -> Value:
     """The rows that rank highest."""
-    for ranked in [each for each in call.data().layout.special.values() if each.is_predicted][:1]:
-        by_hand(machine, call.place, "rare", ranked)
+    for scores in [each for each in call.data().layout.special.values() if each.is_predicted][:1]:
+        by_hand(machine, call.place, "rare", scores)
     return sort(machine, call)

@@ -1,11 +1,11 @@
 """Calls that keep an array's rows, or join several arrays."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple
 
 from imbal_audit.domain.data import Data, Quantity, Trait, as_data, data_in, join_data, number, varying
 from imbal_audit.domain.objects import MODEL, Function, Instance
-from imbal_audit.domain.rows import Named, Rows, RowTrait, new_sources
+from imbal_audit.domain.rows import Learned, Named, Rows, RowTrait, new_sources
 from imbal_audit.domain.values import Const, Seq, Value, mapped
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -42,6 +42,16 @@ def some_unknown_rows(data: Data, key: Hashable) -> Data:
     return data.but(data.rows._replace(sources=frozenset([Named(min(names), identity) if names else identity])))
 
 
+def _with_predictions(features: Data, columns: Iterable[Data]) -> Data:
+    """A model's predictions for the rows that it learned from carry their labels."""
+    return features.marked(
+        Learned(training)
+        for prediction in (each.origin.prediction for each in columns if each.is_predicted)
+        for training in (prediction.trainings if prediction else ())
+        if training.model.task and features.rows.lies_in(training.rows)
+    )
+
+
 def features_in(value: Value | None) -> Data:
     """The rows of whatever a model or a split is given."""
     if isinstance(value, Seq) and value.is_tuple and value.items:
@@ -49,6 +59,9 @@ def features_in(value: Value | None) -> Data:
     if isinstance(value, Instance):
         value = _rows_of(value)
     features = as_data(value)
+    if features.layout.special and features.role == "rows" and (features.layout.dropped or features.layout.kept):
+        held = (each for name, each in features.layout.special.items() if features.layout.holds(str(name)))
+        features = _with_predictions(features, held)  # in a table that is cut down to features
     # What we took for a number is a table that was filled out of our sight.
     return Data(features.rows._replace(sources=new_sources())) if features.role == "number" else features
 
@@ -160,7 +173,9 @@ class Concatenate(NamedTuple):
         # Vectors are laid end to end, and classes are never columns.
         is_flat = self.direction == "flat or across" and any(each.is_stratum for each in members)
         if is_across(call) or (self.direction != "by axis" and not is_flat):
-            return side_by_side(members)
+            table = side_by_side(members)
+            are_features = self.direction != "by axis" and table.role == "rows" and bool(members[0].layout.dropped)
+            return _with_predictions(table, members) if are_features else table
         return stack(machine, members, call.place)
 
 

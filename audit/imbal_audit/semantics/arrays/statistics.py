@@ -12,7 +12,7 @@ from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, whole_of
-from imbal_audit.semantics.unknown import summary, unknown_call
+from imbal_audit.semantics.unknown import summary, tally, unknown_call
 
 
 def _columns_of(*inputs: Data) -> frozenset[Hashable]:
@@ -56,6 +56,13 @@ def applied(data: Data, inputs: Iterable[Value], chooses_columns: bool = False) 
     return data.marked(map(Derived, used)) if used else data
 
 
+def ranked(names: Data, ranking: Data) -> Data:
+    """Names or positions of columns, in the order of what a model or a statistic says of each."""
+    if not (ranking.role == names.role == "number" and ranking.ranks_columns):
+        return names
+    return _carrying(names.marked(ranking.rows.marks), ranking.origin.statistic or names.origin.statistic)
+
+
 class Summarise(NamedTuple):
     relates_columns: bool = False
 
@@ -71,6 +78,19 @@ def significance(machine: Machine, call: Call) -> Value:
     columns = _columns_of(*samples) | {LABELS for each in samples if each.stratum.column == ""}
     test = Statistic(call.place, call.name, whole_of(leader_of(samples)), columns, relates_columns=True)
     return _carrying(summary(machine, call), test)
+
+
+def of_one_class(result: Data, data: Data, call: Call) -> Data:
+    """Which values a class has, or how often, is a statistic of the label."""
+    is_of_a_feature = (
+        data.role == "rows" and data.stratum.column and data.layout.column not in ("", data.stratum.column)
+    )
+    statistic = Statistic(call.place, call.name, whole_of(data), _columns_of(data))
+    return _carrying(result, statistic) if is_of_a_feature and data.is_known else result
+
+
+def frequencies(machine: Machine, call: Call) -> Value:
+    return of_one_class(as_data(tally(machine, call)), call.data(), call)
 
 
 def table_of(machine: Machine, call: Call, rows: Rows, columns: frozenset[Hashable]) -> Data:
@@ -111,6 +131,8 @@ def fill(machine: Machine, call: Call) -> Value:
     """Puts its arguments into the rows."""
     if isinstance(data := call.subject, Data) and data.role == "rows":
         result = applied(data.having("table") if call.name == "fillna" else data.but(), call.values[1:])
+        columns = (each.rows for each in data_in(*call.values[1:]) if each.role == "rows")
+        result = result.marked(Derived(each) for rows in columns for each in rows.causes(Statistic))
         if call.option("inplace"):
             machine.update(data, result)
         return result

@@ -9,10 +9,12 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry, list_item
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.models import parts
+from imbal_audit.semantics.models.fitting import learned_by
 from imbal_audit.semantics.models.making import Make
-from imbal_audit.semantics.models.parts import described, inner_models, model_of, steps_of
+from imbal_audit.semantics.models.parts import as_models, described, inner_models, model_of, steps_of
 from imbal_audit.semantics.models.splits import cross_validate
 from imbal_audit.semantics.scoring import measures
+from imbal_audit.semantics.unknown import plot
 
 
 def bound_method(machine: Machine, call: Call) -> Value:
@@ -36,6 +38,16 @@ def out_of_bag_score(machine: Machine, call: Call) -> Value:
             machine, call.place, ["accuracy" if model.task == "classification" else "silent"], call.name, held_out
         )
     return number()
+
+
+def importances(machine: Machine, call: Call) -> Value:
+    plot(machine, call)  # any rows that it explains
+    return learned_by(model_of(call), is_ranking=True)
+
+
+def explainer(machine: Machine, call: Call) -> Value:
+    """It stands for the model that it explains."""
+    return join(each.but(type=call.type) for each in as_models(call.first, call.place) or as_models(Data(), call.place))
 
 
 def sampled_positions(machine: Machine, call: Call) -> Value:

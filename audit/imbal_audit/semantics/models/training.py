@@ -13,7 +13,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.models.fitting import fit_inside, note_label_in_features, stop_early, train
 from imbal_audit.semantics.models.parts import as_models, described, model_of
-from imbal_audit.semantics.models.predicting import default_scores, families_of, role_of_predictions, watch
+from imbal_audit.semantics.models.predicting import default_scores, families_of, features_of, role_of_predictions, watch
 from imbal_audit.semantics.models.splits import cross_validate, note_labels, note_unstratified
 from imbal_audit.semantics.scoring import measures
 from imbal_audit.semantics.scoring.choices import choose
@@ -23,7 +23,7 @@ class CrossValidate(NamedTuple):
     predicts: bool = False
 
     def __call__(self, machine: Machine, call: Call) -> Value:
-        rows, results = call.data("features").rows, []
+        rows, results = features_of(call).rows, []
         note_labels(machine, call.get("labels"))
         for estimator in as_models(call.get("model"), call.place) or as_models(Data(), call.place):
             model = described(estimator)

@@ -7,6 +7,7 @@ from imbal_audit.domain.data import Data, Quantity, as_data, data_in, join_data,
 from imbal_audit.domain.objects import External, Function, Partial
 from imbal_audit.domain.values import Const, Seq, Value, constant, is_text
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.catalog import Effect
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
@@ -55,6 +56,15 @@ class Express(NamedTuple):
         return formula(model, lambda table: self.operation(machine, _on(kept, table), table), *operands)
 
 
+class OnItsTable(NamedTuple):
+    """A table's method that takes formulas where others take columns."""
+
+    effect: Effect
+
+    def __call__(self, machine: Machine, call: Call) -> Value:
+        return self.effect(machine, _on(call, call.data().having("table")))
+
+
 def named_column(machine: Machine, call: Call, table: Data) -> Value:
     return column_of(table, call.first)
 
@@ -92,12 +102,12 @@ def unchanged(machine: Machine, call: Call, table: Data) -> Value:
 
 
 def total(machine: Machine, call: Call, table: Data) -> Value:
-    data = column_of(table, call.first)
+    data = column_of(table, call.subject)
     return by_hand(machine, call.place, "accuracy", data) if data.role == "hits" else data
 
 
 def mean(machine: Machine, call: Call, table: Data) -> Value:
-    data = column_of(table, call.first)
+    data = column_of(table, call.subject)
     return as_statistic(as_data(total(machine, call, table)), call.with_roles(data=data))
 
 

@@ -1,6 +1,6 @@
 """A table's own methods: those that make columns, keep rows, and count them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -143,9 +143,18 @@ def aggregate(machine: Machine, call: Call) -> Value:
         results.append(table.layout.special[sql.KEPT_BY])
     if results and any(key.role in ("rows", "mask") for key in keys):
         by_hand(machine, call.place, "rare", results[0])
+    return _row_for_each_group(values) if keys else number(*values)
+
+
+def _row_for_each_group(values: Sequence[Data]) -> Data:
     means = [each.origin.statistic for each in values if each.origin.statistic]
     statistic = replace(means[0], columns=frozenset().union(*(each.columns for each in means))) if means else None
-    return Data(traits=["table"], origin=Origin(statistic=statistic)) if keys else number(*values)
+    return Data(traits=["table"], origin=Origin(statistic=statistic))
+
+
+def of_each_group(machine: Machine, call: Call) -> Value:
+    """For a table that is itself grouped."""
+    return _row_for_each_group(data_in(*call.values[1:]))
 
 
 def cross_table(machine: Machine, call: Call) -> Value:

@@ -7,7 +7,7 @@ from imbal_audit.domain.values import Store, Value
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.siblings import with_siblings
-from imbal_audit.semantics.arrays.statistics import applied
+from imbal_audit.semantics.arrays.statistics import applied, of_column
 from imbal_audit.semantics.tables.expressions import column_of
 
 
@@ -24,7 +24,7 @@ def in_order(machine: Machine, call: Call) -> Value:
 
 
 def neighbour(machine: Machine, call: Call, table: Data) -> Value:
-    return column_of(table, call.first).having("running")
+    return column_of(table, call.subject).having("running")
 
 
 def position(machine: Machine, call: Call, table: Data) -> Value:
@@ -32,14 +32,20 @@ def position(machine: Machine, call: Call, table: Data) -> Value:
 
 
 def over(machine: Machine, call: Call, table: Data) -> Value:
-    data, window = as_data(call.receiver), call.first.fields if isinstance(call.first, Handle) else Store()
-    made = data.but(origin=data.origin._replace(statistic=None)).named("")
+    """Is given a window, or the column that makes the groups."""
+    data, window = (
+        as_data(call.receiver),
+        call.first.fields if isinstance(call.first, Handle) else {"group": call.first},
+    )
+    made = (
+        Data(table.rows) if data.role == "number" else data.but(origin=data.origin._replace(statistic=None)).named("")
+    )
     if "group" not in window:
         return made
-    if "order" not in window:
-        return applied(made, [data])
-    name = f"a window within each {column_of(table, window['group']).layout.column or 'group'}"
-    return with_siblings(made, call.place, name) if "running" in data.traits or data.origin.statistic else made
+    group = column_of(table, window["group"]).layout.column
+    if "running" in data.traits or ("order" in window and data.origin.statistic):
+        return with_siblings(made, call.place, f"a window within each {group or 'group'}")
+    return applied(made, [of_column(data, group)])
 
 
 def without_siblings(table: Data) -> Data:
