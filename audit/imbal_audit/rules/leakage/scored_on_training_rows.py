@@ -116,7 +116,7 @@ reaches an F1 near 1 on noise. A training score beside a held-out one is fine, a
 
 A score that looks held out has the same fault when the model was fitted on some of its rows: on all rows, on both
 parts joined again, on an overlapping slice, on a part of a second split with another seed, or on a slice of a stream
-that is shuffled anew each time it is read.
+that is shuffled anew each time it is read. A search that is fitted on the test rows has it too.
 """,
     wrong=(
         example("model = RandomForestClassifier(random_state=0).fit(X, y)", "print(f1_score(y, model.predict(X)))"),

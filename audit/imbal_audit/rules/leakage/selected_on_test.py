@@ -129,8 +129,8 @@ what was luckiest on the rows that they watch. The winner's score on those rows 
 positives it is large. Rows that nothing chose by give the honest number.
 
 Printing the scores of several models or epochs gets no finding. It is a note in an example, where other held-out
-rows may be scored out of the auditor's sight, and where a regression only stops early: every row counts towards its
-score, so the luck is small.
+rows may be scored out of the auditor's sight, where only the lowest loss is logged, and where a regression only stops
+early: every row counts towards its score, so the luck is small.
 """,
     wrong=(example(SPLIT, _TRY.format("test"), "print(best)"),),
     right=(

@@ -70,6 +70,8 @@ RULE = Rule(
 Augmented copies, overlapping windows, patches of one image and the running features of one customer are nearly the
 same row. Split at random, they let a model recognise the source and recall its label, so it scores well on noise.
 `cv=5`, `KFold` and `StratifiedKFold` accept `groups=` and ignore it.
+
+It is a note where the held-out rows get only a loss, and where a library hands on the `groups` that it is given.
 """,
     wrong=(example(_AUGMENT.replace("_{0}", ""), SPLIT, FIT, _SCORE),),
     right=(example(SPLIT, _AUGMENT.format("train"), FIT, _SCORE),),

@@ -54,7 +54,8 @@ These measures are ratios, and a mean of ratios is not the ratio of the totals. 
 positive at all and count as 0, so the result depends on the batch size: with 1% positives and batches of 32, a perfect
 model gets a mean F1 of 0.27. On the training batches, as a progress log, it is a note.
 
-Keras treats a plain function among its `metrics` in this way. Its metric classes do not.
+Keras treats a plain function among its `metrics` in this way. Its metric classes do not. That is a note too if a
+score over all rows follows.
 """,
     wrong=(
         example(
