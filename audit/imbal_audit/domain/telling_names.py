@@ -22,12 +22,17 @@ _LESSON_WORD = re.compile(
     re.IGNORECASE,
 )
 _TRIAL_RUN = re.compile(r"(is_)?(debug(ging|_mode)?|smoke(_test)?|fast_dev_run|dry_run)", re.IGNORECASE)
+_WEIGHTS = re.compile(r"weight|sampl|(^|_)(ip)?wg?t?(_|$)", re.IGNORECASE)
 _ARCHIVE = re.compile(r"https?://.*\.(zip|tar|t?gz|bz2)$")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])")
 
 
 def names_a_trial_run(switch: str) -> bool:
     return bool(_TRIAL_RUN.fullmatch(switch))
+
+
+def names_weights(column: str) -> bool:
+    return bool(_WEIGHTS.search(column))
 
 
 def names_a_rare_class(name: str) -> bool:

@@ -109,6 +109,7 @@ def if_(machine: Machine, node: nodes.If) -> Exit:
         if known is None:
             if body and _stops_looking(body[-1]):
                 machine.take_first(test, written)
+                machine.stopped_by = test
             inner: Conditions = condition(test, True), conditions
             if isinstance(written, nodes.Name | nodes.Attribute) and _is_off_by_default(test, written.name):
                 inner = Condition(Debugging, bool, True), inner

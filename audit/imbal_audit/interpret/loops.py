@@ -75,6 +75,15 @@ def _forget_first_values(machine: Machine, body: nodes.Program) -> None:
             machine.put(names, update.left.name, varying().but(quantity=Quantity(step=step)))
 
 
+def _note_where_it_stopped(machine: Machine, node: nodes.Loop) -> None:
+    """A score that ends a loop has chosen what the loop leaves behind. A count may be a cap on false alarms."""
+    test, names = machine.stopped_by, machine.frame.scope.names
+    metrics = [each.metric for each in test.origin.measures] if isinstance(test, Data) else []
+    if test and any(each and not (each.is_a_count or each.is_curve) for each in metrics):
+        for name in filter(names.__contains__, [getattr(node.target, "name", ""), *_assigned(node.body)]):
+            machine.put(names, name, machine.filtered(names[name], [test], node.source))
+
+
 def loop(machine: Machine, node: nodes.Loop) -> Exit:
     def turn(item: Value) -> Exit:
         if node.target:
@@ -84,13 +93,14 @@ def loop(machine: Machine, node: nodes.Loop) -> Exit:
     turns = _turns(machine, machine.evaluate(node.source)) if node.target else [Data()]
     if len(turns) == 1:
         _forget_first_values(machine, node.body)
-    if not node.target:
-        machine.evaluate(node.source)
+    outer, machine.stopped_by = machine.stopped_by, None if node.target else machine.evaluate(node.source)
     scope, resamplings = machine.frame.scope, len(machine.run.own(Resampling))
     before = dict(scope.names) if len(turns) == 1 and machine.repeats < _MOST_REPEATS else {}
     ending = _repeat(machine, turns, turn)
     if len(machine.run.own(Resampling)) > resamplings and ending is None and _carries_resampling(before, scope):
         _repeat(machine, turns, turn, weight=2)
+    _note_where_it_stopped(machine, node)
+    machine.stopped_by = outer
     leaves = ending if ending in ("return", "raise") else None
     return machine.fork([lambda: leaves, lambda: machine.execute(node.otherwise)]) if leaves or node.otherwise else None
 

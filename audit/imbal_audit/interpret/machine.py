@@ -52,6 +52,7 @@ class Machine(Journal, ABC):
         self.run, self.frame = Run(""), Frame("", Scope())
         self.conditions: Conditions = None
         self.guard: tuple[Data, Place] | None = None  # a test on predictions or scores that the code is under
+        self.stopped_by: Value | None = None  # the test that ends the innermost loop
         self.loops = 0  # that the code is inside
         self.repeats = 1  # how often the unrolled ones among them run it
         self.is_inside_estimator = False  # in a function that a library's estimator calls while it is fitted

@@ -1,6 +1,5 @@
 """Clients of object stores, and other ways to copy a file."""
 
-from imbal_audit.interpret import builtins
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.stores.buckets import Remote
 from imbal_audit.semantics.stores.files import Copy
@@ -63,5 +62,4 @@ LIBRARIES = [
     Library("google.cloud", [], [_GCS_CLIENT, _GCS_BUCKET, _BLOB], offers="steps"),
     Library("shutil", [Entry("copy copy2 copyfile copytree move", Copy(), "src:other dst:path")]),
     Library("urllib", [Entry("urlretrieve", Copy(), "url:other filename:path")]),
-    Library("sqlalchemy", [Entry("text", builtins.same)]),
 ]

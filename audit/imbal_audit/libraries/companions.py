@@ -2,7 +2,7 @@
 
 from imbal_audit.domain.models import Metric
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.libraries.sklearn import SUPERVISED
+from imbal_audit.libraries.sklearn import SUPERVISED, classifier
 from imbal_audit.semantics.models import fitting
 from imbal_audit.semantics.models.fitting import Learn
 from imbal_audit.semantics.models.making import Make
@@ -23,6 +23,13 @@ _ENCODERS = [
 _VARIANT = Type(
     "smote_variants.SMOTE", "model", [Entry("sample", fitting.fit_resample, "X:features y:labels")], is_sealed=True
 )
+_TABNET_MODEL = Type(
+    "pytorch_tabnet.tab_model.TabNetClassifier",
+    "model",
+    [Entry("fit", fitting.FitModel(), "X_train:features y_train:labels eval_set:validation _ eval_metric:metrics")],
+    is_sealed=True,
+)
+_TABNET = Entry("TabNetClassifier", classifier("stops early"), returns=_TABNET_MODEL.name)
 LIBRARIES = [
     Library("smote_variants", [Entry("*", Make("sampler"), returns=_VARIANT.name)], [_VARIANT], offers="training"),
     Library("optbinning", [Entry("BinningProcess OptimalBinning", _SUPERVISED)]),
@@ -33,6 +40,12 @@ LIBRARIES = [
             Entry("plot_decision_regions", plot),
         ],
     ),
+    Library(
+        "smogn ImbalancedLearningRegression",
+        [Entry("adasyn cnn enn gn random_under ro smote smoter tomeklinks", fitting.sampler_function)],
+        offers="training",
+    ),
+    Library("pytorch_tabnet", [_TABNET], [_TABNET_MODEL], offers="training"),
     Library("toad", [Entry("WOETransformer", _SUPERVISED)]),
     Library("mne pyriemann", [Entry("CSP SPoC Xdawn XdawnCovariances", _SUPERVISED)]),
     Library("skrebate", [Entry("MultiSURF ReliefF SURF", _SUPERVISED)]),

@@ -23,6 +23,7 @@ _ALONG_AN_AXIS = [
 _RANDOM = [
     Entry("choice", sampling.Sample(of_any_list=True), "a:data size replace p:weights"),
     Entry("integers randint", sampling.integers, "_ _ size"),
+    Entry("binomial", comparisons.toss, "_ p:weights"),
     Entry("permutation", sampling.shuffled),
     Entry("shuffle", sampling.shuffle_in_place),
 ]

@@ -7,7 +7,8 @@ from imbal_audit.semantics.arrays.reshaping import Keep, keep
 from imbal_audit.semantics.scoring.metrics import cross_table
 from imbal_audit.semantics.stores.files import Read, Write
 from imbal_audit.semantics.stores.settings import as_records
-from imbal_audit.semantics.stores.tables import WriteTable, read_query, read_table
+from imbal_audit.semantics.stores.tables import WriteTable, read_table
+from imbal_audit.semantics.tables.sources import fetch
 from imbal_audit.semantics.unknown import summary
 
 _SOURCE = "filepath_or_buffer|path|path_or_buf|io:path"
@@ -90,7 +91,7 @@ _FUNCTIONS = [
     ),
     Entry("read_excel read_hdf", Read("table"), f"{_SOURCE} sheet_name|key:sheet * skiprows|nrows:partial"),
     Entry("read_pickle", Read(), _SOURCE),
-    Entry("read_gbq read_sql read_sql_query", read_query, "sql|query|query_or_table:query"),
+    Entry("read_gbq read_sql read_sql_query", fetch, "sql|query|query_or_table:query"),
     Entry("read_sql_table", read_table, "table_name:table * schema:subset"),
     Entry("to_pickle", Write(), "obj:data filepath_or_buffer:path"),
     Entry("DataFrame from_dict from_records", frames.table, "data * columns", returns=_FRAME.name),

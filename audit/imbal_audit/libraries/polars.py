@@ -4,8 +4,8 @@ from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import comparisons, frames, reductions, sampling, statistics
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, keep, keep_last
 from imbal_audit.semantics.stores.files import Read, Write
-from imbal_audit.semantics.stores.tables import WriteTable, read_query
-from imbal_audit.semantics.tables import expressions, relations, windows
+from imbal_audit.semantics.stores.tables import WriteTable
+from imbal_audit.semantics.tables import expressions, relations, sources, windows
 from imbal_audit.semantics.tables.expressions import Express, OnItsTable, Operation
 from imbal_audit.semantics.unknown import summary
 
@@ -56,7 +56,7 @@ _FRAME = Type(
 )
 _FUNCTIONS = [
     Entry("read_csv read_ipc read_parquet scan_csv scan_ipc scan_parquet", Read("table"), "source:path"),
-    Entry("read_database read_database_uri", read_query, "query"),
+    Entry("read_database read_database_uri", sources.fetch, "query"),
     Entry("DataFrame LazyFrame", frames.table, "data schema:columns"),
     Entry("from_numpy from_pandas", keep),
     Entry("Series", keep_last, "name values:value"),

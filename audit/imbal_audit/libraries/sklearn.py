@@ -270,6 +270,7 @@ _ESTIMATOR = Type(
         Entry("best_score_ cv_results_", attributes.search_scores),
         Entry("oob_score_", attributes.out_of_bag_score),
         Entry("coef_ feature_importances_", attributes.importances),
+        Entry("cluster_centers_", attributes.centres),
         Entry("steps", attributes.steps),
         Entry("named_steps", attributes.named_steps),
     ],

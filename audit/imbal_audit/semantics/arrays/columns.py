@@ -60,7 +60,8 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
         if table.is_predicted and isinstance(key, Data) and key.role == "labels":
             return table.but(role="labels")
         merges_classes = isinstance(key, Data) and key.role == "mask"
-        return table.but(table.rows.lacking("balanced")) if merges_classes else table
+        layout = table.layout._replace(made_from={**dict.fromkeys(column_names(key), ""), **table.layout.made_from})
+        return table.but(table.rows.lacking("balanced") if merges_classes else None, layout=layout)
     data, names = as_data(value), column_names(key)
     table = table.but(layout=_with_special(table, names, data))
     if (prediction := data.origin.prediction) and not names and "table" not in table.traits:

@@ -42,6 +42,12 @@ def _chance_by_column(left: Value, right: Value, place: Place) -> Resampling | N
     return Resampling(place, "a random mask", right.rows, column=column, only_removes=True) if column else None
 
 
+def toss(machine: Machine, call: Call) -> Value:
+    """Ones, each with its own chance."""
+    pending = _chance_by_column(Data(traits=["random"]), call.data("weights"), call.place)
+    return resampled_by_hand(machine, Data(pending.input, "mask"), pending) if pending else number(*call.values)
+
+
 def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
     one, other = (as_data(each) if isinstance(each, Data | Seq) else number() for each in (left, right))
     is_rising, is_settled = operator.startswith("Greater"), isinstance(right, Const) or other.role == "number"

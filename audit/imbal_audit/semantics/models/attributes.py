@@ -8,6 +8,7 @@ from imbal_audit.interpret import builtins
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry, list_item
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.selection import thin
 from imbal_audit.semantics.models import parts
 from imbal_audit.semantics.models.fitting import learned_by
 from imbal_audit.semantics.models.making import Make
@@ -48,6 +49,14 @@ def importances(machine: Machine, call: Call) -> Value:
 def explainer(machine: Machine, call: Call) -> Value:
     """It stands for the model that it explains."""
     return join(each.but(type=call.type) for each in as_models(call.first, call.place) or as_models(Data(), call.place))
+
+
+def centres(machine: Machine, call: Call) -> Value:
+    """Those of one class's clusters stand in for its rows."""
+    seen = model_of(call).fit.features
+    return (
+        thin(seen, call.place, "the centres of one class") if seen and seen.is_stratum else learned_by(model_of(call))
+    )
 
 
 def sampled_positions(machine: Machine, call: Call) -> Value:

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from imbal_audit.domain.data import Quantity, number, varying
+from imbal_audit.domain.data import Data, Quantity, number, varying
 from imbal_audit.domain.events import CurveMisread, Measure, Operand, Prediction
 from imbal_audit.domain.models import Family, Metric
 from imbal_audit.domain.objects import Estimator, External, Fit
 from imbal_audit.domain.rows import Rows, new_sources
+from imbal_audit.domain.telling_names import names_weights
 from imbal_audit.domain.values import Seq, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -45,6 +46,13 @@ def _is_handed_in(machine: Machine, written: Expression | None) -> bool:
     return isinstance(name, Name) and any(each.name == name.name for each in parameters)
 
 
+def _may_undo_sampling(weights: Data, truth: Data) -> bool:
+    """Not if they even the classes out, or are a column of the source, such as an amount of money."""
+    name = weights.layout.column if weights.role == "rows" and truth.layout.column else ""
+    is_a_feature = name not in ("", truth.layout.column, *weights.layout.made_from) and not names_weights(name)
+    return not ("by class" in weights.traits or is_a_feature)
+
+
 class Score(NamedTuple):
     metric: Metric
     takes_any_order: bool = False
@@ -73,7 +81,7 @@ class Score(NamedTuple):
         )
         measure.can_predict_again = metric.takes == "scores" and _can_predict_again(machine, measure.prediction, call)
         measure.is_handed_in = _is_handed_in(machine, call.node and call.node.function)
-        measure.is_weighted = bool(call.given("weights")) and "by class" not in call.data("weights").traits
+        measure.is_weighted = bool(call.given("weights")) and _may_undo_sampling(call.data("weights"), truth)
         score = measures.record(machine, measure)
         if metric.is_curve and metric.family == "rare":
             return Seq(

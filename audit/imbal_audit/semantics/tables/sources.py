@@ -11,7 +11,7 @@ from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import text_of
 from imbal_audit.semantics.arrays import frames
 from imbal_audit.semantics.stores.files import Read
-from imbal_audit.semantics.stores.tables import load_table
+from imbal_audit.semantics.stores.tables import load_table, read_query
 from imbal_audit.semantics.tables import sql
 from imbal_audit.semantics.tables.relations import rename_all
 
@@ -32,6 +32,13 @@ def new_table(machine: Machine, call: Call) -> Value:
 
 def run_query(machine: Machine, call: Call) -> Value:
     return sql.query(machine, text_of(call.first), lambda name: load_table(machine, name, call.place), call.place)
+
+
+def fetch(machine: Machine, call: Call) -> Value:
+    """The rows that a database sends. It may have thinned one class on the way."""
+    table = as_data(read_query(machine, call))
+    kept = sql.query(machine, text_of(call.get("query") or Data()), lambda _: table, call.place)
+    return table.marked(kept.rows.resamplings)
 
 
 def writer(machine: Machine, call: Call) -> Value:

@@ -23,11 +23,12 @@ _OPERATORS = {
     ">": "GreaterThan",
     ">=": "GreaterThanEqual",
 }
-_TERM = r"""('[^']*'|"[^"]*"|`[^`]*`|rand\(\d*\)|[^\s()=!<>,]+)"""
+_TERM = r"""('[^']*'|"[^"]*"|`[^`]*`|rand(?:om)?\(\d*\)|[^\s()=!<>,]+)"""
 _COMPARISON = re.compile(rf"(?<![^\s(,]){_TERM}\s*(<=>|[=!<>]=|<>|[=<>])\s*{_TERM}(?:[\s)]*(and|or)\b)?", re.IGNORECASE)
 _CLAUSES = re.compile(r"\b(select|from|where|group\s+by|having|order\s+by|limit)\b", re.IGNORECASE)
 _UNION = re.compile(r"\bunion(?:\s+all)?\b", re.IGNORECASE)
 _AGGREGATE = re.compile(r"\b(avg|count|max|mean|min|sum)\s*\(", re.IGNORECASE)
+_REMAINDER = re.compile(r"\bmod\s*\([^,]{1,99},\s*\d+\s*\)|(?<![^\s(])[\w.]+(?:\([\w.()]+\))?\s*%\s*\d+", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 
 
@@ -49,6 +50,7 @@ def without_alias(written: str) -> tuple[str, str]:
 
 def expression(machine: Machine, table: Data, written: str, place: Place) -> Data:
     """Its comparisons, joined from left to right. With none, the first column that it names."""
+    written = _REMAINDER.sub("rand()", written)  # every tenth id is as good as a random tenth
     tests = [
         (machine.compare(_OPERATORS[sign], _term(table, left, True), _term(table, right), place.span), link.lower())
         for left, sign, right, link in _COMPARISON.findall(written)
