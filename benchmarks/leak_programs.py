@@ -53,6 +53,18 @@ made, labels = SMOTE(random_state=0, k_neighbors=3).fit_resample({X}, {y})
 {new} = (made - made.mean(axis=0)) / (made.std(axis=0) + 1e-9), labels
 """,
 }
+# The first is a leak. The others are sound filters, which also make the rare class far more common.
+SUBSETS = {
+    "thinned by a mask, then rid of outliers": "(y == 1) | (np.random.default_rng(0).random(len(y)) < 0.2)",
+    "the riskiest third": "risk > np.quantile(risk, 2 / 3)",
+    "the riskiest tenth": "risk > np.quantile(risk, 0.9)",
+}
+_SUBSET = """\
+risk = GaussianNB().fit(X, y).predict_proba(X)[:, 1]
+kept = ({}) & (np.abs(X - X.mean(axis=0)) <= 4 * X.std(axis=0)).all(axis=1)
+if min(y[kept].sum(), (1 - y[kept]).sum()) > 1:
+    train_test_split(X[kept], y[kept])
+"""
 _SELECTOR = "SelectKBest(k=max(1, X.shape[1] // 2))"
 _SCORE = "score = f1_score(d, GaussianNB().fit(a, c).predict(b))\n"
 
@@ -111,6 +123,10 @@ def main(suites: Sequence[str] = ()) -> None:
     twins = {honest for column in columns for _, honest in column.values()}
     alarms = sum(bool(watched(twin, *data)) for twin in twins for data in sets)
     print(f"False alarms: {alarms} in {len(twins) * len(sets)} honest twins")
+    flagged = [
+        [name, sum(bool(watched(_SUBSET.format(mask), *data)) for data in sets)] for name, mask in SUBSETS.items()
+    ]
+    print_table("Subsets that are then split", ["rows", "called a leak"], flagged)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pytest_imbalance.leaks.watcher.handlers.traits import find_validation
 from pytest_imbalance.leaks.watcher.log import BEFORE_SPLIT, CodeLine, Log, ObservedLeak
 from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
 from pytest_imbalance.leaks.watcher.overlap import is_seen
+from pytest_imbalance.leaks.watcher.picking import TwoClasses, find_origin
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile
 
 RANDOM = np.random.default_rng(0)
@@ -168,7 +169,7 @@ def test_a_draw_of_row_numbers_skips_just_the_other_classes(taken, skipped, expe
 def test_a_class_is_thinned_if_much_went_at_random_or_a_multiple_stayed(others, by_a_column, expected):
     common = np.flatnonzero(y == 0)
     kept = np.r_[np.flatnonzero(y), (common[np.argsort(X[common, 0])] if by_a_column else common)[:others]]
-    assert thinning._is_thinned(2 * X[kept] + 1, y[kept] == 1, X, y == 1, 500 / others) == expected
+    assert bool(find_origin(TwoClasses(2 * X[kept] + 1, y[kept] == 1), [TwoClasses(X, y == 1)])) == expected
 
 
 @pytest.mark.parametrize(("shared", "distinct", "expected"), [(16, 0, False), (17, 0, True), (4, 2000, True)])

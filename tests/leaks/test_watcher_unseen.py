@@ -229,6 +229,36 @@ def interpolate(X, y):
     return np.r_[X, new], np.r_[y, np.ones(200, int)]
 
 
+def thin_and_drop_outliers():
+    rows = frame().sample(frac=1, random_state=0)
+    even = pd.concat([rows[rows.label == 1], rows[rows.label == 0][:90]])
+    even = even[even.a.abs() < 2]
+    hold_out(even[["a", "b"]], even.label)
+
+
+def draw_each_class_then_cube():
+    rows = frame()
+    rows = pd.concat([rows[rows.label == 1].sample(70), rows[rows.label == 0].sample(150)])
+    hold_out(rows[["a", "b"]] ** 3, rows.label)
+
+
+def enrich_by_a_filter(choose):
+    """The chosen rows are far richer by nature. `X` lacks the column that chose them."""
+    generator = np.random.default_rng(0)
+    rows = pd.DataFrame(generator.normal(size=(3000, 3)), columns=list("abc"))
+    rows["shop"], rows["note"] = generator.integers(100, size=3000), rows.c.where(generator.random(3000) < 0.12)
+    chosen = choose(rows)
+    rows["label"] = (generator.random(3000) < np.where(chosen, 0.5, 0.02)).astype(int)
+    X, y = rows[["a", "b"]], rows.label
+    hold_out(X[chosen], y[chosen])
+
+
+def restore_an_even_set():
+    X, y = (each[50:] for each in load_iris(return_X_y=True))
+    RandomOverSampler().fit_resample(X[:60], y[:60])
+    hold_out(np.log(X), y)
+
+
 def copies_under_new_ids():
     rows = frame()
     rows = pd.concat([rows, *[rows[rows.label == 1]] * 3], ignore_index=True).reset_index()
@@ -278,6 +308,9 @@ LEAKS = {
         "thinned from a local table": lambda: thin_a_local_table(hold_out),
         "thinned by a series's index": thin_by_index,
         "interpolated by hand": lambda: hold_out(*interpolate(*noise())),
+        "thinned, then rid of outliers": thin_and_drop_outliers,
+        "each class drawn, then cubed": draw_each_class_then_cube,
+        "shuffled and cubed": lambda: smote_then(lambda X, y: shuffle(X**3, y), hold_out),
         "copies under new ids": copies_under_new_ids,
         "scaled and filtered": lambda: smote_then(scale_and_filter, hold_out),
     },
@@ -455,6 +488,12 @@ SOUND = {
     "a slice, balanced by hand": lambda: resample_a_slice(balance),
     "a slice, interpolated by hand": lambda: resample_a_slice(interpolate),
     "a sampler in leave-one-out": leave_one_out,
+    "a filter on a value": lambda: enrich_by_a_filter(lambda rows: rows.c > 1.2),
+    "a filter on both tails": lambda: enrich_by_a_filter(lambda rows: rows.c.abs() > 1.6),
+    "a filter on some categories": lambda: enrich_by_a_filter(lambda rows: rows.shop % 8 == 3),
+    "a filter on missing values": lambda: enrich_by_a_filter(lambda rows: rows.note.notna()),
+    "a filter on a period": lambda: enrich_by_a_filter(lambda rows: rows.index > 2600),
+    "an even set that a sampler restored": restore_an_even_set,
     "two whole classes": two_whole_classes,
     "real positives appended": real_positives_appended,
     "an out-of-bag score that is never read": lambda: out_of_bag(lambda model: model._repr_html_()),

@@ -85,6 +85,8 @@ def _find_made_up(memory: Memory, rows: ObservedRows, n_train: int = 0) -> LeakC
     """A sampler's rows that were changed beyond recognition, or rows that were made up by hand."""
     if (classes := rows.classes) is None:
         return None
+    if known := next((each for each in memory.resamplings if each.has_classes_of_output(rows)), None):
+        return known
     known = next((each for each in memory.resamplings if each.is_like_output(classes)), None)
     if rows.table and ((known and known.output.rows > known.given.rows) or _has_appended_class(classes)):
         from pytest_imbalance.leaks.proofs.examine import has_made_up_rows  # which loads scikit-learn

@@ -10,14 +10,13 @@ from pytest_imbalance.evidence.inputs.columns import count_rows
 from pytest_imbalance.evidence.inputs.labels import Labels
 from pytest_imbalance.leaks.watcher.causes import Draw, LeakCause, Thinning, UnseenResampling, odds_of
 from pytest_imbalance.leaks.watcher.memory import Memory
+from pytest_imbalance.leaks.watcher.picking import TwoClasses, find_origin
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile, is_frame, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import find_variables, here
 from pytest_imbalance.stats.arrays import Array
 
 _TRAILING_ROWS = 3  # of other classes, after a class's last row
 _LEAST_FACTOR = 1.25  # by which the rare class's odds must have risen
-_LEAST_UNROUND_FACTOR = 3  # a filter can drop fewer negatives than this for a reason that no column shows
-_FILTERED_ERRORS = 4  # standard errors; a larger shift of a column's mean is a filter, not a draw
 _FEWEST_RARE_ROWS, _MOST_RARE = 8, 0.7
 
 
@@ -56,16 +55,21 @@ def _find_drawn(rows: ObservedRows, labels: Labels, draws: list[Draw]) -> LeakCa
     # A draw gives one class at most.
     given = ((next((code for code in codes if _gave(draw, rows, labels, code)), None), draw) for draw in draws)
     drawn = {code: draw for code, draw in given if code is not None}
-    if not drawn and labels.counts.min() == labels.counts.max():
-        # The columns may have changed since. Then only exact balance is past coincidence.
-        balancing = [draw for draw in draws if draw.taken == labels.counts[0] and not draw.repeats]
-        drawn = {labels.commonest: balancing[-1]} if balancing else {}
+    drawn = drawn or _match_by_size(labels, draws)
     before = np.array([drawn[code].offered if code in drawn else labels.counts[code] for code in codes])
     rare = int(before.argmin())
     if (factor := odds_of(labels.counts, rare) / odds_of(before, rare)) < _LEAST_FACTOR:
         return None
     draw = drawn[int(np.abs(before - labels.counts).argmax())]
     return LeakCause(draw.name, draw.place, None if draw.repeats else Thinning(labels.classes[rare], factor))
+
+
+def _match_by_size(labels: Labels, draws: list[Draw]) -> dict[int, Draw]:
+    """For columns that have changed since. Only exact balance, or a draw for each class, is past coincidence."""
+    by_size = {draw.taken: draw for draw in draws if not draw.repeats}
+    if not by_size.keys() >= set(labels.counts):
+        return {}
+    return {int(code): by_size[size] for size, code in zip(*np.unique(labels.counts, return_index=True), strict=True)}
 
 
 def _gave(draw: Draw, rows: ObservedRows, labels: Labels, code: int) -> bool:
@@ -83,47 +87,30 @@ def _numbered(draw: Draw, labels: Labels, code: int) -> bool:
 
 
 def _find_source(memory: Memory, rows: ObservedRows, labels: Labels) -> Thinning | None:
-    """A table whose whole rare class is here, with a random or a round number of its other rows."""
+    """A table whose rare class is here, with a random or a round number of its other rows."""
     sources = list(_list_sources(memory, rows.rows)) if isinstance(rows.values, np.ndarray) else []
     if any(
         len(known.classes) > len(labels.classes) and set(labels.counts) <= set(known.counts) for _, known in sources
     ):
         return None  # whole classes were picked
-    for X, known in sources:
-        rare = int(known.counts[known.rarest])
-        factor = (len(known) - rare) / max(rows.rows - rare, 1)
-        if (
-            _FEWEST_RARE_ROWS <= rare < _MOST_RARE * rows.rows
-            and factor >= _LEAST_FACTOR
-            and len(known.classes) == len(labels.classes)
-        ):
-            for code in np.flatnonzero(labels.counts == rare):
-                if _is_thinned(
-                    rows.values, labels.codes == code, ObservedRows(X).values, known.codes == known.rarest, factor
-                ):
-                    return Thinning(labels.classes[code], factor)
+    alike = [(X, known) for X, known in sources if len(known.classes) == len(labels.classes)]
+    for code in np.flatnonzero(
+        (labels.counts >= _FEWEST_RARE_ROWS) & (labels.counts < _MOST_RARE * rows.rows)
+    ).tolist():
+        if origin := find_origin(TwoClasses(rows.values, labels.codes == code), _poorer(alike, labels, code)):
+            return Thinning(labels.classes[code], odds_of(labels.counts, code) / origin.odds)
     return None
 
 
-def _is_thinned(values: Array, rare: Array, source: Any, rare_in_source: Array, factor: float) -> bool:
-    ours, theirs = Profile.of(values[rare]), Profile.of(_take(source, rare_in_source))
-    mine, others = np.nonzero(ours.match(theirs))
-    if not len(mine) or any(np.isin(column, column[rare_in_source]).sum() == len(rare) for column in source.T):
-        return False  # or they are all the rows of the categories in which the rare class occurs
-    if len(rare) % rare.sum() == 0:
-        return True
-    kept, offered = (
-        _relative(values[:, ours.columns[mine]], rare),
-        _relative(source[:, theirs.columns[others]], rare_in_source),
-    )
-    shift = np.abs(np.abs(np.nanmean(kept, axis=0)) - np.abs(np.nanmean(offered, axis=0)))
-    at_random = (shift < _FILTERED_ERRORS * np.nanstd(offered, axis=0) / len(kept) ** 0.5).all()
-    return bool(at_random and factor >= _LEAST_UNROUND_FACTOR)
-
-
-def _relative(columns: Array, rare: Array) -> Array:
-    """The other rows in units of the rare class, which no scaling changes."""
-    return np.asarray((columns[~rare] - columns[rare].mean(axis=0)) / columns[rare].std(axis=0))
+def _poorer(sources: list[tuple[Any, Labels]], labels: Labels, code: int) -> list[TwoClasses]:
+    """Those that have this class at lower odds, and at most twice as many of its rows."""
+    return [
+        TwoClasses(values, known.codes == known.rarest)
+        for X, known in sources
+        if labels.counts[code] <= known.counts[known.rarest] <= 2 * labels.counts[code]
+        and odds_of(labels.counts, code) >= _LEAST_FACTOR * odds_of(known.counts, known.rarest)
+        and isinstance(values := ObservedRows(X).values, np.ndarray)
+    ]
 
 
 def _take(values: Any, chosen: Array) -> Any:
