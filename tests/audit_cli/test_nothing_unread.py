@@ -161,7 +161,9 @@ def test_broken_code_fails_only_where_something_is_evaluated(project):
     project.write("study.py", project.honest + "print 1\n")
     project.write("tools/docs.py", "import train\nprint 1\n")
     project.write("large.ipynb", "version https://git-lfs.github.com/spec/v1\n")
+    project.write("docs/large.ipynb", "version https://git-lfs.github.com/spec/v1\n")
     levels = {each["path"]: each["level"] for each in project.findings()}
+    assert levels.pop("docs/large.ipynb") == "note"
     assert levels == {"large.ipynb": "error", "loading.py": "error", "study.py": "error", "tools/docs.py": "note"}
 
 

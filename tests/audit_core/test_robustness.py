@@ -12,7 +12,7 @@ from imbal_audit.domain.join import join
 from imbal_audit.domain.values import Dict, Seq, leaves
 from imbal_audit.libraries import LIBRARIES
 from imbal_audit.syntax.lower import lower
-from tests.audit_core.projects import COMMON_IMPORTS, codes_of
+from tests.audit_core.projects import COMMON_IMPORTS, codes_of, findings_of
 
 PRELUDE = f"""{COMMON_IMPORTS}
 import argparse, {", ".join(library.packages.split()[0] for library in LIBRARIES)}
@@ -123,6 +123,17 @@ def test_leak_is_found_in_a_large_shape(make, size, tmp_path):
 
 def test_calls_past_the_limit_are_named(tmp_path):
     assert "IMB003" in codes_of(as_project(audit_scale.call_chain(2100)), tmp_path)
+
+
+@pytest.mark.parametrize(("column", "fails"), [("fraud", True), ("region", False)])
+def test_a_limit_fails_only_rows_that_were_thinned_by_class(column, fails, tmp_path):
+    chain = "".join(f"def f{i}(rows):\n    return f{i + 1}(rows)\n" for i in range(2100))
+    code = f"""#imports
+df = pd.read_csv("claims.csv")
+df = pd.concat([df[df.{column} == 1], df[df.{column} == 0].sample(9)])
+LogisticRegression().fit(df[["amount"]], df.fraud)
+{chain}f0(df)"""
+    assert any(each.fails for each in findings_of(code, tmp_path) if each.code == "IMB003") == fails
 
 
 def test_of_trees_too_large_to_merge_only_the_rows_are_kept():

@@ -31,6 +31,10 @@ def names_a_trial_run(switch: str) -> bool:
     return bool(_TRIAL_RUN.fullmatch(switch))
 
 
+def names_an_id(column: str) -> bool:
+    return _WORD_START.sub("_", column).lower().rpartition("_")[2] == "id"
+
+
 def names_weights(column: str) -> bool:
     return bool(_WEIGHTS.search(column))
 

@@ -19,12 +19,17 @@ _CHECK = "Check it yourself, and then list the file under `per-file-ignores` in 
 
 
 def unreadable(path: str, reason: str, line: int = 1, content: str = "") -> Story:
-    return story_of("IMB001", f"This cannot be read: {reason}", Location(path, None, line, 1, line), content, _REPAIR)
+    story = story_of("IMB001", f"This cannot be read: {reason}", Location(path, None, line, 1, line), content, _REPAIR)
+    return _as_note(story) if is_a_lesson(path) and not content else story  # a lesson that is not here
+
+
+def _as_note(story: Story) -> Story:
+    return story._replace(finding=story.finding._replace(level="note"))
 
 
 def harmless(story: Story) -> Story:
     """Where nothing resamples or evaluates. A file whose content we never saw might; it has no subject."""
-    return story._replace(finding=story.finding._replace(level="note")) if story.subject else story
+    return _as_note(story) if story.subject else story
 
 
 def gaps(path: str, source: Source, refusals: Iterable[tuple[str, int]]) -> list[Story]:

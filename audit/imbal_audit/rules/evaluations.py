@@ -7,7 +7,7 @@ from functools import lru_cache
 from imbal_audit.domain.events import LabelColumn, Measure
 from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
-from imbal_audit.domain.telling_names import names_a_rare_class
+from imbal_audit.domain.telling_names import names_a_rare_class, names_an_id
 from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.harm import is_a_result, names_of, note_unless, shows_rare_class
@@ -81,4 +81,4 @@ def is_the_label(name: str, trace: Trace) -> bool:
 
 def may_be_label(name: str, trace: Trace) -> bool:
     is_hinted = not label_columns(trace) and any(column.name == name for column in trace.all(LabelColumn))
-    return is_hinted or is_the_label(name, trace)
+    return (is_hinted and not names_an_id(name)) or is_the_label(name, trace)

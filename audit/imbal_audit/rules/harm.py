@@ -84,11 +84,11 @@ def _signs_of_a_rare_class(trace: Trace) -> tuple[set[Hashable], set[Run]]:
 
 
 def shows_rare_class(rows: Rows | None, place: Place, trace: Trace) -> bool:
-    """An example may well show one thing after another, so there the sign has to be on the same rows."""
+    """An example or a library may well do one thing after another, so there the sign has to be on the same rows."""
     sources, runs = _signs_of_a_rare_class(trace)
     found = purpose(rows, place, trace)
     is_in_the_rows = (rows and rows.sources & sources) or any(map(names_a_rare_class, names_of(rows)))
-    is_shown = trace.has_rare_class or is_in_the_rows or (place.run in runs and found != "example")
+    is_shown = trace.has_rare_class or is_in_the_rows or (place.run in runs and found == "study")
     return bool(is_shown) and found != "algorithm"
 
 

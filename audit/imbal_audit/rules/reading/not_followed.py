@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from imbal_audit.domain.events import LimitReached, Measure
 from imbal_audit.domain.rows import Resampling
-from imbal_audit.domain.trace import Trace
+from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Fault
+from imbal_audit.rules.class_ratios import changes_class_ratio
 from imbal_audit.rules.harm import note_unless
 from imbal_audit.rules.rule import Rule
 
@@ -17,7 +18,12 @@ def check(trace: Trace) -> Iterator[Fault]:
         span = next((each for each in place.call_sites() if each.path == place.run.path), place.span)
         label = "followed in part" if matters else "out of steps"  # notes with one label are told once
         fault = Fault(RULE.code, span, f"Not all that this leads to was followed: {reason}", label)
-        yield note_unless(matters and any([*place.run.all(Resampling), *place.run.all(Measure)]), fault)
+        yield note_unless(matters and _has_results_at_stake(place.run, trace), fault)
+
+
+def _has_results_at_stake(run: Run, trace: Trace) -> bool:
+    resamplings = run.all(Resampling)
+    return any(changes_class_ratio(each, trace) for each in resamplings) if resamplings else bool(run.all(Measure))
 
 
 RULE = Rule(
