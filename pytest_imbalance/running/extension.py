@@ -4,7 +4,7 @@ import atexit
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from traceback import walk_tb
@@ -14,10 +14,10 @@ from weakref import WeakKeyDictionary
 from imbal_audit.audit import Auditor
 from imbal_audit.configuration import Options
 from imbal_audit.libraries.imblearn import LIBRARIES
-from imbal_audit.report.finding import Finding
+from imbal_audit.report.finding import Finding, Location
 from pytest_imbalance.gates.watch import describe_leaks
 from pytest_imbalance.leaks.watcher.hooks.calls import judges
-from pytest_imbalance.leaks.watcher.log import CodeLine, ObservedLeak, SamplerRun
+from pytest_imbalance.leaks.watcher.log import CodeLine, SamplerRun
 from pytest_imbalance.leaks.watcher.watch import watching
 
 _NOTEBOOK = "ipython-session.ipynb"  # never written; the project around it gives the settings and helper modules
@@ -51,32 +51,31 @@ class NotebookSession:
         self.unwatched = len(earlier)  # the runs before the extension was loaded
         self.sampler_runs = Counter[SamplerRun]()
         self.last_sampled: dict[str, int] = {}  # by the text of a sampler's line: the last run in which it was called
-        self.told: set[object] = set()  # tokens of the watcher's leaks, and any other line that is said once
-        self.told_lines: set[tuple[str, str]] = set()  # the code and the cause's line of each leak that was told
+        self.told: dict[tuple[str, str], str] = {}  # by a leak's code and line: the cell that shows its warning
+        self.said_once: set[str] = set()
 
     def after_cell(self, result: Any) -> None:
+        """Running a cell again wipes its output, so what was told under it may be told again."""
+        cell = result and (getattr(result.info, "cell_id", None) or result.info.raw_cell)
+        self.told = {key: where for key, where in self.told.items() if where != cell}
         lines: list[str] = []
         for check in (self._ask_watcher, self._ask_auditor):
             try:
-                lines += check(result, lines.copy())
+                lines += check(result, cell, lines.copy())
             except Exception as error:  # a check must never break the user's session
                 lines += self._once(f"pytest-imbalance could not check this session: {error!r}")
         if lines:
             print("\n".join(lines), file=sys.stderr, flush=True)
 
-    def _ask_watcher(self, *_: Any) -> Iterator[str]:
-        news: dict[tuple[CodeLine, CodeLine], ObservedLeak] = {}
-        for token, leak in self.log.standing.items():
-            if token not in self.told and (leak.kind.code, self._name(leak.made_at)) not in self.told_lines:
-                news[leak.made_at, leak.used_at] = leak
-            self.told.add(token)
-        self.told_lines.update((leak.kind.code, self._name(leak.made_at)) for leak in news.values())
-        if news:
+    def _ask_watcher(self, _result: Any, cell: str, _said: list[str]) -> Iterator[str]:
+        found = {(leak.kind.code, self._name(leak.made_at)): leak for leak in self.log.take_news()}
+        if news := {key: leak for key, leak in found.items() if key not in self.told}:
+            self.told |= dict.fromkeys(news, cell)
             yield str(describe_leaks(list(news.values()), self._name))
         for failure in self.log.failures:
             yield from self._once(f"pytest-imbalance: {failure}")
 
-    def _ask_auditor(self, result: Any, said: list[str]) -> Iterator[str]:
+    def _ask_auditor(self, result: Any, cell: str, said: list[str]) -> Iterator[str]:
         if result is None or result.error_before_exec or not result.info.raw_cell.strip():
             return
         self.runs.append((result.execution_count, self._find_code_run(result)))
@@ -86,12 +85,13 @@ class NotebookSession:
         path = Path.cwd().resolve() / _NOTEBOOK
         for finding in self.auditor.audit([path], buffers={path: notebook.encode()}).findings:
             places = finding.story
-            cells = [place.cell or 0 for place in places if Path(place.path).name == _NOTEBOOK]
-            is_new = len(self.runs) in cells and not self._was_skipped(finding, since=min(cells))
+            # A cause whose only effects are in earlier cells may yet be put to use by the next one.
+            is_new = len(self.runs) in (_runs_of(places[1:]) or _runs_of(places))
+            is_new = is_new and not self._was_skipped(finding, since=min(_runs_of(places)))
             keys = {(finding.code, self._name_audited(place)) for place in places}
             is_said = any(finding.code in line for line in said)  # under a magic, the watcher names lines otherwise
-            if finding.fails and is_new and not is_said and self.told_lines.isdisjoint(keys):
-                self.told_lines |= keys
+            if finding.fails and is_new and not is_said and keys.isdisjoint(self.told):
+                self.told |= dict.fromkeys(keys, cell)
                 yield f"{finding.level}: {finding.message}"
                 yield from (f"  {self._name_audited(place)}: {place.label}".removesuffix(": ") for place in places)
                 yield f"  {finding.code} {finding.name}, which imbal-audit --explain {finding.code} explains"
@@ -128,6 +128,10 @@ class NotebookSession:
         return f"In[{self.runs[place.cell - 1][0]}], line {place.line}"
 
     def _once(self, line: str) -> list[str]:
-        is_new = line not in self.told
-        self.told.add(line)
+        is_new = line not in self.said_once
+        self.said_once.add(line)
         return [line] if is_new else []
+
+
+def _runs_of(places: Sequence[Location]) -> list[int]:
+    return [place.cell or 0 for place in places if Path(place.path).name == _NOTEBOOK]

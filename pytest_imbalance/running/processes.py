@@ -24,6 +24,7 @@ from pytest_imbalance.leaks.watcher.packages import WATCHED
 
 _FOLDER_VARIABLE = "PYTEST_IMBALANCE_LOGS"
 _LIBRARIES = {*WATCHED, "pytest_imbalance.evidence.measure"}
+_ENV_POSITION = 10  # among the options of `Popen`
 _STARTUP = str(Path(__file__).with_name("startup"))
 
 
@@ -44,6 +45,11 @@ class SavedLog(Log):
         is_news = token in self.reported and token not in self.cleared
         super().clear(token)
         if is_news:
+            self.save()
+
+    def note_score(self) -> None:
+        if not self.has_seen_a_score:
+            super().note_score()
             self.save()
 
     def save(self) -> None:
@@ -92,6 +98,8 @@ def run_watched(command: list[str]) -> tuple[int, Log]:
             log.merge(seen)
             linecache.cache.update({file: (0, None, lines, file) for file, lines in sources.items()})
         log.unchecked.update(path.read_text("utf-8") for path in folder.glob("*.unwatched"))
+    if not log.has_seen_a_score:
+        log.unchecked.add("any score, since no split, prediction or metric of a known library was seen")
     if not paths:
         log.failures.add("Python did not load the watcher: install pytest-imbalance, and leave out -I, -E and -S")
     return program.returncode if program.returncode >= 0 else 128 - program.returncode, log
@@ -108,7 +116,7 @@ def _pass_on_to_children(folder: Path) -> None:
 
     @wraps(start)
     def start_watched(process: Any, args: Any, *options: Any, **named: Any) -> None:
-        if "python" in str(args).lower():
+        if "python" in str(args).lower() and len(options) < _ENV_POSITION:
             named["env"] = _with_watch(os.environ if named.get("env") is None else named["env"], folder)
         start(process, args, *options, **named)
 

@@ -60,7 +60,7 @@ def test_a_script_runs_as_python_runs_it(ending, watch, tmp_path):
     done = watch(*arguments, probe=PROBE + ending, helper="")
     plain = subprocess.run([sys.executable, *arguments], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (plain.returncode, plain.stdout)
-    assert done.stderr.startswith(f"{plain.stderr}\nprobe.py: no leak")
+    assert done.stderr.startswith(f"{plain.stderr}\nprobe.py: only partly checked")  # it scores nothing
     assert ("not checked: whatever was to follow" in done.stderr) == bool(plain.returncode)
 
 
@@ -70,6 +70,11 @@ def test_python_keeps_its_options_and_one_that_shuts_the_watcher_out_is_no_pass(
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "1\n")
     assert "could not be watched" in done.stderr
+
+
+def test_a_pass_needs_a_score_that_was_seen_even_if_the_process_is_cut_short(watch):
+    done = watch("train.py", train=f"{IMPORTS}{MENDED}import os; os._exit(0)")
+    assert (done.returncode, done.stderr.split("\n")[1]) == (0, "train.py: no leak: no sampler ran")
 
 
 def test_a_module_runs_too(watch):
@@ -167,6 +172,17 @@ def test_the_extension_warns_once_under_the_cell_and_forgets_a_mended_leak(run_c
     only_the_auditor = "from sklearn.metrics import roc_auc_score\n" + SCORE.replace("f1_score", "roc_auc_score")
     assert "IMB203" in run_cell(MENDED + only_the_auditor)
     assert run_cell("%unload_ext pytest_imbalance") + run_cell(RESAMPLE + SPLIT) == ""
+
+
+def test_the_extension_warns_again_where_a_warning_was_wiped_or_the_use_is_new(run_cell):
+    run_cell(f"%load_ext pytest_imbalance\n{IMPORTS}{MENDED}{SCORE}")
+    assert run_cell("more = SMOTE().fit_resample(a, c)") == ""  # the next cell may fit on it
+    run_cell(RESAMPLE)
+    assert "IMB101" in run_cell(SPLIT)
+    assert run_cell(SCORE) == ""
+    assert "IMB101" in run_cell(SPLIT)
+    folds = "import sklearn.model_selection as m\nm.cross_val_score(LogisticRegression(), X_new, y_new, scoring='f1');"
+    assert "IMB102" in run_cell(folds)
 
 
 def test_the_extension_is_silent_on_a_sampler_that_did_not_run(run_cell):

@@ -56,6 +56,7 @@ class Judge(NamedTuple):
         self.log.report(token or cause.token, leak, proven)
 
     def check_split(self, rows: ObservedRows, use: Use, weights: Any = None, groups: Any = None) -> LeakCause | None:
+        self.log.note_score()
         cause = self.memory.find_cause(rows) or by_hand.examine_whole(self.memory, rows, groups is not None)
         if cause:
             self.report(Charge(cause, use, use.is_certain), rows, Scoring(weights=weights))
@@ -127,6 +128,7 @@ class Judge(NamedTuple):
 
     def check_prediction(self, training: ModelFit | None, rows: ObservedRows) -> None:
         """A prediction of resampled or held-out rows is made for a score, though the watcher may not see that score."""
+        self.log.note_score()
         if self.memory.resamplings or self.memory.parts:
             diagnosis = ScoreDiagnosis(self.memory, training, rows)
             if charge := diagnosis.of_prediction():
@@ -135,6 +137,7 @@ class Judge(NamedTuple):
                 self.memory.tested.append(diagnosis.part.split)
 
     def check_score(self, training: ModelFit | None, rows: ObservedRows, scoring: Scoring) -> None:
+        self.log.note_score()
         diagnosis = ScoreDiagnosis(self.memory, training, rows)
         if charge := diagnosis.of_score():
             self.report(charge, rows, scoring)
@@ -148,6 +151,7 @@ class Judge(NamedTuple):
 
     def check_metric(self, truth: Any, values: Any, scoring: Scoring) -> None:
         """Where `values` are no prediction that was seen, as with another framework, the labels alone must tell."""
+        self.log.note_score()
         outputs = {id(made.output) for made in self.memory.predictions.copy()}
         is_output = [not outputs.isdisjoint({id(each), id(getattr(each, "base", None))}) for each in (truth, values)]
         if all(is_output):  # two models are compared with each other

@@ -103,6 +103,8 @@ class Log:
         self.reported: dict[int, ObservedLeak] = {}
         self.proven: set[int] = set()
         self.cleared: set[int] = set()
+        self.news: dict[tuple[int, LeakKind], ObservedLeak] = {}  # the first of each kind since they were last taken
+        self.has_seen_a_score = False
         self.runs: Counter[SamplerRun] = Counter()
         self.training_sizes: set[int] = set()
         self.unchecked: set[str] = set()  # calls that could not be read
@@ -119,10 +121,19 @@ class Log:
         return list({(leak.made_at, leak.used_at): leak for leak in self.standing.values()}.values())
 
     def report(self, token: int, leak: ObservedLeak, proven: bool) -> None:
+        self.news.setdefault((token, leak.kind), leak)
         if token not in self.reported or (proven and token in self.cleared and token not in self.proven):
             self.reported[token] = leak
         if proven:
             self.proven.add(token)
+
+    def take_news(self) -> list[ObservedLeak]:
+        news, self.news, standing = self.news, {}, self.standing
+        return [leak for (token, _), leak in news.items() if token in standing]
+
+    def note_score(self) -> None:
+        """Or a split or a prediction, which may serve one."""
+        self.has_seen_a_score = True
 
     def clear(self, token: int) -> None:
         self.cleared.add(token)
@@ -137,6 +148,7 @@ class Log:
         self.cleared |= other.cleared
         for token, leak in other.reported.items():
             self.report(token, leak, token in other.proven)
+        self.has_seen_a_score |= other.has_seen_a_score
         self.runs.update(other.runs)
         self.training_sizes |= other.training_sizes
         self.unchecked |= other.unchecked
