@@ -1,7 +1,7 @@
 """The work of a worker process: parse what the analysis asks for, keep track of it, and place its faults."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from imbal_audit.analysis import Project, Vocabulary, analyse
@@ -44,13 +44,32 @@ def _lower(path: str, source: Source) -> Lowered:
         return _lowered(tuple(cell.code for cell in source.cells))
 
 
+def _parse(files: Files, code: Mapping[str, str], refused: Mapping[tuple[str, str], str], path: str) -> _Parsed:
+    holder = files.holder(path)
+    try:
+        data = files.read(path)
+    except OSError as error:
+        return _Parsed("", Source(()), None, [unread.unreadable(holder, error.strerror or "the system refused")])
+    content = digest(data)
+    try:
+        if how := refused.get((path, code[path])):
+            raise Unreadable(f"the parser gave up on it ({how})")
+        source = files.source(path, data)
+        program, refusals = _lower(path, source)
+    except (Unreadable, RecursionError) as error:
+        reason, line = (str(error), error.line) if isinstance(error, Unreadable) else (_TOO_DEEP, 1)
+        gap = unread.unreadable(holder, reason, line, "" if isinstance(error, Absent) else content)
+        return _Parsed(content, Source.of_text(lexing.legible(data)), None, [gap])
+    return _Parsed(content, source, program, unread.gaps(holder, source, refusals))
+
+
 def count_unparsed(_: None, file: tuple[str, bytes]) -> int:
     source = read_source(*file)
     return sum(gap.finding.code == "IMB001" for gap in unread.gaps("", source, _lower("", source).refusals))
 
 
 class Snapshot:
-    """A workspace as one audit sees it. Each worker gets a copy."""
+    """A workspace as one audit sees it. Each worker gets a copy, in which it would never collect a cycle."""
 
     def __init__(
         self,
@@ -65,8 +84,8 @@ class Snapshot:
         self._refused = refused  # by path and digest: how a file stopped a worker
 
     @cached_property
-    def modules(self) -> ModuleIndex:
-        return ModuleIndex(self.code, self._projects)
+    def resolve(self) -> Callable[[str, str, int], str | None]:
+        return cache(ModuleIndex(self.code, self._projects).resolve)
 
     @cached_property
     def folders(self) -> set[str]:
@@ -74,25 +93,7 @@ class Snapshot:
 
     @cached_property
     def parsed(self) -> Callable[[str], _Parsed]:
-        return lru_cache(_FILES_IN_MEMORY)(self._parse)
-
-    def _parse(self, path: str) -> _Parsed:
-        holder = self.files.holder(path)
-        try:
-            data = self.files.read(path)
-        except OSError as error:
-            return _Parsed("", Source(()), None, [unread.unreadable(holder, error.strerror or "the system refused")])
-        content = digest(data)
-        try:
-            if how := self._refused.get((path, self.code[path])):
-                raise Unreadable(f"the parser gave up on it ({how})")
-            source = self.files.source(path, data)
-            program, refusals = _lower(path, source)
-        except (Unreadable, RecursionError) as error:
-            reason, line = (str(error), error.line) if isinstance(error, Unreadable) else (_TOO_DEEP, 1)
-            gap = unread.unreadable(holder, reason, line, "" if isinstance(error, Absent) else content)
-            return _Parsed(content, Source.of_text(lexing.legible(data)), None, [gap])
-        return _Parsed(content, source, program, unread.gaps(holder, source, refusals))
+        return lru_cache(_FILES_IN_MEMORY)(partial(_parse, self.files, self.code, self._refused))
 
 
 class _Reader(Collection[str]):
@@ -119,7 +120,7 @@ class _Reader(Collection[str]):
         if not level and dotted.partition(".")[0] in installed_names():  # a project's file never stands in for these
             return None
         self.sought.add(dotted.rpartition(".")[2])
-        return self._snapshot.modules.resolve(importer, dotted, level)
+        return self._snapshot.resolve(importer, dotted, level)
 
     def is_folder(self, name: str) -> bool:
         self.sought.add(name)

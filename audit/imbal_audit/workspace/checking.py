@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 from imbal_audit.configuration import Declared
@@ -14,7 +15,7 @@ from imbal_audit.workspace.discovery import Listing
 from imbal_audit.workspace.files import Files
 from imbal_audit.workspace.modules import ModuleIndex
 from imbal_audit.workspace.results import Function, Job, Outcome, Results
-from imbal_audit.workspace.stores import Stores
+from imbal_audit.workspace.stores import LARGEST_UNIT, Stores
 from imbal_audit.workspace.survey import Survey, survey_files
 from imbal_audit.workspace.workers import Pool, usable_cores
 
@@ -77,21 +78,28 @@ class _Run:
         self._files, self._listing, self._surveys, self._earlier = files, listing, surveys, earlier
         self._refused, self._pool, self._jobs, self._advance = refused, pool, jobs, advance
         self._snapshot: Any = None
+        self._assumed: set[Function] = set()
         self.lasting: dict[Job, Outcome] = {}
         self.errors: dict[Unit, str] = {}
         self.stores = Stores()
         self.has_analysed = False
 
     def outcomes(self, imports: Sequence[Sequence[Unit]]) -> dict[Unit, Outcome]:
+        """A large import cycle waits until its importers are linked. That changes their calls, and so its job."""
+        importers = [*takewhile(lambda wave: all(len(unit) <= LARGEST_UNIT for unit in wave), imports)]
+        if len(importers) < len(imports):
+            self._settled(importers)
+        return self._settled(imports)
+
+    def _settled(self, imports: Sequence[Sequence[Unit]]) -> dict[Unit, Outcome]:
         """Each unit alone, and then as one with those whose saved values it needs, until no more are needed.
 
         Linked files may lie on both sides of others. So they go by the last round's calls, and are run again if one
         of those is no longer made.
         """
-        assumed: set[Function] = set()
         while True:
             self.errors = {}
-            outcomes = dict(sorted(self._round(imports, assumed)))
+            outcomes = dict(sorted(self._round(imports)))
             has_grown, linked = self.stores.link(outcomes), self.stores.linked
             called = {
                 function
@@ -99,14 +107,14 @@ class _Run:
                 for function in outcome.called
                 if linked.get(function[0]) not in (None, linked.get(unit[0]))
             }
-            if not has_grown and assumed <= called:
+            if not has_grown and self._assumed <= called:
                 return outcomes
-            assumed = called if has_grown else assumed & called
+            self._assumed = called if has_grown else self._assumed & called
 
-    def _round(self, imports: Sequence[Sequence[Unit]], assumed: set[Function]) -> Iterator[tuple[Unit, Outcome]]:
+    def _round(self, imports: Sequence[Sequence[Unit]]) -> Iterator[tuple[Unit, Outcome]]:
         """Importers go first, since a function that they call needs no run of its own."""
         linked, called = self.stores.linked, defaultdict(set)
-        for function in assumed:
+        for function in self._assumed:
             called[function[0]].add(function)
         for wave in [set(linked.values()), *([unit for unit in each if unit[0] not in linked] for each in imports)]:
             for job, outcome in self._wave([self._job(unit, called) for unit in sorted(wave)]):
