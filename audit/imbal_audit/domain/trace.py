@@ -1,12 +1,14 @@
 """Where and in which run something happened, and the record of all that did."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from imbal_audit.faults import Span
 
 Event = TypeVar("Event")
+Record = TypeVar("Record", "Run", "Trace")
+Answer = TypeVar("Answer")
 NOWHERE = Span("", -1, -1)  # of a call that we make up, to try a function that nothing called
 
 
@@ -20,6 +22,7 @@ class Run:
         self.mains: list[Span] = []  # those among such functions that take no arguments, and so find their own data
         self.context: dict[Run, None] = {}  # the runs that come before it, in order
         self.events: defaultdict[type, list[Any]] = defaultdict(list)
+        self.answers: dict[object, Any] = {}
 
     def own(self, kind: type[Event]) -> list[Event]:
         return self.events.get(kind, [])
@@ -40,6 +43,7 @@ class Trace:
         self.runs: list[Run] = []
         self.has_rare_class = has_rare_class  # the user says so
         self.test_suites: set[str] = set()
+        self.answers: dict[object, Any] = {}
 
     def all(self, kind: type[Event]) -> Iterator[Event]:
         return (event for run in self.runs for event in run.events.get(kind, ()))
@@ -47,6 +51,18 @@ class Trace:
     @property
     def whole_runs(self) -> Iterator[Run]:
         return (run for run in self.runs if run.is_whole and run.events)
+
+
+def remembered(question: Callable[[Record], Answer]) -> Callable[[Record], Answer]:
+    """Asks a finished trace or run once. A cache of the function's own would keep it from being collected."""
+
+    def ask(record: Record) -> Answer:
+        if question not in record.answers:
+            record.answers[question] = question(record)
+        answer: Answer = record.answers[question]
+        return answer
+
+    return ask
 
 
 class Probe:

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from imbal_audit.domain.events import LabelColumn, Measure
 from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.telling_names import names_a_rare_class, names_an_id
-from imbal_audit.domain.trace import Run, Trace
+from imbal_audit.domain.trace import Run, Trace, remembered
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.harm import is_a_result, names_of, note_unless, shows_rare_class
 
@@ -68,7 +67,7 @@ def _is_training_score(measure: Measure) -> bool:
     return bool(prediction and any(each.rows.same_as(prediction.rows) for each in prediction.trainings))
 
 
-@lru_cache(maxsize=1)
+@remembered
 def label_columns(trace: Trace) -> set[str]:
     return {column.name for column in trace.all(LabelColumn) if column.is_certain}
 

@@ -1,13 +1,12 @@
 """What the code is for and whether it has a rare class, which together set a finding's level."""
 
 from collections.abc import Hashable
-from functools import lru_cache
 from typing import Literal
 
 from imbal_audit.domain.events import EstimatorCalled, Measure, PipelineBuilt, PublicData, RareClassShown
 from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows, Split, Training
 from imbal_audit.domain.telling_names import is_a_lesson, is_well_known, names_a_rare_class
-from imbal_audit.domain.trace import Place, Run, Trace
+from imbal_audit.domain.trace import Place, Run, Trace, remembered
 from imbal_audit.faults import Fault, Span
 
 Purpose = Literal[
@@ -30,7 +29,7 @@ def only_teaches(rows: Rows | None, run: Run, trace: Trace) -> bool:
     return run.path in trace.test_suites or (is_a_lesson(run.path) and not any(map(names_a_rare_class, names_of(rows))))
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _estimator_calls(trace: Trace) -> set[Span]:
     return {each.place.span for each in trace.all(EstimatorCalled)}
 
@@ -69,7 +68,7 @@ def only_tests_code(rows: Rows | None, run: Run, trace: Trace) -> bool:
     return run.path in trace.test_suites and _is_public(rows, run)
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _signs_of_a_rare_class(trace: Trace) -> tuple[set[Hashable], set[Run]]:
     """The sources of the rows that show one, and the scripts that show one in rows which we lost sight of."""
     signs: list[tuple[Place, Rows | None]] = [*trace.all(RareClassShown)]

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from imbal_audit.domain.events import Measure, PartTaken
 from imbal_audit.domain.rows import PIECE, Part, Resampling, Rows, Split, Training
-from imbal_audit.domain.trace import Place, Run, Trace
+from imbal_audit.domain.trace import Place, Run, Trace, remembered
 from imbal_audit.rules.class_ratios import changes_class_ratio
 
 _STORIES_FOR_EACH = 4
@@ -34,7 +33,7 @@ def counts(taken: PartTaken) -> bool:
     return not (part.is_discarded and "read" not in part.uses) and part.split not in _only_trained_on(taken.place.run)
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _only_trained_on(run: Run) -> set[Split]:
     """The splits behind a model that is scored on rows from elsewhere."""
     predictions = [measure.prediction for measure in run.own(Measure) if measure.prediction]
@@ -102,7 +101,7 @@ def _is_test_data(resampling: Resampling, measure: Measure, trainings: Sequence[
     return bool(is_apart) or "fitted" not in resampling.uses
 
 
-@lru_cache(maxsize=1)
+@remembered
 def leaks(trace: Trace) -> list[tuple[Resampling, Leak]]:
     """The first way in which each resampling leaks in each run: a hold-out before folds, and either before a score."""
     found: dict[tuple[Resampling, Run], Leak] = {}

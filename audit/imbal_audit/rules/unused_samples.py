@@ -1,11 +1,10 @@
 """Resamplings that leak nowhere, and those among them whose rows nothing learns from."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from imbal_audit.domain.events import PartTaken
 from imbal_audit.domain.rows import Resampling, Training
-from imbal_audit.domain.trace import Trace
+from imbal_audit.domain.trace import Trace, remembered
 from imbal_audit.rules.resamplings import leaks
 
 
@@ -23,7 +22,7 @@ def only_shows_its_twin(resampling: Resampling) -> bool:
     return resampling.uses <= {"read", "plotted", "counted"} and resampling.name in feeding
 
 
-@lru_cache(maxsize=1)
+@remembered
 def dropped(trace: Trace) -> dict[Resampling, Training]:
     """Samplers whose output nothing learns from, each with a fit on the rows that it was given."""
     return dict(_dropped(trace))

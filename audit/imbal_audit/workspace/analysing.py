@@ -69,7 +69,7 @@ def count_unparsed(_: None, file: tuple[str, bytes]) -> int:
 
 
 class Snapshot:
-    """A workspace as one audit sees it. Each worker gets a copy, in which it would never collect a cycle."""
+    """A workspace as one audit sees it. Each worker gets a copy; with a cycle in it, that would linger."""
 
     def __init__(
         self,

@@ -26,7 +26,7 @@ _RECURSION_LIMIT = 50_000
 # Python asks the system for a block of frames, and gives it back, each time that calls cross a block's edge. One
 # oversized frame gets a block twice its size, and the rest of that holds all the frames above it.
 _FRAME_SLOTS = 2**19
-_COLLECTION_THRESHOLDS = 50_000, 40  # an analysis leaves many cycles, but most live until it ends
+_COLLECTION_THRESHOLDS = 50_000, 40, 5_000  # an analysis leaves many cycles, but all that was parsed stays
 _GREETING = b"imbal-audit worker\n"  # whatever comes before it was printed while Python started
 _START = f"""
 import os, sys
@@ -94,8 +94,7 @@ def _work(waiting: SimpleQueue[bytes]) -> None:
                 task, item, *news = pickle.loads(waiting.get())
                 shared = news[0] if news else shared
                 _send(_to_parent, task(shared, item))
-                gc.collect()  # now its cycles are all dead, and still in the processor's cache
-                gc.freeze()  # what was parsed stays, and has no cycles
+                gc.collect(1)  # now its cycles are all dead, and still in the processor's cache
             except Exception:
                 import traceback
 
