@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Final, NamedTuple, cast
+from typing import Any, Final, NamedTuple
 
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.events import Choice, Measure
@@ -10,7 +10,7 @@ from imbal_audit.domain.models import Kind, Metric, ModelTrait
 from imbal_audit.domain.rows import Training
 from imbal_audit.domain.signatures import Parameter, Signature, signature
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Mutable, Seq, Store, Value, constant, tick
+from imbal_audit.domain.values import Mutable, Seq, Store, Value, constant, softened, tick
 from imbal_audit.syntax.nodes import FunctionDef, Import
 
 FunctionId = tuple[str, int]  # a path and an offset
@@ -70,9 +70,16 @@ class External(Value):
 
 @dataclass(eq=False, slots=True)
 class Deferred(Value):
-    """An imported name whose module has not had to run yet. Only scopes hold these."""
+    """What an imported module binds, before it is needed. Only scopes, classes and defaults hold these."""
 
     resolve: Callable[[], Value]
+    is_soft: bool = False
+
+
+def resolved(value: Value) -> Value:
+    if type(value) is not Deferred:
+        return value
+    return softened(value.resolve()) if value.is_soft else value.resolve()
 
 
 @dataclass(eq=False, slots=True)
@@ -94,7 +101,7 @@ class Class(Value):
         lineage = [self, *self.ancestors]
         for each in lineage[lineage.index(after) + 1 :] if after in lineage else lineage:
             if found := each.members.get(name):
-                return cast("Value", found)
+                return resolved(found)
         return None
 
 

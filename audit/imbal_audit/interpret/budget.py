@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Set
+from contextlib import contextmanager
 
 from imbal_audit.domain.data import Data, data_in
 from imbal_audit.domain.objects import Estimator, External, Fit, Function, FunctionId, Instance
@@ -9,6 +10,7 @@ from imbal_audit.domain.rows import new_sources
 from imbal_audit.domain.storage import Storage
 from imbal_audit.domain.values import Const, Value, leaves, mapped, tick
 from imbal_audit.interpret.call import Call
+from imbal_audit.syntax.nodes import ClassDef, FunctionDef
 
 DEEPEST_CALL = 2000
 _FREE_CALLS = 8  # of one function in one run; later calls run only if their arguments are of a new kind
@@ -64,11 +66,16 @@ class _Account:
 
     def __init__(self) -> None:
         self.allowance = self.steps = 0
+        self.given_back = 0  # steps that its imports took
         self.spent_in: Counter[Function] = Counter()
 
     @property
     def is_spent(self) -> bool:
         return self.steps > self.allowance
+
+    @property
+    def is_spent_with_imports(self) -> bool:
+        return self.steps + self.given_back > self.allowance
 
     @property
     def is_overdrawn(self) -> bool:
@@ -103,6 +110,16 @@ class Budget:
         self.account = self._accounts[self._path]
         self._counts: dict[FunctionId, int] = {}
         self._results: dict[tuple[FunctionId, bool], dict[Hashable, Value]] = {}
+
+    @contextmanager
+    def importing(self) -> Iterator[None]:
+        """A large package must leave the script its own steps."""
+        account, steps = self.account, self.account.steps
+        yield
+        account.given_back, account.steps = account.given_back + account.steps - steps, steps
+
+    def looks_relevant(self, node: FunctionDef | ClassDef) -> bool:
+        return not self._key_names.isdisjoint(node.mentions)
 
     def mark_called(self, function: Value | None) -> None:
         if isinstance(function, Function):
@@ -146,7 +163,7 @@ class Budget:
         known, is_spent = self._plain.setdefault(function.id, {}), self.account.is_spent
         if chosen in known:
             return mapped(known[chosen], _with_other_rows)
-        is_own, is_key = call.place.span.path == self._path, not self._key_names.isdisjoint(function.node.mentions)
+        is_own, is_key = call.place.span.path == self._path, self.looks_relevant(function.node)
         if is_spent and not self._is_first_own_call(function, call):
             if not (is_own or is_key) or self.account.is_overdrawn:
                 raise OverBudget(self.account.story(), matters=False)

@@ -3,7 +3,6 @@
 from imbal_audit.domain.objects import Class, External, Function, Instance, Partial, Scope, Super
 from imbal_audit.domain.values import Value
 from imbal_audit.interpret.call import Call
-from imbal_audit.interpret.journal import resolved
 from imbal_audit.interpret.machine import Frame, Machine
 from imbal_audit.syntax.nodes import Assign, ClassDef, Name, Spanned
 
@@ -53,7 +52,7 @@ def own_attribute(machine: Machine, owner: Instance | Super | Class, name: str, 
     cls = owner if isinstance(owner, Class) else instance_of(owner).cls
     found = cls.find(name, owner.after if isinstance(owner, Super) else None)
     if not isinstance(found, Function) or "staticmethod" in found.decorators:
-        return found and resolved(found)
+        return found
     if "classmethod" in found.decorators:
         return Partial(found, (cls,))
     if isinstance(owner, Class):

@@ -3,17 +3,21 @@
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.events import LimitReached
 from imbal_audit.domain.join import bounded, join
-from imbal_audit.domain.objects import Class, Estimator, External, Function, Scope
+from imbal_audit.domain.objects import Class, Estimator, External, Function, Scope, resolved
 from imbal_audit.domain.values import NONE, Const, Dict, Seq, Store, Value, mapped, softened
 from imbal_audit.interpret.budget import OverBudget
 from imbal_audit.interpret.call import Call
-from imbal_audit.interpret.journal import resolved
 from imbal_audit.interpret.machine import Frame, Machine
+from imbal_audit.interpret.names import waiting
 from imbal_audit.syntax.nodes import Attribute, Formal, FunctionDef, Name
 
 
 def define(machine: Machine, node: FunctionDef) -> Function:
-    defaults = {each.name: machine.evaluate(each.default) for each in node.parameters if each.default}
+    defaults = {
+        each.name: waiting(machine.frame.scope, each.default) or machine.evaluate(each.default)
+        for each in node.parameters
+        if each.default
+    }
     marks = frozenset([each.name for each in node.decorators if isinstance(each, Name | Attribute)])
     function = Function(node, machine.frame.path, machine.frame.scope, defaults, marks)
     if node.name != "<lambda>" and function.id not in machine.budget.called:
@@ -36,7 +40,7 @@ def _bind(machine: Machine, function: Function, call: Call) -> Store:
         elif name in keywords:
             names[name] = keywords.pop(name)
         elif name in function.defaults and not call.has_hidden_keywords:
-            names[name] = function.defaults[name]
+            names[name] = resolved(function.defaults[name])
         else:
             names[name] = _guess(machine, function, parameter, call)
     return names
@@ -44,8 +48,8 @@ def _bind(machine: Machine, function: Function, call: Call) -> Store:
 
 def _guess(machine: Machine, function: Function, parameter: Formal, call: Call) -> Value:
     """An argument that the caller, whom we cannot see, may or may not give."""
-    default, annotation = function.defaults.get(parameter.name), parameter.annotation
-    if default and not (isinstance(default, Const) and default.value is None):
+    default, annotation = resolved(function.defaults.get(parameter.name, NONE)), parameter.annotation
+    if not (isinstance(default, Const) and default.value is None):
         return mapped(softened(default), lambda leaf: leaf)  # no longer exact
     declared = resolved(function.scope.names.get(annotation.name, NONE)) if isinstance(annotation, Name) else None
     if isinstance(declared, Class) and declared.fields:

@@ -1,15 +1,14 @@
 """Runs the project's modules when they are imported, once each."""
 
 import posixpath
-from collections.abc import Callable
 from functools import partial
 
-from imbal_audit.domain.data import Data
-from imbal_audit.domain.objects import Deferred, External, Module, Scope
+from imbal_audit.domain.objects import External, Module, Scope
 from imbal_audit.domain.trace import Run
 from imbal_audit.domain.values import NONE, Const, Value
 from imbal_audit.interpret import paths
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.deferring import deferred, outermost
 from imbal_audit.interpret.machine import Frame, Machine
 from imbal_audit.interpret.names import bind, look_up
 from imbal_audit.interpret.suites import is_test_suite
@@ -18,15 +17,13 @@ from imbal_audit.syntax.nodes import Import, Spanned
 
 def run_file(machine: Machine, module: Module, run: Run, name: str) -> None:
     module.scope.names.update({"__name__": Const(name), "__file__": Const(paths.in_root(module.path))})
-    outer = machine.run, machine.conditions, machine.guard, machine.repeats, machine.loops
-    machine.run, machine.conditions, machine.guard, machine.repeats, machine.loops = run, None, None, 1, 0
     machine.trace.runs.append(run)
     if run.is_whole and (program := machine.project.program(module.path)):
         if is_suite := is_test_suite(module.path, program):
             machine.trace.test_suites.add(module.path)
         machine.budget.allow(program[-1].end, is_suite)
-    _execute(machine, module.path, module.scope)
-    machine.run, machine.conditions, machine.guard, machine.repeats, machine.loops = outer
+    with outermost(machine, run, machine.frame):
+        _execute(machine, module.path, module.scope)
 
 
 def _execute(machine: Machine, path: str, scope: Scope) -> None:
@@ -55,9 +52,8 @@ def find_module(machine: Machine, importer: str, dotted: str, level: int = 0) ->
         return None
     if path not in machine.modules:
         machine.modules[path] = Module(path, Scope()), Run(path, is_whole=False)
-        steps = machine.budget.account.steps
-        run_file(machine, *machine.modules[path], name=dotted or "package")
-        machine.budget.account.steps = steps  # a large package must leave the script its own steps
+        with machine.budget.importing():
+            run_file(machine, *machine.modules[path], name=dotted or "package")
     module, run = machine.modules[path]
     machine.run.follow(run)
     return module
@@ -93,7 +89,7 @@ def import_(machine: Machine, node: Import) -> None:
         )
         for name, alias in node.names:
             find = partial(_imported, machine, frame.path, node.module.name, name, node)
-            bind(machine, alias or name, _deferred(find) if can_wait else find())
+            bind(machine, alias or name, deferred(find) if can_wait else find())
 
 
 def _imported(machine: Machine, importer: str, dotted: str, name: str, node: Import) -> Value:
@@ -101,18 +97,6 @@ def _imported(machine: Machine, importer: str, dotted: str, name: str, node: Imp
         return member(machine, module, name, node)
     inner = find_module(machine, importer, f"{dotted}.{name}".lstrip("."), node.level)
     return inner or member(machine, External("." * node.level + dotted, importer, node), name, node)
-
-
-def _deferred(find: Callable[[], Value]) -> Deferred:
-    found: list[Value] = []
-
-    def resolve() -> Value:
-        if not found:
-            found.append(Data())  # two modules may each import the name from the other
-            found[0] = find()
-        return found[0]
-
-    return Deferred(resolve)
 
 
 def _import_all(machine: Machine, dotted: str, node: Import) -> None:

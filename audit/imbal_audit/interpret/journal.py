@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
 from imbal_audit.domain.join import bounded, join, join_versions
-from imbal_audit.domain.objects import Deferred
+from imbal_audit.domain.objects import Deferred, resolved
 from imbal_audit.domain.values import Const, Dict, Mutable, Seq, Store, Value, softened, tick
 
 Result = TypeVar("Result")
@@ -54,6 +54,8 @@ class Journal:
         for name in list(store if names is None else names):
             if isinstance(value := store.get(name), Const) and not value.is_soft:
                 self.put(store, name, softened(value))
+            elif isinstance(value, Deferred) and not value.is_soft:
+                self.put(store, name, Deferred(value.resolve, is_soft=True))
 
     def attempt(self, arm: Callable[[], Result]) -> tuple[Result, Changes]:
         """Run `arm`, undo it, and return what it changed."""
@@ -84,7 +86,3 @@ class Journal:
                 self.update(holder, values[0] if len(values) == 1 else join_versions(values))
             else:
                 self.put(holder, key, values[0] if len(values) == 1 else join(map(resolved, values)))
-
-
-def resolved(value: Value) -> Value:
-    return value.resolve() if type(value) is Deferred else value

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from imbal_audit.domain.data import Data, data_in
 from imbal_audit.domain.join import join
-from imbal_audit.domain.objects import Deferred, External, Scope
+from imbal_audit.domain.objects import Deferred, External, Scope, resolved
 from imbal_audit.domain.values import Either, Seq, Value
 from imbal_audit.interpret.catalog import UNBOUND
 from imbal_audit.interpret.containers import member_of
@@ -17,7 +17,16 @@ def look_up(machine: Machine, scope: Scope, name: str) -> Value:
         if scope.parent is None:
             return _unbound(machine, scope, name)
         scope = scope.parent
-    return value.resolve() if type(value) is Deferred else value
+    return resolved(value) if type(value) is Deferred else value
+
+
+def waiting(scope: Scope | None, node: Expression) -> Deferred | None:
+    """What a name stands for, if that has not had to be worked out yet."""
+    while scope and type(node) is Name:
+        if found := scope.names.get(node.name):
+            return found if type(found) is Deferred else None
+        scope = scope.parent
+    return None
 
 
 def _unbound(machine: Machine, scope: Scope, name: str) -> Value:

@@ -10,10 +10,11 @@ from imbal_audit.domain.values import NEVER, Seq, Value
 from imbal_audit.interpret import branches, imports, loops
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.classes import define_class
+from imbal_audit.interpret.deferring import bind_definition, put_off
 from imbal_audit.interpret.expressions import make_call
 from imbal_audit.interpret.functions import define
 from imbal_audit.interpret.machine import Exit, Machine
-from imbal_audit.interpret.names import assign, bind, declare_outer
+from imbal_audit.interpret.names import assign, declare_outer
 from imbal_audit.syntax import nodes
 
 
@@ -30,7 +31,7 @@ def _do(machine: Machine, node: nodes.Do) -> Exit:
 
 
 def _assign(machine: Machine, node: nodes.Assign) -> None:
-    if node.value:
+    if node.value and (machine.run.is_whole or not put_off(machine, node)):
         value = machine.evaluate(node.value)
         if type(node.value) is nodes.Binary and _are_one_name(node.value.left, node.targets[0]):
             value = machine.added(value, node)
@@ -77,14 +78,19 @@ def _try(machine: Machine, node: nodes.Try) -> Exit:
 
 
 def _def(machine: Machine, node: nodes.FunctionDef) -> None:
-    function = define(machine, node)
-    machine.frame.defined.append(function)
-    if "setter" not in function.decorators:
-        bind(machine, node.name, _decorated(machine, function, node.decorators))
+    if node.decorators and any(type(each) is nodes.Attribute and each.name == "setter" for each in node.decorators):
+        machine.frame.defined.append(define(machine, node))
+    else:
+        bind_definition(machine, node, partial(_function, machine, node))
+
+
+def _function(machine: Machine, node: nodes.FunctionDef) -> Value:
+    machine.frame.defined.append(function := define(machine, node))
+    return _decorated(machine, function, node.decorators)
 
 
 def _class(machine: Machine, node: nodes.ClassDef) -> None:
-    bind(machine, node.name, _decorated(machine, define_class(machine, node), node.decorators))
+    bind_definition(machine, node, lambda: _decorated(machine, define_class(machine, node), node.decorators))
 
 
 def _decorated(machine: Machine, value: Value, decorators: Sequence[nodes.Expression]) -> Value:

@@ -184,6 +184,12 @@ class _Lowering(ExpressionLowering):
             self.skip(node.type_parameters)
         return heading
 
+    def _back_to(self, outer: set[str]) -> frozenset[str]:
+        """What the definition that ends here mentions, as does the one around it."""
+        mentions, self.mentions = frozenset(self.mentions), outer
+        outer.update(mentions)
+        return mentions
+
     def FunctionDef(self, node: Any) -> Program:
         decorators, start, name = self._heading(node, "def")
         outer, self.mentions = self.mentions, set()
@@ -191,17 +197,15 @@ class _Lowering(ExpressionLowering):
         parameters = self.parameters(node.params)
         self.take(")")
         self.optional(node.returns and node.returns.annotation)
-        body = self.block(node)
-        mentions, self.mentions = frozenset(self.mentions), outer
-        outer.update(mentions)
-        return [nodes.FunctionDef(name, parameters, body, decorators, mentions, start, self.at)]
+        return [nodes.FunctionDef(name, parameters, self.block(node), decorators, self._back_to(outer), start, self.at)]
 
     def ClassDef(self, node: Any) -> Program:
         decorators, start, name = self._heading(node, "class")
+        outer, self.mentions = self.mentions, set()
         bases = [self.expression(base.value) for base in node.bases]
         for keyword in node.keywords:
             self.optional(keyword.keyword)
             self.expression(keyword.value)
         if type(node.rpar).__name__ == "RightParen":
             self.take(")")
-        return [nodes.ClassDef(name, bases, self.block(node), decorators, start, self.at)]
+        return [nodes.ClassDef(name, bases, self.block(node), decorators, self._back_to(outer), start, self.at)]

@@ -216,6 +216,7 @@ class ClassDef:
     bases: "Sequence[Expression]"
     body: "Program"
     decorators: "Sequence[Expression]"
+    mentions: frozenset[str]
     start: int
     end: int
 
