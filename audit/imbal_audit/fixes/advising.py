@@ -58,7 +58,7 @@ def _draw_later(cause: Site, effect: Site) -> Iterator[str]:
 
 
 def _fit_later(cause: Site, effect: Site) -> Iterator[str]:
-    call, names, split = known(*cause, calls.FITS + calls.FITS_AND_TRANSFORMS), cause.names, _holdout(effect)
+    call, names, split = known(*cause, calls.LEARNS), cause.names, _holdout(effect)
     if not (call and call.receiver and (rows := call.argument("features"))):
         return
     transformer = _text(names, call.receiver)
@@ -99,7 +99,7 @@ def _score_real_rows(cause: Site, _: Site) -> Iterator[str]:
 
 
 def _transform_only(cause: Site, _: Site) -> Iterator[str]:
-    if (call := known(*cause, calls.FITS + calls.FITS_AND_TRANSFORMS)) and call.receiver:
+    if (call := known(*cause, calls.LEARNS)) and call.receiver:
         rows = _text(cause.names, call.argument("features"))
         line = adapter.TRANSFORMED.format(transformer=_text(cause.names, call.receiver), rows=rows)
         yield f"{line}  # with the one that the training rows fitted"

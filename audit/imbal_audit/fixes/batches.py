@@ -72,9 +72,8 @@ class RecipeBatch(Batch):
 
     def add(self, finding: Finding, repair: Repair) -> bool:
         paths = {place.path for place in (*finding.places, *(each.place for each in repair.changes))}
-        if any(self._codes.get(path, finding.code) != finding.code for path in paths) or not super().add(
-            finding, repair
-        ):
+        is_one_rule = all(self._codes.get(path, finding.code) == finding.code for path in paths)
+        if not (is_one_rule and super().add(finding, repair)):
             self._room.subtract(paths & self._codes.keys())
             return False
         self._room.update(paths)

@@ -25,6 +25,7 @@ RESAMPLES: Effects = (fitting.fit_resample,)
 FITS: Effects = (fitting.FitModel,)
 TRANSFORMS: Effects = (fitting.transform,)
 FITS_AND_TRANSFORMS: Effects = (fitting.fit_transform,)
+LEARNS: Effects = FITS + FITS_AND_TRANSFORMS
 # What these make of a row depends on the other rows, and cannot be kept for new ones.
 DEPENDS_ON_ALL: Effects = (fitting.Learn, fitting.fit_predict, statistics.bins, statistics.per_group)
 PREDICTS: Effects = (predicting.Predict,)

@@ -1,39 +1,29 @@
 """Edits to the statements and names of one file. All that they do not touch stays as it is written."""
 
-import difflib
 import re
-from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, count
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, count
 from textwrap import indent
-from typing import NamedTuple
 
 import libcst as cst
 
 from imbal_audit.fixes.adapter import Importable
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import is_unpacked, keywords
+from imbal_audit.fixes.editing.passages import Splice, as_changes
 from imbal_audit.fixes.editing.script import Node
 from imbal_audit.fixes.unfixable import require
-from imbal_audit.report.finding import Change, Location
+from imbal_audit.report.finding import Change
 from imbal_audit.syntax.sources.lexing import comments
 
 _CELL_MARK = re.compile(r"#!|#.*coding[:=]|# ?%%|# In\[|# COMMAND|# DBTITLE|# Databricks")
-
-
-class _Passage(NamedTuple):
-    cell: int | None
-    line: int
-    old: str
-    new: str
 
 
 class Edits:
     def __init__(self, names: Names, reserved: Collection[str] = ()) -> None:
         self.names, self.script = names, names.script
         self._text = self.script.source.text
-        self._splices: list[tuple[int, int, str]] = []
+        self._splices: list[Splice] = []
         self._taken = {*self.script.words, *reserved}
         self._imported: dict[tuple[str, str], str] = {}
         self._imports: dict[str, tuple[Node, list[str]]] = {}  # by module: where it is first needed, and for what
@@ -94,9 +84,9 @@ class Edits:
         own = comments(self._text[self.script.start(statement) : self._line_end(statement)])
         left = [each[0] for each in own if not any(each[0] in line for line in carried)] + [*leaving]
         end = self._line_end(statement) + 1
-        cell_start = self.script.source.starts[self._cell_at(start)]
+        cell_start = self.script.source.starts[self.script.cell_at(start)]
         if not left and self._text[end : end + 1] == "\n" and self._text[cell_start:start][-2:] in ("", "\n\n"):
-            end += self._cell_at(end) == self._cell_at(start)  # or two gaps would meet
+            end += self.script.cell_at(end) == self.script.cell_at(start)  # or two gaps would meet
         self._splice(start, end, self._indented(left, statement))
 
     def remove_all(self, statements: Collection[Node], carried: Collection[str] = ()) -> None:
@@ -119,7 +109,7 @@ class Edits:
     def heading(self, statement: Node) -> list[str]:
         """The lines of comment right above a statement."""
         start = self._line_start(statement)
-        top, lines = self.script.source.starts[self._cell_at(start)], list[str]()
+        top, lines = self.script.source.starts[self.script.cell_at(start)], list[str]()
         while start > top:
             end, start = start, self._text.rfind("\n", 0, start - 1) + 1
             if not (line := self._text[start:end].strip()).startswith("#") or _CELL_MARK.match(line):
@@ -181,13 +171,7 @@ class Edits:
     def changes(self) -> list[Change]:
         for module, (at, words) in self._imports.items():
             self._add_import(f"from {module} import {', '.join(sorted(words))}", module, at)
-        by_cell = defaultdict(list)
-        for splice in sorted(self._splices, key=lambda each: each[:2]):
-            by_cell[self._cell_at(splice[0])].append(splice)
-        passages = [each for index, splices in by_cell.items() for each in self._passages(index, splices)]
-        lost = _from_hashes(each.old for each in passages) - _from_hashes(each.new for each in passages)
-        require(self.script.comments.isdisjoint(lost), "a comment would be lost")
-        return [change for passage in passages for change in _changes(self.script.path, passage)]
+        return as_changes(self.script, self._splices)
 
     def _add_import(self, line: str, module: str, at: Node) -> None:
         script = self.script
@@ -209,39 +193,6 @@ class Edits:
             require(not is_rigid, f"line {position.line} is not plain Python")
         if start == end or (start, end, text) not in self._splices:
             self._splices.append((start, end, text))
-
-    def _passages(self, index: int, splices: Sequence[tuple[int, int, str]]) -> Iterator[_Passage]:
-        """The whole lines around the splices of one cell. Those that meet make one passage."""
-        source = self.script.source
-        cell, lines = source.cells[index], self.script.written_lines[index]
-
-        def place(at: int) -> tuple[int, int]:
-            if at > source.starts[index] + len(cell.code):
-                return len(lines) - 1, len(lines[-1])
-            position = source.position(at)
-            return position.line - cell.first_line, position.column - 1
-
-        groups: list[list[tuple[tuple[int, int], tuple[int, int], str]]] = []
-        for start, end, replacement in ((place(start), place(end), text) for start, end, text in splices):
-            require(not groups or start >= groups[-1][-1][1], "two of its edits would overlap")
-            if not groups or start[0] > groups[-1][-1][1][0] + 1:
-                groups.append([])
-            groups[-1].append((start, end, replacement))
-        for group in groups:
-            first, last = (
-                max(group[0][0][0] - 1, 0),
-                group[-1][1][0],
-            )  # a cell's last line goes with the break before it
-            offsets = [0, *accumulate(map(len, lines[first : last + 1]))]
-            old = new = "".join(lines[first : last + 1])
-            for start, end, replacement in reversed(group):
-                kept, resumed = (offsets[line - first] + column for line, column in (start, end))
-                new = new[:kept] + replacement + new[resumed:]
-            added = "\n" * (last == len(lines) - 1)
-            yield _Passage(cell.number, cell.first_line + first, old.removesuffix(added), new.removesuffix(added))
-
-    def _cell_at(self, offset: int) -> int:
-        return bisect_right(self.script.source.starts, offset) - 1
 
     def _line_start(self, node: Node) -> int:
         return self._text.rfind("\n", 0, self.script.start(node)) + 1
@@ -266,22 +217,3 @@ class Edits:
 
 def _statements(line: Node) -> Sequence[Node]:
     return line.body if isinstance(line, cst.SimpleStatementLine) else [line]
-
-
-def _from_hashes(texts: Iterable[str]) -> Counter[str]:
-    """The rest of the line from each `#`, since a passage may begin inside a string."""
-    return Counter(rest.strip() for text in texts for rest in re.findall("(?=(#.*))", text))
-
-
-def _changes(path: str, passage: _Passage) -> Iterator[Change]:
-    """Only the lines that differ, so that the others keep their very bytes."""
-    old, new = (re.findall(r".*\n|.+", text) for text in (passage.old, passage.new))
-
-    def position(index: int) -> tuple[int, int]:
-        is_past_the_end = index == len(old) > 0 and not old[-1].endswith("\n")
-        return (passage.line + index - 1, len(old[-1]) + 1) if is_past_the_end else (passage.line + index, 1)
-
-    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        if tag != "equal":
-            place = Location(path, passage.cell, *position(start), *position(end))
-            yield Change(place, "".join(new[new_start:new_end]))

@@ -156,6 +156,14 @@ class Names:
         words = [each.name.value for each in function.params.params][bool(is_method) :]
         return {word: argument(call, position, word) for position, word in enumerate(words)}
 
+    def share_a_function(self, node: Node, other: Node) -> bool:
+        """Or both stand outside any."""
+        return self.function_around(node) is self.function_around(other)
+
+    def results_of(self, function: Node) -> list[Expression | None]:
+        returns = self.script.all(cst.Return, function)
+        return [each.value for each in returns if self.function_around(each) is function]
+
     def calls_leading_to(self, node: Node, home: Node | None) -> set[cst.Name]:
         """Where the function `home`, or the module, names a function that runs a node or leads to one that does."""
         waiting, found = [node], set[cst.Name]()

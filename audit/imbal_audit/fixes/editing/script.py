@@ -5,7 +5,7 @@ import re
 import warnings
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -71,6 +71,9 @@ class Script:
     def end(self, node: Node) -> int:
         return self._placed[node].end
 
+    def cell_at(self, offset: int) -> int:
+        return bisect_right(self.source.starts, offset) - 1
+
     def parent(self, node: Node) -> Node | None:
         return self._placed[node].parent
 
@@ -78,6 +81,14 @@ class Script:
         """The innermost first."""
         while parent := self._placed[node].parent:
             yield (node := parent)
+
+    def is_within(self, node: Node, others: Container[Node]) -> bool:
+        """Whether it is one of them, or a part of one."""
+        return node in others or any(each in others for each in self.ancestors(node))
+
+    def call_with(self, node: Node) -> Node | None:
+        """The call, if the node is an argument or a method's receiver."""
+        return self.parent(self.parent(node) or node)
 
     def holds(self, outer: Node, node: Node) -> bool:
         return self.start(outer) <= self.start(node) and self.end(node) <= self.end(outer)

@@ -7,11 +7,7 @@ import libcst as cst
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import KnownCall, all_known, known
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import (
-    constant,
-    key,
-    last_name,
-)
+from imbal_audit.fixes.editing.nodes import constant, key, last_name
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow, is_a_look
 from imbal_audit.fixes.moving.picking import Picking, is_equality
@@ -39,7 +35,7 @@ class Balancing:
             is_in_place = isinstance(statement, cst.Expr) and names.made_by(statement)
             for node in () if is_in_place else script.expressions(statement):
                 is_drawn = script.holds(node, draw) or flow.reads_in(node)
-                if is_drawn and not isinstance(node, cst.Name) and self.real.keys().isdisjoint(script.ancestors(node)):
+                if is_drawn and not isinstance(node, cst.Name) and not script.is_within(node, self.real):
                     self.real |= {node: whole} if (whole := self._picking.whole(node)) else {}
         stacks = [each for each in self.real if all_known(names, calls.STACKS, each)]
         parts = [
@@ -68,7 +64,7 @@ class Balancing:
                 if not any(names.script.holds(node, each) for node in but)
             ]
             for binding in {each for read in reads for each in names.of(read)} - roots:
-                is_local = names.function_around(binding.name) is names.function_around(self.draw)
+                is_local = names.share_a_function(binding.name, self.draw)
                 is_plain = not (names.origin(binding) or isinstance(binding.statement, cst.FunctionDef | cst.ClassDef))
                 is_later = all(names.script.is_before(each.name, binding.name) for each in roots if not each.changes)
                 if is_local and is_plain and is_later and binding.statement not in found:

@@ -7,7 +7,7 @@ import libcst as cst
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import all_known, known, parts, reads_only_columns
 from imbal_audit.fixes.editing.edits import Edits
-from imbal_audit.fixes.editing.nodes import constant, is_name, keywords, last_name, positional
+from imbal_audit.fixes.editing.nodes import constant, is_name, keywords, last_name, positional, receiver
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow, beside_predictions, is_a_look, using
 from imbal_audit.fixes.moving.lineage import Lineage, needed
@@ -75,6 +75,18 @@ class Clearing:
         features, labels = (self.real_rows(node, at) for node in route.start)
         return features, labels
 
+    def give_real_rows(self, route: Route, at: Node, rows: Sequence[Node]) -> Pair:
+        """In place of the features and the labels that a call is given. One table may hold both."""
+        real = self.real(route, at)
+        for node, text in dict(zip(rows, real, strict=True)).items():
+            self.edits.replace(node, text)
+        return real
+
+    def adapt_folds(self, folds: Expression | None) -> None:
+        if folds:
+            self.require_no_rows(folds)
+            self.stratify(folds)
+
     def real_rows(self, node: Node, at: Node) -> str:
         script, names, text = self._script, self._names, self._twins.text(node)
         statement = script.statement(node)
@@ -112,14 +124,12 @@ class Clearing:
         script, beside = self._script, beside_predictions(self._names, statements, rows)
         for statement in using(self._names, statements):
             for read in self._flow.reads_in(statement) if isinstance(statement, cst.BaseSmallStatement) else ():
-                is_real = any(each in self.replaced for each in (read, *script.ancestors(read)))
+                is_real = script.is_within(read, self.replaced)
                 is_predicted = any(each.statement in using(self._names, statements) for each in self._names.of(read))
                 is_free = is_predicted or reads_only_columns(self._names, read)
                 require(is_real or is_free, f"{script.where(read)} reads one prediction for each resampled row")
         for node, side in beside.items():
-            if not any(each is not node and script.holds(each, node) for each in beside) and not self.edits.is_replaced(
-                node
-            ):
+            if beside.keys().isdisjoint(script.ancestors(node)) and not self.edits.is_replaced(node):
                 self.edits.replace(node, self.real(route, node)[side])
 
     def stratify(self, folds: Expression | None) -> bool:
@@ -129,12 +139,10 @@ class Clearing:
         if not (self.sampler and isinstance(value, cst.Call) and (kind := adapter.STRATIFIED.get(last_name(value)))):
             return False
         for read in names.readers_of(found) if found else ():
-            cut = known(names, script.parent(script.parent(read) or read), calls.CUTS_FOLDS)
+            cut = known(names, script.call_with(read), calls.CUTS_FOLDS)
             is_ours = cut and (cut.argument("labels") or cut.argument("features") in self.replaced)
-            if not (
-                is_ours
-                or (isinstance(given := script.parent(read), cst.Arg) and last_name(given.keyword) == adapter.FOLDS)
-            ):
+            is_passed = isinstance(given := script.parent(read), cst.Arg) and last_name(given.keyword) == adapter.FOLDS
+            if not (is_ours or is_passed):
                 return False
         if len(positional(value)) > 1 or any(map(self._flow.holds_rows, positional(value))):
             return False
@@ -158,19 +166,13 @@ class Clearing:
                 self.edits.replace(statement, line)
             else:
                 self.edits.insert_after(statement, [line])
-        for fit in {
-            step.fit.node
-            for step in self._steps
-            if isinstance(step, Conversion) and step.fit and step.statement in (*gone, None)
-        }:
-            if isinstance(script.statement(fit), cst.Expr) and script.parent(fit) is script.statement(fit):
-                gone.add(script.statement(fit))
-            elif (
-                known(self._names, fit, calls.FITS)
-                and script.statement(fit) not in gone
-                and isinstance(fit.func, cst.Attribute)
-            ):
-                self.edits.replace(fit, script.text(fit.func.value))
+        going = [step for step in self._steps if isinstance(step, Conversion) and step.statement in (*gone, None)]
+        for fit in {step.fit.node for step in going if step.fit}:
+            statement, transformer = script.statement(fit), receiver(fit)
+            if isinstance(statement, cst.Expr) and statement.value is fit:
+                gone.add(statement)
+            elif transformer and known(self._names, fit, calls.FITS) and statement not in gone:
+                self.edits.replace(fit, script.text(transformer))
         self.edits.remove_all(gone, self._carried)
 
     def _require_the_rows_in_each_call(self) -> None:
@@ -187,7 +189,7 @@ class Clearing:
         names, flow = self._names, self._flow
         for read in self._lineage.reads:
             ours = [each for each in names.of(read) & flow.bindings if not each.changes]
-            is_outer = all(names.function_around(each.name) is not names.function_around(read) for each in ours)
+            is_outer = not any(names.share_a_function(each.name, read) for each in ours)
             others = [
                 each
                 for each in names.of(read) - flow.bindings
@@ -195,7 +197,7 @@ class Clearing:
             ]
             require(not (ours and others), f"`{read.value}` on {self._script.where(read)} is not always resampled")
         if isinstance(sampler := self.sampler, Sampling):
-            for at in (each for each in places if names.function_around(each) is names.function_around(sampler.call)):
+            for at in (each for each in places if names.share_a_function(each, sampler.call)):
                 is_sure = names.always_precedes(sampler.statement, at)
                 require(is_sure, f"the rows on {self._script.where(at)} are not always resampled")
 
@@ -233,6 +235,6 @@ class Clearing:
             require(is_alone, f"{script.where(step.fit.node)} also uses the transformer")
         if step.statement in self.staying and step.statement and not only_scales(names, step):
             for name in names.readers(step.statement):
-                is_ours = any(each in self.replaced or each in self.gone for each in (name, *script.ancestors(name)))
+                is_ours = script.is_within(name, self.replaced) or script.is_within(name, self.gone)
                 reason = f"{script.where(name)} reads `{name.value}`, whose columns could then differ from the model's"
-                require(is_ours or is_a_look(names, name) or last_name([*script.ancestors(name)][1]) == "len", reason)
+                require(is_ours or is_a_look(names, name) or last_name(script.call_with(name)) == "len", reason)

@@ -50,8 +50,7 @@ class Passing(NamedTuple):
 
     def mend(self, clearing: Clearing, route: Route) -> None:
         require(len(self.given) <= 2 and not is_unpacked(self.call), f"`{last_name(self.call)}` is given more rows")
-        for node, text in dict(zip(self.rows, clearing.real(route, self.call), strict=True)).items():
-            clearing.edits.replace(node, text)
+        clearing.give_real_rows(route, self.call, self.rows)
         parameters = self.deferral.parameters
         if self.callee not in parameters:
             parameters[self.callee] = self._added_earlier() or self._add_sampler()
@@ -98,12 +97,7 @@ class Deferral:
         routes: dict[Node, Route] = {}
         for each in divisions:
             route = require(resampled_route(flow, first, each.rows), "features and labels take different samplers")
-            is_moved = isinstance(each, Holdout | FoldLoop | ValidationShare)
-            is_moved |= isinstance(each, Validation | Tuning) and suits_a_pipeline(
-                names, route, isinstance(each, Tuning)
-            )
-            is_moved &= not isinstance(each, Tuning) or each.suits(route)
-            routes[each.call] = route if is_moved else Route(each.rows, ())
+            routes[each.call] = route if _takes_the_steps(names, each, route) else Route(each.rows, ())
             require(_is_a_table(names, routes[each.call].start[FEATURES]), "a sampler cannot take a single column")
         if routes and not supply.real:
             _require_no_other_use(flow, divisions)
@@ -133,13 +127,7 @@ class Deferral:
         ]
         return self._mend(supply, Flow(names, moved), divisions, routes)
 
-    def _mend(
-        self,
-        supply: Supply,
-        flow: Flow,
-        divisions: Sequence[Division],
-        routes: Mapping[Node, Route],
-    ) -> bool:
+    def _mend(self, supply: Supply, flow: Flow, divisions: Sequence[Division], routes: Mapping[Node, Route]) -> bool:
         if not divisions:
             return False
         names = supply.names
@@ -212,6 +200,15 @@ _KINDS = (Holdout, ValidationShare, FoldLoop, Validation, Tuning)
 _divisions = lru_cache(maxsize=4)(_Divisions)
 
 
+def _takes_the_steps(names: Names, division: Division, route: Route) -> bool:
+    """Or else they stay where they are, and only the sampler moves."""
+    if isinstance(division, Tuning):
+        return suits_a_pipeline(names, route, is_kept=True) and division.suits(route)
+    if isinstance(division, Validation):
+        return suits_a_pipeline(names, route)
+    return not isinstance(division, Passing | Listed)
+
+
 def _is_a_table(names: Names, features: Expression) -> bool:
     value = root(names, features)
     value = root(names, stack.subject) if (stack := known(names, value, calls.STACKS)) and stack.subject else value
@@ -220,10 +217,8 @@ def _is_a_table(names: Names, features: Expression) -> bool:
 
 def _require_no_other_use(flow: Flow, divisions: Sequence[Division]) -> None:
     """For rows that become the real ones where they are, with no twin."""
-    names, wanted = (
-        flow.names,
-        [node for each in divisions for node in each.replaced(flow.names) if isinstance(node, Expression)],
-    )
+    names = flow.names
+    wanted = [node for each in divisions for node in each.replaced(names) if isinstance(node, Expression)]
     for read in flow.reads - Lineage(flow, {}, wanted).reads:
         require(is_a_look(names, read), f"{names.script.where(read)} needs `{read.value}` resampled")
 
@@ -234,7 +229,7 @@ def _is_needed(names: Names, division: Division, route: Route, step: Conversion)
     if not isinstance(division, Holdout):
         return bool(uses)
     for use in uses:
-        is_later = names.always_precedes(call, use) or names.function_around(use) is not names.function_around(call)
+        is_later = names.always_precedes(call, use) or not names.share_a_function(use, call)
         require(is_later, f"{script.where(use)} uses the transformer before the split")
     return False
 
@@ -248,7 +243,7 @@ def _other_uses(names: Names, route: Route, step: Conversion) -> Sequence[Node]:
     return [
         name
         for name in names.reads(last_name(word))
-        if script.is_before(step.fit.node, name) or names.function_around(name) is not names.function_around(word)
+        if script.is_before(step.fit.node, name) or not names.share_a_function(name, word)
         if script.text(script.parent(name) or name).startswith(script.text(transformer)) or word is transformer
         if names.of(name) & names.reaching(name.value, word) and not any(script.holds(each, name) for each in own)
     ]

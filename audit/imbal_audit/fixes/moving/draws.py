@@ -9,12 +9,7 @@ from imbal_audit.fixes import adapter
 from imbal_audit.fixes.calls import KnownCall
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import (
-    constant,
-    keywords,
-    last_name,
-    target,
-)
+from imbal_audit.fixes.editing.nodes import constant, keywords, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.by_hand import TWO_CLASSES, Balancing
 from imbal_audit.fixes.moving.supplies import StandIn

@@ -27,8 +27,6 @@ from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.syntax.sources.lexing import comments
 
-_LEARNS = calls.FITS + calls.FITS_AND_TRANSFORMS
-
 
 class Hoist(NamedTuple):
     """The hold-outs that a supply's rows reach, all made alike."""
@@ -44,8 +42,7 @@ class Hoist(NamedTuple):
         splits = [
             each
             for each in Holdout.all(names)
-            if flow.holds_rows(each.arrays[0])
-            and names.function_around(each.call) is names.function_around(supply.place)
+            if flow.holds_rows(each.arrays[0]) and names.share_a_function(each.call, supply.place)
         ]
         splits = [each for each in splits if _options(names, each) == _options(names, splits[0])]
         real = dict(supply.real)
@@ -128,9 +125,8 @@ class Hoist(NamedTuple):
             kept = adapter.SOME_CLASSES.format(rows=whole, labels=labels, classes=", ".join(classes))
             lines, labels = [f"{arrays[0]} = {kept}"], labels.replace(whole, arrays[0], 1)
         heading = edits.heading(statement)
-        lines += heading * ("split" in "".join(heading).lower()) + [
-            each[0] for each in comments(script.text(statement))
-        ]
+        lines += heading if "split" in "".join(heading).lower() else []
+        lines += [each[0] for each in comments(script.text(statement))]
         goals = ", ".join(name for pair in parts.values() for name in pair)
         return [*lines, f"{goals} = {self._split(edits, anchor, arrays, labels)}{edits.remark(statement)}"]
 
@@ -173,7 +169,7 @@ class Hoist(NamedTuple):
                 if found and isinstance(found.statement, cst.FunctionDef):
                     inner = script.expressions(found.statement)
                     is_alike = not any(
-                        _codes(names, each) or known(names, each, _LEARNS) or last_name(each) == adapter.DUMMIES
+                        _codes(names, each) or known(names, each, calls.LEARNS) or last_name(each) == adapter.DUMMIES
                         for each in inner
                     )
                 else:
@@ -181,7 +177,7 @@ class Hoist(NamedTuple):
                         isinstance(node, cst.Call) and isinstance(node.func, cst.Name) and not known(names, node)
                     )
                     is_alike = not (
-                        is_unknown or (_codes(names, node) and not (is_labels and known(names, node, _LEARNS)))
+                        is_unknown or (_codes(names, node) and not (is_labels and known(names, node, calls.LEARNS)))
                     )
                 require(is_alike, f"{script.where(node)} could treat the held-out rows differently")
 
@@ -260,7 +256,7 @@ def _codes(names: Names, node: Node) -> bool:
     call = known(names, node)
     if not call:
         return last_name(node) == adapter.CODES
-    is_encoder = known(names, node, _LEARNS) and call.receiver and "codes" in made(names, call.receiver)[1].traits
+    is_encoder = known(names, node, calls.LEARNS) and call.receiver and "codes" in made(names, call.receiver)[1].traits
     return (
         bool(is_encoder or known(names, node, calls.DEPENDS_ON_ALL)) or getattr(call.effect, "row_trait", "") == "coded"
     )

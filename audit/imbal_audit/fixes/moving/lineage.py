@@ -54,7 +54,7 @@ class Lineage:
         return sorted((each for each in nodes if any(script.holds(node, each) for node in holders)), key=script.start)
 
     def reaches(self, node: Node) -> bool:
-        return bool(self.used([node])) and self.real.keys().isdisjoint([node, *self.names.script.ancestors(node)])
+        return bool(self.used([node])) and not self.names.script.is_within(node, self.real)
 
     def require_no_stacking(self) -> None:
         """Of rows that would then be counted twice."""
@@ -68,12 +68,7 @@ class Lineage:
             )
 
     def reads_in(self, node: Node) -> list[cst.Name]:
-        script = self.names.script
-        return [
-            name
-            for name in self.flow.reads_in(node)
-            if name not in self.real and self.real.keys().isdisjoint(script.ancestors(name))
-        ]
+        return [name for name in self.flow.reads_in(node) if not self.names.script.is_within(name, self.real)]
 
 
 def untold(word: str) -> str:

@@ -53,17 +53,14 @@ class Listed(NamedTuple):
     def mend(self, clearing: Clearing, route: Route) -> None:
         edits, last = clearing.edits, elements(self.call)[-1]
         names, script, sampler = edits.names, edits.script, as_argument(clearing, self.call)
-        for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
-            edits.replace(node, text)
+        clearing.give_real_rows(route, self.call, self.rows)
         if last_name(self.unpackings[0].variables[-1]).startswith("sampler") and last_name(last) == "None":
             edits.replace(last, sampler)  # the fix for another entry has made room for it
             return
         holders = [each.holder for each in self.unpackings]
         for binding in (each for holder in holders if isinstance(holder, cst.Name) for each in names.of(holder)):
             for read in names.readers_of(binding):
-                wants_keys = (
-                    last_name(script.parent(read)) == "keys" or last_name([*script.ancestors(read)][1]) == "len"
-                )
+                wants_keys = last_name(script.call_with(read)) in ("keys", "len")
                 is_ours = read in holders or names.binding(read) or wants_keys
                 require(is_ours, f"{script.where(read)} also reads `{read.value}`")
         for entry in self.entries:

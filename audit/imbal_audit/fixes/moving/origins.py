@@ -21,10 +21,9 @@ def _one_step_back(names: Names, node: Expression) -> list[Expression]:
         case cst.Subscript(holder):
             return entries_of(names, holder)
         case cst.Call(called) if (found := names.definition(called)) and isinstance(found.statement, cst.FunctionDef):
-            function = found.statement
-            ends = [each for each in names.script.all(cst.Return, function) if names.function_around(each) is function]
-            is_plain = function.name is found.name and not function.decorators and all(each.value for each in ends)
-            return [each.value for each in ends if each.value and is_plain]
+            function, results = found.statement, names.results_of(found.statement)
+            is_plain = function.name is found.name and not function.decorators and all(results)
+            return [each for each in results if each and is_plain]
     return []
 
 

@@ -7,15 +7,7 @@ import libcst as cst
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import is_attribute, known
 from imbal_audit.fixes.editing.names import Binding
-from imbal_audit.fixes.editing.nodes import (
-    assigned,
-    constant,
-    elements,
-    is_everything,
-    key,
-    last_name,
-    target,
-)
+from imbal_audit.fixes.editing.nodes import assigned, constant, elements, is_everything, key, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow
 from imbal_audit.semantics.arrays import frames

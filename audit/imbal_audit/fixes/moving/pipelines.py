@@ -42,13 +42,10 @@ class Validation(NamedTuple):
         model = require(self.known.argument("model"), "the model cannot be seen")
         is_plain = adapter.FOR_THE_BARE_MODEL.isdisjoint(keywords(self.call))
         require(is_plain, f"{last_name(self.call)} is given more than rows")
-        if folds := self.known.argument("cv"):
-            clearing.require_no_rows(folds)
-            clearing.stratify(folds)
+        clearing.adapt_folds(self.known.argument("cv"))
         steps = "".join(f"{text}, " for _, text in pipeline_steps(clearing, route, self.call))
         edits.wrap(model, f"{pipeline(edits, self.call, bool(clearing.sampler))}({steps}", ")")
-        for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
-            edits.replace(node, text)
+        clearing.give_real_rows(route, self.call, self.rows)
         if clearing.sampler:
             clearing.align(route, self._predictions(edits.names), self.rows)
 

@@ -104,14 +104,10 @@ class Returning:
     def _return_real_rows(self, sampler: str) -> str:
         """Gives the parameter that asks for them. There is none if the function has no other caller."""
         script, edits, result = self._names.script, self._project.edits(self._names), self._result
-        word, outside, rows = (
-            self._function.name.value,
-            self._project.borrowed_words(script.path),
-            [*self._rows.values()],
-        )
-        mentions = sum(last_name(each) == word for each in script.all(cst.Name)) + max(
-            outside.count(word) - 1, word in outside
-        )
+        word, rows = self._function.name.value, [*self._rows.values()]
+        outside = self._project.borrowed_words(script.path)
+        mentions = sum(last_name(each) == word for each in script.all(cst.Name))
+        mentions += max(outside.count(word) - 1, word in outside)
         is_alone = len(rows) == 2 and mentions <= 2 and word not in script.unread_words
         route = Route((rows[0], rows[-1]), ())
         clearing = Clearing(edits, self._supply, self._flow, {result: route}, rows if is_alone else (), (), ())

@@ -71,7 +71,7 @@ def _step_to(flow: Flow, first: Sequence[Node], value: Expression, side: int, fi
     found = max(earlier, key=lambda each: script.start(each.name), default=None)
     if not found or found not in flow.bindings or (statement := found.statement) in first:
         return None
-    if names.function_around(statement) is not names.function_around(value):
+    if not names.share_a_function(statement, value):
         return None
     if not names.always_precedes(statement, value):
         return None

@@ -11,24 +11,15 @@ from imbal_audit.fixes.adapter import MODEL_PREFIX
 from imbal_audit.fixes.calls import KnownCall, known, made
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import (
-    argument,
-    assigned,
-    constant,
-    elements,
-    is_unpacked,
-    keywords,
-    last_name,
-    target,
-)
+from imbal_audit.fixes.editing.nodes import argument, assigned, constant, is_unpacked, keywords, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
+from imbal_audit.fixes.moving.grids import PREFIXED, lists_grids, prefixed_grid
 from imbal_audit.fixes.moving.origins import origins
 from imbal_audit.fixes.moving.pipelines import pipeline, pipeline_steps
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.unfixable import require
 
-_PREFIXED = f'{{{{f"{MODEL_PREFIX}{{{{name}}}}": values for name, values in {{0}}.items()}}}}'
 # What each result would be without the pipeline.
 _BARE = {
     adapter.WINNER: "{0}[-1]",
@@ -83,7 +74,7 @@ class Search(NamedTuple):
         if not _has_a_grid(self.made):
             return {model: piped}
         grid = require(argument(call, 1, *adapter.GRIDS), "the grid cannot be seen")
-        return {model: piped, **_prefixed_grid(edits.names, grid, len(self.fits(edits.names)) <= 1)}
+        return {model: piped, **prefixed_grid(edits.names, grid, len(self.fits(edits.names)) <= 1)}
 
     def keep_results(self, edits: Edits, fit: cst.Call, name: str, takes_other_features: bool = False) -> None:
         """Later code, wherever it is, still gets the bare model and the bare names of its parameters."""
@@ -147,14 +138,11 @@ class Tuning(NamedTuple):
         search.keep_results(
             edits, self.call, script.text(name) if name and name is not made else "", bool(transformers)
         )
-        for node, text in zip(self.rows, clearing.real(route, self.call), strict=True):
-            edits.replace(node, text)
+        clearing.give_real_rows(route, self.call, self.rows)
 
     def _change_its_making(self, clearing: Clearing, route: Route) -> None:
         edits, search, made = clearing.edits, self.search, self.search.made.node
-        if folds := keywords(made).get(adapter.FOLDS) or search.made.argument("cv"):
-            clearing.require_no_rows(folds)
-            clearing.stratify(folds)
+        clearing.adapt_folds(keywords(made).get(adapter.FOLDS) or search.made.argument("cv"))
         is_shared = len(search.fits(edits.names)) > 1
         steps = list(pipeline_steps(clearing, route, self.call if is_shared else made))
         changes = search.with_steps(edits, steps, bool(clearing.sampler))
@@ -168,17 +156,15 @@ class Tuning(NamedTuple):
         """Other code may use what makes or holds the search, so it gets its settings back afterwards."""
         edits, statement = clearing.edits, clearing.edits.script.statement(self.call)
         names, search, grid = edits.names, edits.script.text(self.receiver), _grid_attribute(self.search.made)
-        require(not _lists_grids(names), "the grid may be a list")
+        require(not lists_grids(names), "the grid may be a list")
         is_plain = isinstance(statement, cst.Expr | cst.Assign) and statement.value is self.call
         require(is_plain, "the search is used where it is fitted")
         clearing.require_no_rows(self.receiver)
         for maker in filter(None, (known(names, each) for each in origins(names, self.receiver))):
-            if folds := maker.argument("cv"):
-                clearing.require_no_rows(folds)
-                clearing.stratify(folds)
+            clearing.adapt_folds(maker.argument("cv"))
         steps, saved = list(pipeline_steps(clearing, route, self.call)), edits.fresh("search_settings")
         piped = _piped(edits, self.call, steps, f"{search}.{adapter.SEARCHED}", bool(clearing.sampler))
-        changes = f"{adapter.SEARCHED}={piped}", f"{grid}={_PREFIXED.format(f'{search}.{grid}')}"
+        changes = f"{adapter.SEARCHED}={piped}", f"{grid}={PREFIXED.format(f'{search}.{grid}')}"
         lines = [adapter.WITH_SETTINGS.format(model=search, settings=each) for each in (*changes, f"**{saved}")]
         edits.insert_before(statement, [f"{saved} = {adapter.SETTINGS.format(model=search)}", *lines[:-1]])
         edits.insert_after(statement, lines[-1:])
@@ -239,37 +225,3 @@ def uses(names: Names, node: Node) -> Iterator[Node]:
                 yield from uses(names, read)
     elif isinstance(parent, cst.Attribute) and (fit := known(names, names.script.parent(parent), calls.FITS)):
         yield from uses(names, fit.node)
-
-
-def _prefixed_grid(names: Names, given: Expression, may_edit_its_source: bool) -> Mapping[Node, str]:
-    script, grid, found = names.script, names.value(given), names.definition(given)
-    is_own = may_edit_its_source and found and names.assigned_to(found) is grid and names.readers_of(found) == [given]
-    keys = [each for option in elements(grid) or [grid] for each in _keys(option)]
-    if (given is grid or is_own) and None not in keys:
-        return {each: re.sub(r"""^(\w?['"]+)?""", rf"\g<0>{MODEL_PREFIX}", script.text(each)) for each in keys if each}
-    if elements(grid):
-        return {given: f"[{_PREFIXED.format('grid')} for grid in {script.text(given)}]"}
-    is_mapping = isinstance(grid, cst.Dict) or last_name(grid) == "dict" or not _lists_grids(names)
-    is_plain = isinstance(given, cst.Name | cst.Subscript | cst.Attribute | cst.Call | cst.Dict)
-    require(is_mapping and is_plain, "the grid may be a list")
-    return {given: _PREFIXED.format(script.text(given))}
-
-
-def _lists_grids(names: Names) -> bool:
-    return any(each.elements and all(map(_is_a_grid, elements(each))) for each in names.script.all(cst.List))
-
-
-def _is_a_grid(node: Expression) -> bool:
-    values = [each.value for each in node.elements] if isinstance(node, cst.Dict) else []
-    return bool(values) and all(isinstance(each, cst.List | cst.Tuple | cst.Call | cst.Name) for each in values)
-
-
-def _keys(option: Expression) -> list[Node | None]:
-    """None stands for any that are not spelt out."""
-    if isinstance(option, cst.Dict):
-        return [
-            each.key if isinstance(each, cst.DictElement) and isinstance(constant(each.key), str) else None
-            for each in option.elements
-        ]
-    is_dict = isinstance(option, cst.Call) and last_name(option) == "dict"
-    return [each.keyword for each in option.args] if isinstance(option, cst.Call) and is_dict else [None]

@@ -92,9 +92,8 @@ class Holdout(NamedTuple):
         names, script, options = edits.names, edits.script, keywords(self.call)
         require(len(self.arrays) == 2, f"{script.where(self.call)} splits other arrays than features and labels")
         self.require_named_parts(names)
-        real, (X_train, X_test, y_train, y_test) = clearing.real(route, self.call), map(script.text, self.parts)
-        for node, text in zip(self.rows, real, strict=True):
-            edits.replace(node, text)
+        X_train, X_test, y_train, y_test = map(script.text, self.parts)
+        real = clearing.give_real_rows(route, self.call, self.rows)
         if clearing.sampler:
             self._keep_the_share(edits)
             if self.can_stratify:

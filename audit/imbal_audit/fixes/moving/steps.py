@@ -148,7 +148,7 @@ def last_fit(names: Names, transformer: Expression, before: Node) -> KnownCall |
     script, own = names.script, known(names, names.value(transformer), calls.FITS)
     fits = [
         each
-        for each in all_known(names, calls.FITS + calls.FITS_AND_TRANSFORMS)
+        for each in all_known(names, calls.LEARNS)
         if each == own
         or (script.is_before(each.node, before) and each.receiver and names.is_same(each.receiver, transformer))
     ]

@@ -187,7 +187,6 @@ def _parameter_returned(names: Names, function: cst.FunctionDef, side: int) -> s
             found |= {node.value} if each.statement is function else origins(value, seen | {each})
         return found
 
-    results = [each.value for each in names.script.all(cst.Return, function) if names.function_around(each) is function]
-    sides = [each[side] if len(each := elements(result)) > 1 else result for result in results]
+    sides = [each[side] if len(each := elements(result)) > 1 else result for result in names.results_of(function)]
     words = {word for each in sides for word in origins(each, frozenset())}
     return words.pop() if len(words) == 1 else ""

@@ -86,7 +86,7 @@ class Twins:
             if statement not in self._staying:
                 edits.replace(statement, self.text(statement))
                 continue
-            follows = all_known(names, calls.FITS_AND_TRANSFORMS + calls.FITS, statement) or self._dummies(statement)
+            follows = all_known(names, calls.LEARNS, statement) or self._dummies(statement)
             insert = edits.insert_after if follows and not self._refits(statement) else edits.insert_before
             insert(statement, [edits.lifted(self.text(statement, beside=True), statement)])
 
@@ -106,7 +106,7 @@ class Twins:
         names, word, value = self._names, binding.name.value, self._names.assigned_to(binding)
         read = min(self._lineage.reads.intersection(names.readers_of(binding)), key=self._script.start)
         ours = min(names.of(read) & self._lineage.flow.bindings, key=lambda each: self._script.start(each.name))
-        if not ours.changes and names.function_around(ours.name) is not names.function_around(read):
+        if not ours.changes and not names.share_a_function(ours.name, read):
             return  # it is always resampled by the time that the other function runs
         if value and all(names.imported_as(each) for each in names.reads_in(value)):
             self._edits.insert_after(binding.statement, [f"{self._twin(word)} = {self._script.text(value)}"])
@@ -203,7 +203,7 @@ class Twins:
 
     def _refits(self, statement: Node) -> bool:
         """Its twin fits a transformer of its own, on the rows as they are before the statement."""
-        fits = all_known(self._names, calls.FITS_AND_TRANSFORMS + calls.FITS, statement)
+        fits = all_known(self._names, calls.LEARNS, statement)
         return any(isinstance(each.receiver, cst.Call) or known(self._names, each.node, calls.FITS) for each in fits)
 
     def _dummies(self, statement: Node) -> list[Node]:

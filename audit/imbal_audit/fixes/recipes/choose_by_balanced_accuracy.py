@@ -2,11 +2,7 @@
 
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import known, made
-from imbal_audit.fixes.editing.nodes import (
-    constant,
-    last_name,
-    positional,
-)
+from imbal_audit.fixes.editing.nodes import constant, last_name, positional
 from imbal_audit.fixes.moving.searches import Search, uses
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import Unfixable, require
@@ -24,7 +20,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair:
     quote = "'" if script.text(node).count("'") > script.text(node).count('"') else '"'
     edits.set_keyword(chooser.node, adapter.SCORING, f"{quote}{adapter.BALANCED_ACCURACY}{quote}")
     for use in uses(names, node):  # its score would follow `scoring`, where the code expects accuracy
-        if known(names, script.parent(script.parent(use) or use), calls.SCORES_ITSELF):
+        if known(names, script.call_with(use), calls.SCORES_ITSELF):
             require(last_name(node) != adapter.SCORES_BY_ITS_SCORING, "its `score` would change its meaning")
             edits.wrap(use, "", f".{adapter.WINNER}" * bool(Search.of(names, node)))
     return project.repair("choose by balanced accuracy")

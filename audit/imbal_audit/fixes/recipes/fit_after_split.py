@@ -10,6 +10,6 @@ from imbal_audit.report.finding import Finding, Repair
 
 def propose(finding: Finding, project: EditedProject) -> Repair | None:
     names, cause = project.site(finding.place)
-    fit = require(known(names, cause, calls.FITS + calls.FITS_AND_TRANSFORMS), "no transformer keeps what it learns")
+    fit = require(known(names, cause, calls.LEARNS), "no transformer keeps what it learns")
     is_moved = Deferral(project, finding).of_transformer(names, fit.node)
     return project.repair("split first, then fit on the training rows") if is_moved else None

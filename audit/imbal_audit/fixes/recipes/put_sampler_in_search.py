@@ -29,7 +29,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
     )
     holder = names.binding(target(script.statement(pipeline.node)) or cause)
     for use in names.readers_of(holder) if holder else ():
-        call = script.parent(script.parent(use) or use)
+        call = script.call_with(use)
         is_shared = call is cause or (known(names, call) and not known(names, call, calls.FITS))
         require(is_shared, f"{script.where(use)} needs `{use.value}` as a pipeline")
     samplers = [("sampler", remade(names, each).code(edits, search.made.node)) for each in steps[:-1]]

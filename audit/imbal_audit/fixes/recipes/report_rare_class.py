@@ -5,11 +5,7 @@ import libcst as cst
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.edits import Edits
-from imbal_audit.fixes.editing.nodes import (
-    constant,
-    keywords,
-    last_name,
-)
+from imbal_audit.fixes.editing.nodes import constant, keywords, last_name
 from imbal_audit.fixes.editing.script import Expression
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require

@@ -19,7 +19,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
         reads = [
             read for each in step.outputs for read in names.readers_of(each) if names.script.is_before(step.call, read)
         ]
-        local = [each for each in reads if names.function_around(each) is names.function_around(step.call)]
+        local = [each for each in reads if names.share_a_function(each, step.call)]
         outer = next((each for each in local if not names.always_precedes(step.statement, each)), None)
         if outer and deferral.of_sampler(chosen(project.edits(names), step, outer)):
             return project.repair(_TITLE)

@@ -2,10 +2,7 @@
 
 import libcst as cst
 
-from imbal_audit.fixes.editing.nodes import (
-    elements,
-    target,
-)
+from imbal_audit.fixes.editing.nodes import elements, target
 from imbal_audit.fixes.moving.replaying import require_any_rows_suit
 from imbal_audit.fixes.moving.supplies import samplings
 from imbal_audit.fixes.project import EditedProject

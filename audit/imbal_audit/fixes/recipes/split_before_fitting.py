@@ -16,7 +16,7 @@ from imbal_audit.report.finding import Finding, Repair
 
 def propose(finding: Finding, project: EditedProject) -> Repair | None:
     names, cause = project.site(finding.place)
-    script, fit = names.script, known(names, cause, calls.FITS + calls.FITS_AND_TRANSFORMS)
+    script, fit = names.script, known(names, cause, calls.LEARNS)
     if not (fit and fit.receiver and isinstance(table := base(fit.argument("features") or cause), cst.Name)):
         return None
     require_a_transform(names, fit.receiver)

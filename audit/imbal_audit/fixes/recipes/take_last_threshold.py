@@ -4,12 +4,7 @@ import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import known
-from imbal_audit.fixes.editing.nodes import (
-    argument,
-    constant,
-    key,
-    last_name,
-)
+from imbal_audit.fixes.editing.nodes import argument, constant, key, last_name
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import Unfixable, require
 from imbal_audit.report.finding import Finding, Repair

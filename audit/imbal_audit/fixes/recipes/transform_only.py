@@ -6,9 +6,7 @@ from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import KnownCall, all_known, known
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import (
-    base,
-)
+from imbal_audit.fixes.editing.nodes import base
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.steps import last_fit, require_a_transform, word_for
 from imbal_audit.fixes.project import EditedProject
@@ -18,7 +16,7 @@ from imbal_audit.report.finding import Finding, Repair
 
 def propose(finding: Finding, project: EditedProject) -> Repair:
     names, node = project.site(finding.place)
-    script, edits, call = names.script, project.edits(names), known(names, node, calls.FITS + calls.FITS_AND_TRANSFORMS)
+    script, edits, call = names.script, project.edits(names), known(names, node, calls.LEARNS)
     transformer = require(call and call.receiver, "no transformer keeps what it learns")
     rows = require(call and call.argument("features"), "its rows cannot be seen")
     require_a_transform(names, transformer)
@@ -38,7 +36,7 @@ def _fitted_alike(edits: Edits, call: Node, transformer: Expression, rows: Expre
     names, script, value = edits.names, edits.script, edits.names.value(transformer)
     alike = [
         (fit, fit.receiver)
-        for fit in all_known(names, calls.FITS + calls.FITS_AND_TRANSFORMS)
+        for fit in all_known(names, calls.LEARNS)
         if fit.receiver and names.always_precedes(fit.node, call) and _are_alike(names, fit, rows)
         if isinstance(value, cst.Call) and names.is_same(names.value(fit.receiver), value)
     ]

@@ -6,9 +6,7 @@ import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import known
-from imbal_audit.fixes.editing.nodes import (
-    keywords,
-)
+from imbal_audit.fixes.editing.nodes import keywords
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding, Repair
