@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from benchmarks.leak_data import data_sets, load
 from benchmarks.timing import print_table
 from imbal_audit.audit import Auditor
+from pytest_imbalance.leaks.watcher.memory import Memory
 from pytest_imbalance.leaks.watcher.watch import watching
 
 HEAD = """\
@@ -98,10 +100,16 @@ def programs(split: str) -> dict[str, tuple[str, str]]:
     }
 
 
+@cache
+def _head() -> dict[str, Any]:
+    exec(HEAD, names := {"__name__": "__main__"})
+    return names
+
+
 def watched(program: str, X: Any, y: Any) -> set[str]:
     """The codes of the leaks that the watcher finds."""
-    with warnings.catch_warnings(action="ignore"), watching() as judge:
-        exec(HEAD + program, {"__name__": "__main__", "X": X, "y": y})
+    with warnings.catch_warnings(action="ignore"), watching(Memory()) as judge:
+        exec(program, {**_head(), "X": X, "y": y})
     return {leak.kind.code for leak in judge.log.leaks}
 
 
@@ -132,4 +140,5 @@ def main(suites: Sequence[str] = ()) -> None:
 if __name__ == "__main__":
     import sys
 
-    main(sys.argv[1:])
+    with watching():  # so that the hooks are set once
+        main(sys.argv[1:])

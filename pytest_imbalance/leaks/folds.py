@@ -14,9 +14,9 @@ from pytest_imbalance.evidence.inputs.labels import Labels, name_some
 from pytest_imbalance.evidence.model_parts import is_frozen, seeded_clone
 from pytest_imbalance.leaks.findings import RESAMPLE_LATER, Findings
 from pytest_imbalance.leaks.proofs.ratio import are_equal
-from pytest_imbalance.leaks.watcher.causes import SamplerCall
 from pytest_imbalance.leaks.watcher.memory import Memory
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
+from pytest_imbalance.leaks.watcher.sampler_call import SamplerCall
 from pytest_imbalance.leaks.watcher.scope import CallScope, entering
 from pytest_imbalance.leaks.watcher.watch import watching
 from pytest_imbalance.stats.arrays import Array

@@ -23,7 +23,7 @@ from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.utils import resample
 
 from pytest_imbalance import evaluate, evaluate_predictions, watch_leaks
-from pytest_imbalance.leaks.watcher import libraries, log
+from pytest_imbalance.leaks.watcher import kinds, libraries
 from pytest_imbalance.leaks.watcher.handlers import splits
 
 X, y = make_classification(1000, 8, n_redundant=0, weights=[0.8], flip_y=0, random_state=0)
@@ -485,6 +485,6 @@ def test_libraries_that_are_imported_during_the_watch_are_watched():
 
 def test_each_leak_has_the_name_of_the_auditors_rule(request):
     rules = (request.config.rootpath / "docs/rules.md").read_text(encoding="utf-8")
-    kinds = [value for value in vars(log).values() if isinstance(value, log.LeakKind)]
-    assert len(kinds) == 7
-    assert all(f"## {kind.code}\n\n`{kind.name}`" in rules for kind in kinds)
+    named = [value for value in vars(kinds).values() if isinstance(value, kinds.LeakKind)]
+    assert len(named) == 7
+    assert all(f"## {kind.code}\n\n`{kind.name}`" in rules for kind in named)

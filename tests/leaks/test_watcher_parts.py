@@ -19,11 +19,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import resample
 
 from pytest_imbalance import watch_leaks
-from pytest_imbalance.leaks.watcher.causes import SamplerCall
 from pytest_imbalance.leaks.watcher.log import CodeLine
 from pytest_imbalance.leaks.watcher.memory import ByIdentity, Memory
 from pytest_imbalance.leaks.watcher.overlap import is_derived, is_seen
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
+from pytest_imbalance.leaks.watcher.sampler_call import SamplerCall
 
 RANDOM = np.random.default_rng(0)
 X, y = RANDOM.normal(size=(600, 4)), RANDOM.permutation(np.arange(600) < 100).astype(int)

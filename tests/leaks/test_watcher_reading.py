@@ -7,13 +7,16 @@ from scipy import sparse, stats
 
 from pytest_imbalance.evidence.inputs.labels import read_labels
 from pytest_imbalance.leaks.watcher import by_hand, thinning
-from pytest_imbalance.leaks.watcher.causes import Draw, LeakCause, SamplerCall, Thinning
+from pytest_imbalance.leaks.watcher.causes import Draw, LeakCause, Thinning
 from pytest_imbalance.leaks.watcher.handlers.traits import find_validation
-from pytest_imbalance.leaks.watcher.log import BEFORE_SPLIT, CodeLine, Log, ObservedLeak
+from pytest_imbalance.leaks.watcher.kinds import BEFORE_SPLIT
+from pytest_imbalance.leaks.watcher.log import CodeLine, Log, ObservedLeak
 from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
-from pytest_imbalance.leaks.watcher.overlap import is_seen
+from pytest_imbalance.leaks.watcher.overlap import Whole, is_seen
 from pytest_imbalance.leaks.watcher.picking import TwoClasses, find_origin
-from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile
+from pytest_imbalance.leaks.watcher.profiles import Profile
+from pytest_imbalance.leaks.watcher.rows import ObservedRows
+from pytest_imbalance.leaks.watcher.sampler_call import SamplerCall
 
 RANDOM = np.random.default_rng(0)
 X, y = RANDOM.exponential(size=(600, 4)), RANDOM.permutation(np.arange(600) < 100).astype(int)
@@ -175,7 +178,7 @@ def test_a_class_is_thinned_if_much_went_at_random_or_a_multiple_stayed(others, 
 @pytest.mark.parametrize(("shared", "distinct", "expected"), [(16, 0, False), (17, 0, True), (4, 2000, True)])
 def test_how_many_shared_rows_no_split_of_duplicates_would_give(shared, distinct, expected):
     trained, scored = ObservedRows(X[:200]), ObservedRows(np.r_[X[:shared], NEW[shared:]])
-    assert is_seen(trained, scored, None, distinct) == expected
+    assert is_seen(trained, scored, None, Whole(distinct)) == expected
 
 
 def test_a_line_keeps_its_latest_causes_and_the_memory_its_latest_parts():

@@ -259,6 +259,16 @@ def restore_an_even_set():
     hold_out(np.log(X), y)
 
 
+def thin_among_twins(all_rows):
+    """A third of the common rows have a twin, and no rare one has."""
+    X, y = noise(3000, 120)
+    X[np.flatnonzero(y == 0)[:500]] = X[np.flatnonzero(y == 0)[500:1000]]
+    a, b, c, d = split(X, y)
+    X, y = (X, y) if all_rows else (a, c)
+    kept = np.r_[np.flatnonzero(y), np.random.default_rng(0).choice(np.flatnonzero(y == 0), 300, replace=False)]
+    fit(X[kept], y[kept]).score(b, d)
+
+
 def copies_under_new_ids():
     rows = frame()
     rows = pd.concat([rows, *[rows[rows.label == 1]] * 3], ignore_index=True).reset_index()
@@ -311,6 +321,7 @@ LEAKS = {
         "thinned, then rid of outliers": thin_and_drop_outliers,
         "each class drawn, then cubed": draw_each_class_then_cube,
         "shuffled and cubed": lambda: smote_then(lambda X, y: shuffle(X**3, y), hold_out),
+        "all rows thinned, among twins": lambda: thin_among_twins(all_rows=True),
         "copies under new ids": copies_under_new_ids,
         "scaled and filtered": lambda: smote_then(scale_and_filter, hold_out),
     },
@@ -494,6 +505,7 @@ SOUND = {
     "a filter on missing values": lambda: enrich_by_a_filter(lambda rows: rows.note.notna()),
     "a filter on a period": lambda: enrich_by_a_filter(lambda rows: rows.index > 2600),
     "an even set that a sampler restored": restore_an_even_set,
+    "the training part thinned, among twins": lambda: thin_among_twins(all_rows=False),
     "two whole classes": two_whole_classes,
     "real positives appended": real_positives_appended,
     "an out-of-bag score that is never read": lambda: out_of_bag(lambda model: model._repr_html_()),

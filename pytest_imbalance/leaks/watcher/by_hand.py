@@ -8,7 +8,7 @@ from pytest_imbalance.leaks.proofs.equality import compare_rows
 from pytest_imbalance.leaks.proofs.pool import RowPool
 from pytest_imbalance.leaks.proofs.significance import chance_of_excess
 from pytest_imbalance.leaks.watcher.causes import Charge, LeakCause, UnseenResampling, odds_of
-from pytest_imbalance.leaks.watcher.log import SCORED, SLICED
+from pytest_imbalance.leaks.watcher.kinds import SCORED, SLICED
 from pytest_imbalance.leaks.watcher.memory import Memory
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
 from pytest_imbalance.leaks.watcher.scope import MUTED, entering, here

@@ -2,7 +2,7 @@
 
 from pytest_imbalance.leaks.watcher import by_hand
 from pytest_imbalance.leaks.watcher.causes import Charge, LabelFit, ModelFit, new_token
-from pytest_imbalance.leaks.watcher.log import INPUT_IN_FOLDS, INPUT_SCORED, SCORED, SLICED, SPLIT, TRAINED_ON
+from pytest_imbalance.leaks.watcher.kinds import INPUT_IN_FOLDS, INPUT_SCORED, SCORED, SLICED, SPLIT, TRAINED_ON
 from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
 from pytest_imbalance.leaks.watcher.overlap import covers, find_labels, is_seen
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
@@ -108,11 +108,10 @@ class ScoreDiagnosis:
         if rows.content == trained.content:  # the parts may only have changed places
             has_their_labels = not part.labels or trained.label_changes in part.labels
             return charge._replace(proven=training is not self.training) if has_their_labels else None
-        if part.whole and trained.label_order == part.whole:
+        if part.whole.label_order and trained.label_order == part.whole.label_order:
             return charge
-        if self.memory.find_part(trained).split == part.split or not is_seen(
-            trained, rows, part.other_rows, part.distinct
-        ):
+        is_its_own = self.memory.find_part(trained).split == part.split
+        if is_its_own or not is_seen(trained, rows, part.other_rows, part.whole):
             return None
         if rows.labels is None and find_labels(trained, rows) not in part.labels:
             return None  # they were given other labels, such as guessed ones

@@ -8,7 +8,7 @@ import numpy as np
 from pytest_imbalance.leaks.watcher import by_hand
 from pytest_imbalance.leaks.watcher.causes import Charge, LabelFit, LeakCause, ModelFit, new_token
 from pytest_imbalance.leaks.watcher.diagnosis import ScoreDiagnosis
-from pytest_imbalance.leaks.watcher.log import (
+from pytest_imbalance.leaks.watcher.kinds import (
     FIT_BEFORE_SPLIT,
     FITTED_ON_HELD_OUT,
     FOLDS,
@@ -17,12 +17,11 @@ from pytest_imbalance.leaks.watcher.log import (
     SLICED,
     SPLIT,
     LeakKind,
-    Log,
-    ObservedLeak,
     Use,
 )
+from pytest_imbalance.leaks.watcher.log import Log, ObservedLeak
 from pytest_imbalance.leaks.watcher.memory import KnownTable, Memory
-from pytest_imbalance.leaks.watcher.overlap import is_derived, is_seen
+from pytest_imbalance.leaks.watcher.overlap import Whole, is_derived, is_seen
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import find_importing, here
 
@@ -64,10 +63,8 @@ class Judge(NamedTuple):
 
     def note_parts(self, split: KnownTable, whole: ObservedRows, train: ObservedRows, test: ObservedRows) -> None:
         """`split` is what is known of both so far."""
-        distinct = whole.rows if len(whole.prints) and not whole.twin_share else 0
-        split = split._replace(
-            split=new_token(), examined=test.labels is not None, whole=whole.label_order, distinct=distinct
-        )
+        known = Whole(len(whole.prints), whole.twin_share, whole.label_order)
+        split = split._replace(split=new_token(), examined=test.labels is not None, whole=known)
         labels = frozenset(each.label_changes for each in test.labellings if each is test or each.has_a_rare_class)
         self.memory.note_part(train, split._replace(held_out=False, other_rows=test.rows))
         cause = None if isinstance(split.cause, LabelFit) and split.cause.spares(test) else split.cause

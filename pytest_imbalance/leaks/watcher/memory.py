@@ -7,8 +7,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import ref
 
 from pytest_imbalance.evidence.inputs.labels import Labels
-from pytest_imbalance.leaks.watcher.causes import Charge, Draw, LabelFit, LeakCause, ModelFit, SamplerCall
+from pytest_imbalance.leaks.watcher.causes import Charge, Draw, LabelFit, LeakCause, ModelFit
+from pytest_imbalance.leaks.watcher.overlap import Whole
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
+from pytest_imbalance.leaks.watcher.sampler_call import SamplerCall
 
 Value = TypeVar("Value")
 
@@ -28,8 +30,7 @@ class KnownTable(NamedTuple):
     other_rows: int = 0  # in the other part
     examined: bool = False  # the whole was, with its labels, for rows copied or thinned by hand
     labels: frozenset[Hashable] = frozenset()  # the `label_changes` of its labels, or of columns that may hold them
-    whole: bytes | None = None  # the `label_order` of what was split
-    distinct: int = 0  # the rows of what was split, if no two were equal
+    whole: Whole = Whole()
     is_fold: bool = False
     is_sample: bool = False  # the other part was thrown away
 

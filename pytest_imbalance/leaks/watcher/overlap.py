@@ -1,7 +1,7 @@
 """Whether scored rows are rows that were trained on, and whether a metric's input is a model's prediction."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,16 +15,27 @@ NEARLY_ALL = 0.95
 _MOST_COLUMNS = 8
 
 
-def is_seen(trained: ObservedRows, scored: ObservedRows, other_part: int | None, distinct: int = 0) -> bool:
+class Whole(NamedTuple):
+    """What scored rows were split from, as far as that was seen."""
+
+    rows: int = 0
+    twin_share: float = 0
+    label_order: bytes | None = None
+
+
+def is_seen(trained: ObservedRows, scored: ObservedRows, other_part: int | None, whole: Whole = Whole()) -> bool:  # noqa: B008
     """Whether more scored rows equal a training row than the duplicates within each explain.
 
-    `other_part` is the size of the training part that the scored rows were split from, if that was seen, and
-    `distinct` the size of the whole, if it had no duplicates.
+    `other_part` is the size of the training part that the scored rows were split from, if that was seen.
     """
     shared = int(np.count_nonzero(trained.holds(scored.prints)))
     if not shared:
         return False
-    return _is_beyond_twins(trained, scored, shared, other_part, distinct) and _have_same_labels(trained, scored)
+    distinct = 0 if whole.twin_share else whole.rows
+    if not (_is_beyond_twins(trained, scored, shared, other_part, distinct) or _has_the_rare_rows(trained, scored)):
+        return False
+    # A row may have been paired with its twin, whose label is another.
+    return _have_same_labels(trained, scored, max(trained.twin_share, whole.twin_share * scored.rows / shared))
 
 
 def _is_beyond_twins(
@@ -44,6 +55,15 @@ def _is_beyond_twins(
     return large and chance_of_excess(shared, scored.rows, natural * compared, compared) < _CHANCE
 
 
+def _has_the_rare_rows(trained: ObservedRows, scored: ObservedRows) -> bool:
+    """As when all rows were under-sampled. Among the other classes' twins, so few rows would not show."""
+    if scored.classes is None or trained.labels is None:
+        return False
+    rare = scored.classes.classes[scored.classes.rarest]
+    theirs, ours = (each.take(np.flatnonzero(each.labels == rare)) for each in (trained, scored))
+    return covers(theirs, ours) and _is_beyond_twins(theirs, ours, ours.rows, None, 0)
+
+
 def find_labels(trained: ObservedRows, scored: ObservedRows) -> Hashable:
     """The `label_changes` with which the scored rows were trained on, if they all were."""
     at = trained.locate(scored.prints)
@@ -54,7 +74,7 @@ def covers(larger: ObservedRows, smaller: ObservedRows) -> bool:
     return bool(len(smaller.prints) and larger.holds(smaller.prints).mean() >= NEARLY_ALL)
 
 
-def _have_same_labels(trained: ObservedRows, scored: ObservedRows) -> bool:
+def _have_same_labels(trained: ObservedRows, scored: ObservedRows, tolerance: float) -> bool:
     """A second run of one experiment has the same features and other outcomes, and so have guessed labels."""
     if trained.labels is None or scored.labels is None:
         return True
@@ -62,8 +82,7 @@ def _have_same_labels(trained: ObservedRows, scored: ObservedRows) -> bool:
     theirs, ours = trained.labels[np.argsort(trained.prints)[at[at >= 0]]], scored.labels[at >= 0]
     if not np.isin(ours[:1], trained.labels).any():  # they are spelled differently, or on another scale
         return bool(scored.classes) or is_derived(ours, theirs)
-    # A row with a twin in training may have been paired with the twin.
-    return bool((theirs == ours).mean() >= 1 - trained.twin_share - 0.001)
+    return bool((theirs == ours).mean() >= 1 - tolerance - 0.001)
 
 
 def is_derived(values: Any, output: Any) -> bool:

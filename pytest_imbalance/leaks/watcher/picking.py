@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pytest_imbalance.leaks.fingerprints import fingerprint
-from pytest_imbalance.leaks.watcher.rows import Profile
+from pytest_imbalance.leaks.watcher.profiles import Profile
 from pytest_imbalance.stats.arrays import Array
 
 _LEAST_UNROUND_FACTOR = 3  # a filter can drop fewer negatives than this for a reason that no column shows

@@ -10,9 +10,9 @@ from traceback import walk_stack
 from types import FrameType
 from typing import Any, NamedTuple, Protocol
 
-from pytest_imbalance.leaks.watcher.causes import SamplerCall
 from pytest_imbalance.leaks.watcher.log import CodeLine
 from pytest_imbalance.leaks.watcher.packages import is_library
+from pytest_imbalance.leaks.watcher.sampler_call import SamplerCall
 
 _NEAREST_CALLERS = 3
 

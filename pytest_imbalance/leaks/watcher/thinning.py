@@ -11,7 +11,8 @@ from pytest_imbalance.evidence.inputs.labels import Labels
 from pytest_imbalance.leaks.watcher.causes import Draw, LeakCause, Thinning, UnseenResampling, odds_of
 from pytest_imbalance.leaks.watcher.memory import Memory
 from pytest_imbalance.leaks.watcher.picking import TwoClasses, find_origin
-from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile, is_frame, is_in_memory
+from pytest_imbalance.leaks.watcher.profiles import Profile
+from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_frame, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import find_variables, here
 from pytest_imbalance.stats.arrays import Array
 

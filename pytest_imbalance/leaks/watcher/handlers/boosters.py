@@ -6,7 +6,7 @@ from pytest_imbalance.leaks.watcher.handlers.scores import check_validation
 from pytest_imbalance.leaks.watcher.handlers.splits import check_folds
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
 from pytest_imbalance.leaks.watcher.judge import Scoring
-from pytest_imbalance.leaks.watcher.log import FOLDS
+from pytest_imbalance.leaks.watcher.kinds import FOLDS
 from pytest_imbalance.leaks.watcher.scope import MUTED
 
 

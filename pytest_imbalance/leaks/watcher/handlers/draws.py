@@ -8,7 +8,8 @@ import numpy as np
 
 from pytest_imbalance.leaks.watcher.causes import Draw
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps, judges, wrap
-from pytest_imbalance.leaks.watcher.rows import ObservedRows, Profile
+from pytest_imbalance.leaks.watcher.profiles import Profile
+from pytest_imbalance.leaks.watcher.rows import ObservedRows
 from pytest_imbalance.leaks.watcher.scope import current_scope, here
 
 _LEAST_DROPPED = 0.2  # a smaller draw, if it is the rows to drop, changes no ratio much

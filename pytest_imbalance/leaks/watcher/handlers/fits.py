@@ -15,7 +15,7 @@ from pytest_imbalance.leaks.watcher.handlers.traits import (
     predicts_labels,
 )
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
-from pytest_imbalance.leaks.watcher.log import (
+from pytest_imbalance.leaks.watcher.kinds import (
     FIT_BEFORE_SPLIT,
     LABEL_IN_FEATURES,
     OUT_OF_BAG,

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from pytest_imbalance.leaks.watcher.causes import Charge, SamplerCall
+from pytest_imbalance.leaks.watcher.causes import Charge
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
 from pytest_imbalance.leaks.watcher.hooks.patching import patches
-from pytest_imbalance.leaks.watcher.log import SCORED, SamplerRun
+from pytest_imbalance.leaks.watcher.kinds import SCORED
+from pytest_imbalance.leaks.watcher.log import SamplerRun
 from pytest_imbalance.leaks.watcher.rows import ObservedRows
+from pytest_imbalance.leaks.watcher.sampler_call import SamplerCall
 from pytest_imbalance.leaks.watcher.scope import MUTED, here
 
 

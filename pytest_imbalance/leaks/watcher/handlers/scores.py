@@ -9,7 +9,7 @@ from pytest_imbalance.leaks.watcher.causes import Charge, ModelFit
 from pytest_imbalance.leaks.watcher.handlers.traits import find_validation
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
 from pytest_imbalance.leaks.watcher.judge import Scoring
-from pytest_imbalance.leaks.watcher.log import SCORED, VALIDATION
+from pytest_imbalance.leaks.watcher.kinds import SCORED, VALIDATION
 from pytest_imbalance.leaks.watcher.memory import RecentPrediction
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
 from pytest_imbalance.leaks.watcher.scope import MUTED

@@ -13,7 +13,7 @@ from pytest_imbalance.leaks.watcher.handlers.foreign import hook_own_models
 from pytest_imbalance.leaks.watcher.handlers.scores import check_validation
 from pytest_imbalance.leaks.watcher.handlers.traits import find_scoring_weights
 from pytest_imbalance.leaks.watcher.hooks.calls import HookedCall, Steps
-from pytest_imbalance.leaks.watcher.log import FOLDS, SPLIT, TRAINED_ON, Use
+from pytest_imbalance.leaks.watcher.kinds import FOLDS, SPLIT, TRAINED_ON, Use
 from pytest_imbalance.leaks.watcher.memory import KnownTable
 from pytest_imbalance.leaks.watcher.overlap import covers
 from pytest_imbalance.leaks.watcher.rows import ObservedRows, is_in_memory
