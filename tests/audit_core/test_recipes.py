@@ -95,6 +95,14 @@ MENDED = {
         +X2, y2 = df_test[["v0"]], df_test["fraud"]
         +X1, y1 = even[["v0"]], even["fraud"]
         SCORE""",
+    "IMB102 each setting that a search tried": """
+        -RESAMPLE
+        -s = GridSearchCV(model, {"C": [1]}, scoring="f1").fit(Xr, yr)
+        +s = GridSearchCV(Pipeline([("sampler", sm), ("model", model)]), {"model__C": [1]}, scoring="f1").fit(X, y)
+        +# The results as they would be without the pipeline.
+        +s.cv_results_["params"] = [{name.removeprefix("model__"): value for name, value in each.items()} \
+for each in s.cv_results_["params"]]
+        print(s.cv_results_["params"][0]["C"])""",
     "IMB102 a selector with folds": """
         from sklearn.feature_selection import SequentialFeatureSelector as Forward
         -RESAMPLE
@@ -382,6 +390,7 @@ X, y = df.drop(columns="fraud"), df["fraud"]
 SLICES = "X1, X2 = Xr[:cut], Xr[cut:]\ny1, y2 = yr[:cut], yr[cut:]\nSCORE"
 SELECTOR = "from sklearn.feature_selection import RFECV\n"
 MADE = "def make(grid):\n    {1}\nRESAMPLE\nsearch = make({0})\nsearch.fit(Xr, yr)\nprint(search.best_score_)"
+SEARCH = "RESAMPLE\nsearch = GridSearchCV(model, dict(C=[1]){})\nsearch.fit(Xr, yr)\nprint(search.best_score_)\n"
 LEFT = [
     ("IMB101", f"{LEAK}X2.values.reshape(80, 4, 1)", "spells out the number of rows"),
     ("IMB101", f"{LEAK}print(Xr.loc[X2.index])", "relies on the index"),
@@ -404,6 +413,13 @@ LEFT = [
     ("IMB102", f"def run():\n    {FOLDS}\nrun()\nX, y = sm.fit_resample(X, y)\nrun()", "holds other rows when"),
     ("IMB102", f"def run():\n    {FOLDS}\ndef main():\n    run()\nif df.size:\n    X, y = sm.fit_resample(X, y)\n"
      "main()\nX, y = df[['v0']], df['fraud']\nmain()", "calls `main`"),
+    ("IMB102", f"class Run:\n    def go(self):\n        {FOLDS}\nRun().go()\nX, y = sm.fit_resample(X, y)\nRun().go()",
+     "calls `go`"),
+    ("IMB102", f"{SEARCH.format('')}print(search.estimator.C)", "needs `estimator`"),
+    ("IMB102", SEARCH.format(", scoring=lambda fitted, X, y: -abs(fitted.coef_).sum()"), "reads the model"),
+    ("IMB102", "from imblearn.over_sampling import SMOTENC as Mixed\nX, y = Mixed([3]).fit_resample(X, y)\n"
+     f"X = X.drop(columns='v0')\n{FOLDS}", "may not take"),
+    ("IMB101", f"size = 80\n{LEAK.replace('yr)', 'yr, test_size=size)')}print(X2.iloc[size - 1])", "counts its rows"),
     ("IMB101", f"sm = RandomUnderSampler(sampling_strategy={{0: 150}})\n{LEAK}", "more rows than"),
     ("IMB101", f"sm = make_pipeline(StandardScaler(), SMOTE())\n{LEAK}", "also transforms"),
     ("IMB102", "RESAMPLE\np = cross_val_predict(model, Xr, yr)\nf1_score(yr, p)\nXr['p'] = p", "one prediction for"),

@@ -61,7 +61,6 @@ SCORING, VALIDATION_ROWS, UNKNOWN_CATEGORIES = "scoring", "validation_data", "ha
 PART_SIZES = ("test_size", "train_size")
 GRIDS = ("param_grid", "param_distributions", "search_spaces")
 REPLACES = ("replace", "withReplacement", "with_replacement")
-NAMES_COLUMNS = "categorical_features"
 FOR_THE_BARE_MODEL = {"fit_params", "params", "return_estimator", "param_name", "groups"}  # of a cross-validation
 FOLDS = "cv"
 FOR_THE_FOLDS = (FOLDS, "groups", "n_jobs")
@@ -71,6 +70,7 @@ FOR_THE_CURVE = ("pos_label", "sample_weight")
 # A search, and how it names the parameters of the step "model".
 MODEL_STEP, MODEL_PREFIX = "model", "model__"
 WINNER, WINNING_SETTINGS, ALL_RESULTS, RESULT_PREFIX = "best_estimator_", "best_params_", "cv_results_", "param_"
+EACH_SETTING = "params"  # a key of all results
 GRID_ATTRIBUTES = {
     **dict.fromkeys(("GridSearchCV", "HalvingGridSearchCV"), "param_grid"),
     **dict.fromkeys(("RandomizedSearchCV", "HalvingRandomSearchCV"), "param_distributions"),
@@ -85,6 +85,7 @@ IMPORTANCES = {
 # Words that show a calibrator's model to be fitted already, or to be read afterwards.
 KEEPS_ITS_MODEL = {"prefit", "FrozenEstimator", "calibrated_classifiers_"}
 MIXED_SAMPLER = "SMOTENC"  # it knows the categories by their columns
+READS_THE_MODEL = re.compile(r"\.(?!classes_)\w+_\b")  # a fitted attribute that a pipeline does not hand on
 SCORES_BY_ITS_SCORING = "LogisticRegressionCV"
 
 # Methods, functions and attributes.

@@ -169,10 +169,19 @@ class Names:
         waiting, found = [node], set[cst.Name]()
         while waiting:
             if (function := self.function_around(waiting.pop())) and function is not home:
-                new = set(self.readers_of(self._bound[function.name])) - found
+                new = set(self._mentions(function)) - found
                 found |= new
                 waiting += new
         return {each for each in found if self.function_around(each) is home}
+
+    def _mentions(self, function: cst.FunctionDef) -> list[cst.Name]:
+        """Any attribute of a method's name may be that method. A special one runs where its class is named."""
+        word, owner = function.name.value, self.script.parent(self.script.parent(function) or function)
+        if not isinstance(owner, cst.ClassDef):
+            return self.readers_of(self._bound[function.name])
+        if word.startswith("__"):
+            return self.readers_of(self._bound[owner.name])
+        return [each for each in self.script.all(cst.Name) if last_name(each) == word and each not in self._bound]
 
     def _function_around(self, node: Node) -> cst.FunctionDef | None:
         return next((each for each in self.script.ancestors(node) if isinstance(each, cst.FunctionDef)), None)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
-from imbal_audit.fixes.calls import all_known, known, parts, reads_only_columns
+from imbal_audit.fixes.calls import KnownCall, all_known, known, parts, reads_only_columns
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.nodes import constant, is_name, keywords, last_name, positional, receiver
 from imbal_audit.fixes.editing.script import Expression, Node
@@ -82,10 +82,18 @@ class Clearing:
             self.edits.replace(node, text)
         return real
 
-    def adapt_folds(self, folds: Expression | None) -> None:
-        if folds:
+    def adapt_folds(self, call: KnownCall) -> None:
+        """Of a cross-validation or a search, whose model goes into a pipeline and whose rows become the real ones."""
+        names, options = self._names, keywords(call.node)
+        if folds := options.get(adapter.FOLDS) or call.argument("cv"):
             self.require_no_rows(folds)
             self.stratify(folds)
+        if scorer := options.get(adapter.SCORING):
+            found = names.definition(scorer)
+            code = self._script.text(found.statement if found else scorer)
+            require(
+                not adapter.READS_THE_MODEL.search(code), f"the scorer on {self._script.where(scorer)} reads the model"
+            )
 
     def real_rows(self, node: Node, at: Node) -> str:
         script, names, text = self._script, self._names, self._twins.text(node)
@@ -206,9 +214,10 @@ class Clearing:
         names, script = self._names, self._script
         reason = f"the sampler may not take what {script.where(statement)} makes"
         sampler = self.sampler.sampler if isinstance(self.sampler, Sampling) else None
-        require(
-            not sampler or all(adapter.NAMES_COLUMNS not in keywords(each) for each, _ in parts(names, sampler)), reason
+        kinds = (
+            [names.imported_as(each.func) or last_name(each) for each, _ in parts(names, sampler)] if sampler else []
         )
+        require(not any(kind.endswith(adapter.MIXED_SAMPLER) for kind in kinds), reason)
         others = all_known(names, calls.RESAMPLES + calls.HOLDS_OUT + calls.DRAWS, statement)
         require(
             not any(self._lineage.reaches(each.node) and constant(each.argument("fraction")) != 1 for each in others),

@@ -42,7 +42,7 @@ class Validation(NamedTuple):
         model = require(self.known.argument("model"), "the model cannot be seen")
         is_plain = adapter.FOR_THE_BARE_MODEL.isdisjoint(keywords(self.call))
         require(is_plain, f"{last_name(self.call)} is given more than rows")
-        clearing.adapt_folds(self.known.argument("cv"))
+        clearing.adapt_folds(self.known)
         steps = "".join(f"{text}, " for _, text in pipeline_steps(clearing, route, self.call))
         edits.wrap(model, f"{pipeline(edits, self.call, bool(clearing.sampler))}({steps}", ")")
         clearing.give_real_rows(route, self.call, self.rows)

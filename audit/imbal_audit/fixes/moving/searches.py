@@ -20,6 +20,7 @@ from imbal_audit.fixes.moving.pipelines import pipeline, pipeline_steps
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.unfixable import require
 
+_CHANGED_SETTINGS = (adapter.SEARCHED, *adapter.GRIDS)
 # What each result would be without the pipeline.
 _BARE = {
     adapter.WINNER: "{0}[-1]",
@@ -68,6 +69,9 @@ class Search(NamedTuple):
         """What changes in the call that makes it."""
         call, model = self.made.node, require(argument(self.made.node, 0, adapter.SEARCHED), "its model cannot be seen")
         piped = _piped(edits, call, steps, edits.script.text(model), resamples)
+        for each in (each for each in self.attributes(edits.names) if last_name(each) in _CHANGED_SETTINGS):
+            is_shown = isinstance(edits.script.parent(each), cst.Arg | cst.Expr | cst.FormattedStringExpression)
+            require(is_shown, f"{edits.script.where(each)} needs `{last_name(each)}` without the pipeline")
         if _selects(self.made):
             require(adapter.MIXED_SAMPLER not in edits.script.words, "the sampler needs all of the columns")
             return _ranking_by(edits.names, call, model, piped)
@@ -98,7 +102,11 @@ class Search(NamedTuple):
             wanted &= {adapter.LAST_MODEL} if last_name(self.made.node) == adapter.ELIMINATION else set()
         else:
             wanted.discard(adapter.LAST_MODEL)
-        if lines := [f"{name}.{word} = {_BARE[word].format(f'{name}.{word}')}" for word in _BARE if word in wanted]:
+        lines = [f"{name}.{word} = {_BARE[word].format(f'{name}.{word}')}" for word in _BARE if word in wanted]
+        if _has_a_grid(self.made) and _reads_each_setting(edits.names):
+            listed = f'{name}.{adapter.ALL_RESULTS}["{adapter.EACH_SETTING}"]'
+            lines.append(f"{listed} = [{_BARE[adapter.WINNING_SETTINGS].format('each')} for each in {listed}]")
+        if lines:
             is_own = name and (assigned(statement) is fit or isinstance(statement, cst.Expr | cst.Assign))
             require(is_own, f"{script.where(fit)} hands the search on")
             edits.insert_after(statement, ["# The results as they would be without the pipeline.", *lines])
@@ -142,7 +150,7 @@ class Tuning(NamedTuple):
 
     def _change_its_making(self, clearing: Clearing, route: Route) -> None:
         edits, search, made = clearing.edits, self.search, self.search.made.node
-        clearing.adapt_folds(keywords(made).get(adapter.FOLDS) or search.made.argument("cv"))
+        clearing.adapt_folds(search.made)
         is_shared = len(search.fits(edits.names)) > 1
         steps = list(pipeline_steps(clearing, route, self.call if is_shared else made))
         changes = search.with_steps(edits, steps, bool(clearing.sampler))
@@ -161,7 +169,7 @@ class Tuning(NamedTuple):
         require(is_plain, "the search is used where it is fitted")
         clearing.require_no_rows(self.receiver)
         for maker in filter(None, (known(names, each) for each in origins(names, self.receiver))):
-            clearing.adapt_folds(maker.argument("cv"))
+            clearing.adapt_folds(maker)
         steps, saved = list(pipeline_steps(clearing, route, self.call)), edits.fresh("search_settings")
         piped = _piped(edits, self.call, steps, f"{search}.{adapter.SEARCHED}", bool(clearing.sampler))
         changes = f"{adapter.SEARCHED}={piped}", f"{grid}={PREFIXED.format(f'{search}.{grid}')}"
@@ -189,6 +197,11 @@ def _piped(edits: Edits, at: Node, steps: Sequence[tuple[str, str]], model: str,
     pairs = [*zip(labels, (text for _, text in steps), strict=True), (adapter.MODEL_STEP, model)]
     listed = ", ".join(f'("{label}", {text})' for label, text in pairs)
     return f"{pipeline(edits, at, resamples, is_named=True)}([{listed}])"
+
+
+def _reads_each_setting(names: Names) -> bool:
+    texts = names.script.all(cst.SimpleString) if adapter.ALL_RESULTS in names.script.words else ()
+    return any(constant(each) == adapter.EACH_SETTING for each in texts)
 
 
 def _has_a_grid(call: KnownCall) -> bool:

@@ -83,7 +83,9 @@ class Holdout(NamedTuple):
     def _keep_the_share(self, edits: Edits) -> None:
         """A number of resampled rows may be more than there are real ones."""
         if counts := self._counts(edits.names):
-            if len(counts) > 1 or not isinstance(self.arrays[-1], cst.Name):
+            found = edits.names.definition(counts[0])
+            is_relied_on = found and len(edits.names.readers_of(found)) > 1
+            if len(counts) > 1 or is_relied_on or not isinstance(self.arrays[-1], cst.Name):
                 self.require_a_share(edits.names)
             edits.wrap(counts[0], "", f" / len({edits.script.text(self.arrays[-1])})")
 
