@@ -269,6 +269,23 @@ def thin_among_twins(all_rows):
     fit(X[kept], y[kept]).score(b, d)
 
 
+class Risk(TransformerMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.risk_ = dict(zip(X[:, 0], y, strict=True))
+        return self
+
+    def transform(self, X):
+        return np.column_stack([X, [self.risk_.get(value, 0) for value in X[:, 0]]])
+
+
+def encode_distinct_values_in_folds():
+    """Most rows are given a zero, in the fold that trains on them and in the one that holds them out."""
+    X, y = noise()
+    for train, test in KFold(3).split(X):
+        encoder = Risk().fit(X[train], y[train])
+        fit(encoder.transform(X[train]), y[train]).score(encoder.transform(X[test]), y[test])
+
+
 def copies_under_new_ids():
     rows = frame()
     rows = pd.concat([rows, *[rows[rows.label == 1]] * 3], ignore_index=True).reset_index()
@@ -506,6 +523,7 @@ SOUND = {
     "a filter on a period": lambda: enrich_by_a_filter(lambda rows: rows.index > 2600),
     "an even set that a sampler restored": restore_an_even_set,
     "the training part thinned, among twins": lambda: thin_among_twins(all_rows=False),
+    "an encoder that gives most rows a zero": encode_distinct_values_in_folds,
     "two whole classes": two_whole_classes,
     "real positives appended": real_positives_appended,
     "an out-of-bag score that is never read": lambda: out_of_bag(lambda model: model._repr_html_()),

@@ -126,7 +126,7 @@ class LabelFit(LeakCause):
         self.token = fit.token  # one fit may transform many tables
         self.kind = kind
         self.fitted_rows = fit.rows.rows
-        self._output = output.keep(profile=True)
+        self._output, self._input = output.keep(profile=True), given.ordered
         self._forms: list[Fingerprints] = []
         self._new_columns: Profile | None = None
         self._learn(output, seen)
@@ -139,7 +139,11 @@ class LabelFit(LeakCause):
         return self._output.is_in_use
 
     def made(self, rows: ObservedRows) -> bool:
-        return self.made_all_of(rows) or bool(2 * self._find(rows).sum() > rows.rows)
+        if self.made_all_of(rows):
+            return True
+        # A row that only gained a zero has the fingerprint that it had, so some others must be there too.
+        found = self._find(rows)
+        return bool(2 * found.sum() > rows.rows and (look_up(self._input, rows.prints[found]) < 0).any())
 
     def made_all_of(self, rows: ObservedRows) -> bool:
         if not self._new_columns or rows.rows != self._output.rows:
