@@ -1,24 +1,39 @@
 """What the name of a data set, a script or a switch tells about it."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 # Public data for teaching and benchmarks, in which no class is rare.
-_NAMES = r"""20.?news\w* adult ag.?news amazon.?(polarity|reviews?) (acl)?imdb\w* breast.?cancer caltech\d*
-    cats?.?(vs|and).?dogs? census.?income cifar\w* citeseer compas cora digits dogs?.?vs.?cats? food.?101
-    (fashion|e|k|q)?.?mnist\w* german.?(credit|dataset) glue higgs hymenoptera imagenet\w* iris mednist mnli modelnet\d*
-    mrpc mushrooms? mutag oxford.?(iiit.?)?pets? penguins planetoid pubmed rotten.?tomatoes snli speech.?commands
-    sst.?[25] stl.?10 svhn (tf|oxford).?flowers\w* flower.?photos titanic ucf.?101 wdbc wine(?!.?quality)
+_NAMES = r"""20.?news\w* ag.?news amazon.?(polarity|reviews?) (acl)?imdb\w* banknote.?authentication caltech\d*
+    cats?.?(vs|and).?dogs? census.?income cifar\w* citeseer compas cub.?200 dbpedia digit.?recognizer dogs?.?vs.?cats?
+    esc.?50 eurosat (fashion|e|k|q)?.?mnist\w* flower.?photos flowers.?102 food.?101 german.?(credit|dataset)
+    (mll|run|super).?glue glue.?(benchmark|data|tasks?) gtzan higgs hymenoptera imagenet\w* letter.?recognition
+    mednist mnli modelnet\d* movie.?reviews mrpc mutag oxford.?(iiit.?)?pets? (palmer)?penguins pima.?indians?
+    places.?365 planetoid processed.cleveland qnli qqp rotten.?tomatoes sentiment.?140 snli spambase speech.?commands
+    sst.?[25] stanford.?(cars|dogs) stl.?10 svhn (tf|oxford).?flowers\w* titanic ucf.?101 wdbc yahoo.?answers
     yelp.?(polarity|review\w*)"""
-_WELL_KNOWN = re.compile(rf"(?<![a-z])({'|'.join(_NAMES.split())})(?![a-z])")
+# These also have other meanings, so `adult.csv` is public and `adult_icu_stays.csv` is not.
+_EVERYDAY_NAMES = r"adults? breast.?cancer cora digits ionosphere iris mushrooms? pubmed sonar wine"
+_SAYS_NOTHING = r"""all arff classif\w+ clean(ed)? csv dat(a|asets?)? diagnostic example fetch full get gz ipynb json
+    load(er)? main model names np[yz] parquet pkl (pre)?proc(ess(ed)?)? py raw read sets? small test(ing)? train(ing)?
+    tsv txt uci val(id(ation)?)? wisconsin x xlsx y zip"""
+
+
+def _any_word_of(patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])({'|'.join(patterns.split())})(?![a-z])")
+
+
+_WELL_KNOWN, _EVERYDAY, _FILLER = map(_any_word_of, (_NAMES, _EVERYDAY_NAMES, _SAYS_NOTHING))
 _RARE = re.compile(
     r"(im|un)balanc|long.?tail|anomal|fraud|credit.?card|intrusion|malware|toxic|lesion"
-    r"|(?<![a-z])(hate|skin|spam)"
+    r"|(?<![a-z])(hate|skin|spam(?!base))"
 )
 _LESSON_FOLDER = re.compile(r"(^|/)(benchmarks?|(mk)?docs?|gallery|samples)/", re.IGNORECASE)
 _LESSON_WORD = re.compile(
-    r"(^|[/_ -])((example|tutorial|demo|exercise|homework|lecture|lesson|chapter|quickstart|walkthrough)s?"
-    r"|assignments?|workshops?|office.?hours|how.?to|getting.?started|(ch|section).?\d)(?![a-z])",
+    r"(^|[/_ -])((example|tutorial|demo|homework|lecture|chapter|quickstart|walkthrough)s?"
+    r"|office.?hours|how.?to|getting.?started|(ch|section).?\d)(?![a-z])"
+    r"|(^|/|\d.?)(assignment|exercise|lesson|workshop)s?(/|\.|.?\d)",  # these may be what the data is about
     re.IGNORECASE,
 )
 _TRIAL_RUN = re.compile(r"(is_)?(debug(ging|_mode)?|smoke(_test)?|fast_dev_run|dry_run)", re.IGNORECASE)
@@ -43,17 +58,34 @@ def names_a_rare_class(name: str) -> bool:
     return bool(_RARE.search(name.lower()))
 
 
+def says_nothing(name: str) -> bool:
+    """As `raw/train.csv` does."""
+    return not re.search("[a-z]", _FILLER.sub("", name.lower()))
+
+
 @lru_cache(maxsize=4096)
 def is_well_known(name: str) -> bool:
     """Of a file, an address, or a loader or its argument."""
-    return bool(_WELL_KNOWN.search(_WORD_START.sub(" ", name).lower())) and not names_a_rare_class(name)
+    words = _WORD_START.sub("_", name).lower()
+    endings = (words[each.start() :] for each in re.finditer(r"[^/\\. ]+", words) if _EVERYDAY.search(each[0]))
+    is_named = _WELL_KNOWN.search(words) or any(says_nothing(_EVERYDAY.sub("", each)) for each in endings)
+    return bool(is_named) and not names_a_rare_class(name)
 
 
 @lru_cache(maxsize=4096)
 def is_public(name: str) -> bool:
-    """Also a loader of a package's own data sets, and an archive on the web."""
-    is_brought = re.search(r"\.datasets\.(?!.*(?i:folder|file))", name) or _ARCHIVE.match(name)
-    return is_well_known(name) or (bool(is_brought) and not names_a_rare_class(name))
+    """Also an archive on the web."""
+    return is_well_known(name) or (bool(_ARCHIVE.match(name)) and not names_a_rare_class(name))
+
+
+def brings_its_own_data(loader: str, arguments: Iterable[str]) -> bool:
+    """It is among a package's data sets, and is not one that reads the user's files."""
+    is_a_loader = re.search(r"\.datasets\.(?!.*(?i:folder|file))", loader) and not names_a_rare_class(loader)
+    return bool(is_a_loader) and not any(map(names_a_table, arguments))
+
+
+def names_a_table(path: str) -> bool:
+    return path.endswith((".csv", ".parquet", ".xlsx"))
 
 
 @lru_cache(maxsize=4096)

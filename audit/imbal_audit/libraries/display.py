@@ -58,7 +58,7 @@ LIBRARIES = [
     Library("scikitplot yellowbrick", [Entry("*", any_measure)]),
     Library(
         "matplotlib plotly pylab seaborn",
-        [Entry("load_dataset", DataSet(balanced_names=BALANCED_NAMES)), Entry("*", plot)],
+        [Entry("data.iris load_dataset", DataSet(balanced_names=BALANCED_NAMES)), Entry("*", plot)],
         [_AXES],
         aliases={"plt": "matplotlib", "sns": "seaborn"},
     ),

@@ -35,6 +35,7 @@ _CALLABLES = [
         LABELS,
     ),
     Entry("BalancedBatchGenerator", loading.balanced_batches, "X:features"),
+    Entry("fetch_datasets", DataSet("skewed")),
     Entry("make_imbalance", DataSet(shape="pair")),
 ]
 _SAMPLER = Type(

@@ -5,7 +5,7 @@ from typing import Literal
 
 from imbal_audit.domain.events import EstimatorCalled, Measure, PipelineBuilt, PublicData, RareClassShown
 from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows, Split, Training
-from imbal_audit.domain.telling_names import is_a_lesson, is_well_known, names_a_rare_class
+from imbal_audit.domain.telling_names import is_a_lesson, is_well_known, names_a_rare_class, names_a_table, says_nothing
 from imbal_audit.domain.trace import Place, Run, Trace, remembered
 from imbal_audit.faults import Fault, Span
 
@@ -43,7 +43,8 @@ def _is_public(rows: Rows | None, run: Run) -> bool:
     names = names_of(rows)
     is_a_benchmark = is_well_known(run.path)  # and so is what it reads, but for a table with a name of its own
     others = [name for name in names if name != MADE_UP and not is_well_known(name)]
-    if any(not is_a_benchmark or name.endswith((".csv", ".parquet", ".xlsx")) for name in others):
+    tables = [name for name in others if names_a_table(name) and not says_nothing(name)]
+    if tables or (others and not is_a_benchmark):
         return False
     if rows and names and "skewed" in rows.traits:  # one class against the rest
         return is_made_up(rows)

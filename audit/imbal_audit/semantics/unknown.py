@@ -3,7 +3,7 @@
 from imbal_audit.domain.data import Data, data_in, number
 from imbal_audit.domain.events import ChoiceUsed, LabelColumn, PublicData
 from imbal_audit.domain.objects import Estimator, Function, Instance, Partial
-from imbal_audit.domain.telling_names import is_public
+from imbal_audit.domain.telling_names import brings_its_own_data, is_public
 from imbal_audit.domain.values import Const, File, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -27,7 +27,8 @@ def escape(machine: Machine, *values: Value) -> None:
 
 def note_public_data(machine: Machine, call: Call, name: str) -> None:
     given = [each for each in call.values if each is not call.keywords.get("weights")]  # what a network learned before
-    if is_public(name) or any(is_text(each) and is_public(constant(each)) for each in given):
+    texts = [constant(each) for each in given if is_text(each)]
+    if brings_its_own_data(name, texts) or any(map(is_public, [name, *texts])):
         machine.record(PublicData(call.place))
 
 

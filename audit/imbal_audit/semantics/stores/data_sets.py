@@ -31,7 +31,7 @@ class DataSet(NamedTuple):
         trait = (
             "balanced" if self.balanced_names and re.match(self.balanced_names, asked, re.IGNORECASE) else self.trait
         )
-        is_skewed = not _is_even(call.given("weights")) or isinstance(call.get("size"), Seq)
+        is_skewed = trait == "skewed" or not _is_even(call.given("weights")) or isinstance(call.get("size"), Seq)
         traits = frozenset(
             [trait] if trait and not (trait == "balanced" and (is_skewed or call.has_hidden_keywords)) else ()
         )
