@@ -85,7 +85,7 @@ def _find_made_up(memory: Memory, rows: ObservedRows, n_train: int = 0) -> LeakC
     """A sampler's rows that were changed beyond recognition, or rows that were made up by hand."""
     if (classes := rows.classes) is None:
         return None
-    if known := next((each for each in memory.resamplings if each.has_classes_of_output(rows)), None):
+    if known := next((each for each in memory.resamplings if each.has_ranks_of_output(rows)), None):
         return known
     known = next((each for each in memory.resamplings if each.is_like_output(classes)), None)
     if rows.table and ((known and known.output.rows > known.given.rows) or _has_appended_class(classes)):

@@ -89,6 +89,15 @@ class ObservedRows:
         return None
 
     @cached_property
+    def rare_ranks(self) -> int | None:
+        """A digest of where the rare class ranks in the first column. It outlasts shuffling and any rising function."""
+        if not (isinstance(self.values, np.ndarray) and self.values.size and self.classes):
+            return None
+        column = self.values[:, 0]
+        ranks = np.sort(column).searchsorted(np.sort(column[self.classes.codes == self.classes.rarest]))
+        return hash(tuple(ranks[:: 1 + len(ranks) // _GLANCE].tolist())) if ranks.any() else None
+
+    @cached_property
     def label_changes(self) -> tuple[int, bytes] | None:
         """How often the labels change and a digest of where, however they are spelled."""
         if self.labels is None:

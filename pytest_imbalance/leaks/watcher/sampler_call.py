@@ -74,6 +74,7 @@ class SamplerCall(LeakCause):
         return bool(np.count_nonzero(self.inventory.before) >= MOSTLY * self.given.rows)
 
     def keep(self) -> "SamplerCall":
+        _ = self.output.rare_ranks
         self.given.keep()
         self.output.keep(profile=True)
         return self
@@ -93,15 +94,11 @@ class SamplerCall(LeakCause):
         resized = self.given.rows != self.output.rows == labels.rows
         return resized and (labels.has_labels_of(self.output) or np.array_equal(labels.labels, self.output.labels))  # type: ignore[arg-type]
 
-    def has_classes_of_output(self, rows: ObservedRows) -> bool:
+    def has_ranks_of_output(self, rows: ObservedRows) -> bool:
         """For rows that cannot be known by their content, such as shuffled logarithms."""
-        # Sorted classes may have been cut from an even set, whose sizes the sampler restored.
-        is_telling = self.given.rows > self.output.rows or (
-            self.given.rows < self.output.rows and self.given.label_order
-        )
-        if not (is_telling and rows.classes and self.output.classes):
+        if not (self.given.rows != self.output.rows == rows.rows) or rows.rare_ranks is None:
             return False
-        return np.array_equal(rows.classes.counts, self.output.classes.counts) and self.count(rows) is None
+        return rows.rare_ranks == self.output.rare_ranks and self.count(rows) is None
 
     def is_like_output(self, classes: Labels) -> bool:
         """Whether the rarest class's share is nearer to the output's than to the input's."""
