@@ -391,7 +391,11 @@ SLICES = "X1, X2 = Xr[:cut], Xr[cut:]\ny1, y2 = yr[:cut], yr[cut:]\nSCORE"
 SELECTOR = "from sklearn.feature_selection import RFECV\n"
 MADE = "def make(grid):\n    {1}\nRESAMPLE\nsearch = make({0})\nsearch.fit(Xr, yr)\nprint(search.best_score_)"
 SEARCH = "RESAMPLE\nsearch = GridSearchCV(model, dict(C=[1]){})\nsearch.fit(Xr, yr)\nprint(search.best_score_)\n"
+VARIANT = "import smote_variants as sv\nsm = sv.SMOTE()\n"
+OWN = "class Own:\n    def fit_resample(self, X, y):\n        return np.r_[X, X[y == 1, :]], np.r_[y, y[y == 1]]\n"
 LEFT = [
+    ("IMB101", f"{OWN}Xr, yr = Own().fit_resample(X.values, y)\nXr = pd.DataFrame(Xr)\n"
+     "PARTS = train_test_split(Xr, yr)\nSCORE", "rows take"),
     ("IMB101", f"{LEAK}X2.values.reshape(80, 4, 1)", "spells out the number of rows"),
     ("IMB101", f"{LEAK}print(Xr.loc[X2.index])", "relies on the index"),
     ("IMB101", LEAK.replace("yr)", "yr, test_size=90, train_size=90)"), "counts its rows"),
@@ -415,6 +419,11 @@ LEFT = [
      "main()\nX, y = df[['v0']], df['fraud']\nmain()", "calls `main`"),
     ("IMB102", f"class Run:\n    def go(self):\n        {FOLDS}\nRun().go()\nX, y = sm.fit_resample(X, y)\nRun().go()",
      "calls `go`"),
+    ("IMB102", f"{VARIANT}X, y = sm.sample(X.values, y.values)\n{FOLDS}", "cannot be a step"),
+    ("IMB102", f"{VARIANT}for sm in [SMOTE(), sv.ADASYN()]:\n    Xr, yr = sm.fit_resample(X, y)\n"
+     "    print(cross_val_score(model, Xr, yr, scoring='f1'))", "cannot be a step"),
+    ("IMB102", f"from ours import Own\nX, y = Own().fit_resample(X.values, y)\nX = pd.DataFrame(X)\n{FOLDS}",
+     "may not take"),
     ("IMB102", f"{SEARCH.format('')}print(search.estimator.C)", "needs `estimator`"),
     ("IMB102", SEARCH.format(", scoring=lambda fitted, X, y: -abs(fitted.coef_).sum()"), "reads the model"),
     ("IMB102", "from imblearn.over_sampling import SMOTENC as Mixed\nX, y = Mixed([3]).fit_resample(X, y)\n"
@@ -554,6 +563,14 @@ def test_stages_that_agree_on_a_file_by_a_setting(tmp_path, monkeypatch):
         mender.write(mender.mend(Draft({}, auditor.audit([tmp_path]))))
     for name, diff in STAGES.items():
         assert (tmp_path / name).read_text(encoding="utf-8") == HEAD + version(diff, "-")
+
+
+def test_a_sampler_of_another_library_keeps_its_method(mend):
+    after, _ = mend("IMB101", HEAD + VARIANT + spelt_out(LEAK).replace("fit_resample(X, y)", "sample(X.values, y)"))
+    assert after.splitlines()[-4:-2] == [
+        "X1, X2, y1, y2 = train_test_split(X.values, y, stratify=y)",
+        "X1, y1 = sm.sample(X1, y1)",
+    ]
 
 
 def test_a_validation_share_is_split_off_before_the_sampler(mend):

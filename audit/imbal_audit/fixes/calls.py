@@ -56,6 +56,7 @@ class KnownCall(NamedTuple):
     effect: object
     signature: Signature
     receiver: Expression | None  # of a method
+    returns: str  # the name of a type in the tables
 
     def argument(self, role: Parameter) -> Expression | None:
         return argument(self.node, self.signature.positions.get(role), *self.signature.keywords.get(role, ()))
@@ -133,9 +134,11 @@ def _looked_up(names: Names, call: cst.Call) -> KnownCall | None:
     if dotted := names.imported_as(function) or _unbound(names, function):
         meaning = tables.callable(dotted)
     elif isinstance(function, cst.Attribute):
-        word = function.attr.value
-        meaning = tables.member("", "model" if word in tables.telling_methods else "array", word, "methods")
-    return meaning and KnownCall(call, meaning.effect, meaning.signature, None if dotted else receiver(call))
+        word, maker = function.attr.value, known(names, names.value(function.value), (making.Make,))
+        own = tables.member(maker.returns, "model", word, "methods") if maker and maker.returns else None
+        meaning = own or tables.member("", "model" if word in tables.telling_methods else "array", word, "methods")
+    subject = None if dotted else receiver(call)
+    return meaning and KnownCall(call, meaning.effect, meaning.signature, subject, meaning.returns)
 
 
 def _unbound(names: Names, node: Node) -> str:

@@ -11,6 +11,7 @@ from imbal_audit.fixes.calls import KnownCall, all_known, known, made, parts
 from imbal_audit.fixes.editing.names import Binding, Names
 from imbal_audit.fixes.editing.nodes import assigned, base, constant, elements, keywords, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
+from imbal_audit.fixes.moving.origins import origins
 from imbal_audit.fixes.unfixable import require
 
 FEATURES, LABELS = 0, 1
@@ -80,6 +81,24 @@ def resampling(sampler: str, *rows: str) -> str:
     """The line that resamples two variables in place. Their names tell if the labels come first."""
     both = ", ".join(sorted(rows, key=names_labels))
     return f"{both} = {adapter.RESAMPLED.format(sampler=sampler, rows=both)}"
+
+
+def is_foreign(names: Names, sampler: Expression | None) -> bool:
+    """Unlike imbalanced-learn's own samplers, it may take nothing but arrays."""
+
+    def is_from_elsewhere(origin: Expression) -> bool:
+        if not isinstance(origin, cst.Call):
+            return adapter.UNCLONABLE_LIBRARY in names.script.words
+        package = names.imported_as(origin.func).partition(".")[0]
+        is_own_class = (found := names.definition(origin.func)) and isinstance(found.statement, cst.ClassDef)
+        return bool(is_own_class or (package and package != adapter.SAMPLING_LIBRARY))
+
+    return sampler is not None and any(map(is_from_elsewhere, origins(names, sampler)))
+
+
+def require_a_clonable_sampler(names: Names, sampler: Expression | None) -> None:
+    is_unclonable = adapter.UNCLONABLE_LIBRARY in names.script.words and is_foreign(names, sampler)
+    require(not is_unclonable, f"a sampler of {adapter.UNCLONABLE_LIBRARY} cannot be a step of a pipeline")
 
 
 def require_a_movable_sampler(names: Names, sampler: Expression) -> None:

@@ -14,7 +14,14 @@ from imbal_audit.fixes.editing.names import Binding, Names
 from imbal_audit.fixes.editing.nodes import assigned, elements, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow
-from imbal_audit.fixes.moving.steps import FEATURES, Sampling, require_a_movable_sampler, sampling, unwrapped
+from imbal_audit.fixes.moving.steps import (
+    FEATURES,
+    Sampling,
+    require_a_clonable_sampler,
+    require_a_movable_sampler,
+    sampling,
+    unwrapped,
+)
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding
@@ -106,6 +113,7 @@ def guard(names: Names, step: Sampling) -> cst.If | None:
 def sampler_code(edits: Edits, step: Sampling, at: Node) -> str:
     """As one step of a pipeline. A helper, or a pipeline of samplers, is wrapped."""
     script = edits.script
+    require_a_clonable_sampler(edits.names, step.sampler)
     if step.sampler and made(edits.names, step.sampler)[1].kind != "pipeline":
         return script.text(step.sampler)
     function, rest = script.text(step.call.func), elements(target(step.statement))[2:]
@@ -137,7 +145,9 @@ def remade(names: Names, sampler: Expression, site: Site | None = None) -> Stand
     reason = f"the sampler on {names.script.where(sampler)} is made with values that other code does not have"
 
     def code(edits: Edits, at: Node, names: Names = names, node: Expression = sampler) -> str:
-        require(node is not sampler or made(names, sampler)[1].kind == "sampler", reason)
+        if node is sampler:
+            require(made(names, sampler)[1].kind == "sampler", reason)
+            require_a_clonable_sampler(names, sampler)
         replacing: dict[Node, str] = {}
         for name in (
             each for each in names.reads_in(node) if names.of(each) or known(names, names.script.parent(each))
