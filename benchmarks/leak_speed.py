@@ -123,8 +123,9 @@ def watcher_overhead() -> None:
         search = GridSearchCV(make_pipeline(StandardScaler(), SMOTE(random_state=0), model), grid, n_jobs=n_jobs)
 
         def run(watch: Callable[[], Any], search: GridSearchCV = search) -> None:
-            with watch():
-                search.fit(X, y)
+            for _ in range(5):  # a worker's clock ticks every 10 ms, which is 4% of one search
+                with watch():
+                    search.fit(X, y)
 
         # In turns, so that both meet the same load; the first turn warms up.
         turns = [
@@ -133,7 +134,7 @@ def watcher_overhead() -> None:
         overhead = median(watched / plain for plain, watched in turns) - 1
         rows.append([name, n_jobs, *map(median, zip(*turns, strict=True)), f"{overhead:+.1%}"])
     headers = ["model", "n_jobs", "plain", "watched", "overhead"]
-    print_table("A grid search on page_blocks0, CPU seconds of all processes", headers, rows)
+    print_table("Five grid searches on page_blocks0, CPU seconds of all processes", headers, rows)
 
 
 def tiny_fits() -> None:
