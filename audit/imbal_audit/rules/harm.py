@@ -43,8 +43,7 @@ def _is_public(rows: Rows | None, run: Run) -> bool:
     names = names_of(rows)
     is_a_benchmark = is_well_known(run.path)  # and so is what it reads, but for a table with a name of its own
     others = [name for name in names if name != MADE_UP and not is_well_known(name)]
-    tables = [name for name in others if names_a_table(name) and not says_nothing(name)]
-    if tables or (others and not is_a_benchmark):
+    if any(not is_a_benchmark or (names_a_table(name) and not says_nothing(name)) for name in others):
         return False
     if rows and names and "skewed" in rows.traits:  # one class against the rest
         return is_made_up(rows)

@@ -74,7 +74,7 @@ class SamplerCall(LeakCause):
         return bool(np.count_nonzero(self.inventory.before) >= MOSTLY * self.given.rows)
 
     def keep(self) -> "SamplerCall":
-        _ = self.output.rare_ranks
+        _ = self.output.rare_ranks  # while the values are still held
         self.given.keep()
         self.output.keep(profile=True)
         return self

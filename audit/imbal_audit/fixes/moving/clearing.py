@@ -219,8 +219,9 @@ class Clearing:
             [names.imported_as(each.func) or last_name(each) for each, _ in parts(names, sampler)] if sampler else []
         )
         require(not any(kind.endswith(adapter.MIXED_SAMPLER) for kind in kinds), reason)
-        rivals = [sampler] if sampler else [each.receiver for each in all_known(names, calls.RESAMPLES)]
-        require(not (self.sampler and any(is_foreign(names, each) for each in rivals)), reason)
+        if self.sampler:
+            candidates = [sampler] if sampler else [each.receiver for each in all_known(names, calls.RESAMPLES)]
+            require(not any(is_foreign(names, each) for each in candidates), reason)
         others = all_known(names, calls.RESAMPLES + calls.HOLDS_OUT + calls.DRAWS, statement)
         require(
             not any(self._lineage.reaches(each.node) and constant(each.argument("fraction")) != 1 for each in others),
