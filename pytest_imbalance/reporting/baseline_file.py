@@ -4,8 +4,6 @@ import json
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,8 +50,11 @@ def read_baselines(path: Path) -> "dict[str, Entry]":
 
 def update_baselines(path: Path, entries: "dict[str, Entry]") -> int:
     """Merge `entries` into the file, and return how many of them are new or changed."""
+    from filelock import SoftFileLock  # the other kinds leave their file behind, and it is not safe to remove
+
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _locked(path.resolve()):
+    target = path.resolve()
+    with SoftFileLock(target.with_name(f".{target.name}.lock"), timeout=LOCK_SECONDS):
         stored = read_baselines(path)
         changed = sum(stored.get(key) != entry for key, entry in entries.items())
         if changed:
@@ -61,19 +62,6 @@ def update_baselines(path: Path, entries: "dict[str, Entry]") -> int:
             text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
             write_atomically(path, text.encode(errors="backslashreplace"))
     return changed
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """Keeps apart two runs at once. The lock's file goes while it is held, so a run that waits makes its own."""
-    from filelock import FileLock
-
-    with FileLock(lock := path.with_name(f".{path.name}.lock"), timeout=LOCK_SECONDS):
-        try:
-            yield
-        finally:
-            with suppress(OSError):  # on Windows, the release removes it
-                lock.unlink()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

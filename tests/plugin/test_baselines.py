@@ -1,10 +1,10 @@
 import json
 import shutil
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from filelock import SoftFileLock
 
 from pytest_imbalance.reporting import baseline_file
 from pytest_imbalance.reporting.baseline_file import read_baselines, update_baselines
@@ -102,11 +102,19 @@ def test_a_test_that_is_cut_short_keeps_its_old_baseline(project):
     assert (project.path / FILE).read_bytes() == SAMPLE.read_bytes()
 
 
-def test_two_runs_at_once_lose_nothing(tmp_path):
+def test_runs_at_once_lose_nothing_and_leave_no_lock(tmp_path):
     (entry,) = read_baselines(SAMPLE).values()
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda name: update_baselines(tmp_path / FILE, {f"é\ud800{name}": entry}), range(24)))
     assert set(read_baselines(tmp_path / FILE)) == {f"é\ud800{name}" for name in range(24)}
+    assert [path.name for path in tmp_path.iterdir()] == [FILE]
+
+
+def test_a_lock_that_stays_is_named_and_nothing_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(baseline_file, "LOCK_SECONDS", 0.1)
+    with SoftFileLock(tmp_path / f".{FILE}.lock"), pytest.raises(TimeoutError, match=f"{FILE}.lock"):
+        update_baselines(tmp_path / FILE, read_baselines(SAMPLE))
+    assert not (tmp_path / FILE).exists()
 
 
 def test_results_of_one_test_are_kept_apart(project):
@@ -243,12 +251,3 @@ def test_an_update_that_cannot_be_written_fails_the_run(project):
     assert run.ret == pytest.ExitCode.TESTS_FAILED
     run.stdout.fnmatch_lines([f"ERROR: {FILE} was not updated: *"])
     assert (project.path / FILE).read_text() == "damaged meanwhile"
-
-
-def test_updates_at_once_lose_no_entry_and_leave_no_lock(tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    entry, *_ = read_baselines(Path(__file__).with_name("baseline-v2-scopes.json")).values()
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda name: update_baselines(tmp_path / "stored.json", {name: entry}), "abcdefgh"))
-    assert list(read_baselines(tmp_path / "stored.json")) == list("abcdefgh")
-    assert [path.name for path in tmp_path.iterdir()] == ["stored.json"]
