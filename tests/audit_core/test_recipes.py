@@ -294,6 +294,16 @@ for each in s.cv_results_["params"]]
         -print(cross_val_score(model, Xr, yr, scoring="f1"))
         +    chosen_sampler = sm
         +print(cross_val_score(make_pipeline(chosen_sampler, model), X, y, scoring="f1"))""",
+    "IMB102 a branch without a sampler keeps its features": """
+        for name in "ab":
+            a, b = X * 2, y
+        +    chosen_sampler = None
+            if name == "b":
+        -        a, b = sm.fit_resample(X * 3, y)
+        -    print(cross_val_score(model, a, b, scoring="f1"))
+        +        a = X * 3
+        +        chosen_sampler = sm
+        +    print(cross_val_score(make_pipeline(chosen_sampler, model), a, y, scoring="f1"))""",
     "IMB102 by hand, and rows that are dropped later still are": """
         legit, fraud = df[df.fraud == 0], df[df.fraud == 1]
         -df = pd.concat([legit.sample(len(fraud)), fraud])
@@ -419,9 +429,8 @@ LEFT = [
      "main()\nX, y = df[['v0']], df['fraud']\nmain()", "calls `main`"),
     ("IMB102", f"class Run:\n    def go(self):\n        {FOLDS}\nRun().go()\nX, y = sm.fit_resample(X, y)\nRun().go()",
      "calls `go`"),
-    ("IMB102", f"{VARIANT}X, y = sm.sample(X.values, y.values)\n{FOLDS}", "cannot be a step"),
-    ("IMB102", f"{VARIANT}for sm in [SMOTE(), sv.ADASYN()]:\n    Xr, yr = sm.fit_resample(X, y)\n"
-     "    print(cross_val_score(model, Xr, yr, scoring='f1'))", "cannot be a step"),
+    ("IMB102", f"{VARIANT}import joblib\n{SEARCH.format('')}joblib.dump(search, 'search.pkl')", "could not be saved"),
+    ("IMB102", f"RESAMPLE\nX, y = (Xr, yr) if df.size else (X, y)\nX = X * 2\n{FOLDS}", "not always resampled"),
     ("IMB102", f"from ours import Own\nX, y = Own().fit_resample(X.values, y)\nX = pd.DataFrame(X)\n{FOLDS}",
      "may not take"),
     ("IMB102", f"{SEARCH.format('')}print(search.estimator.C)", "needs `estimator`"),

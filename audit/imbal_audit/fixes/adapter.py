@@ -27,7 +27,6 @@ STRATIFIED = {
     ]
 }
 SAMPLING_LIBRARY = "imblearn"
-UNCLONABLE_LIBRARY = "smote_variants"  # scikit-learn fails on a pipeline that holds one of its samplers
 # By whether their steps have names, and whether one may be a sampler.
 PIPELINES = {
     (True, True): Importable("imblearn.pipeline", "Pipeline", "ImbalancedPipeline"),

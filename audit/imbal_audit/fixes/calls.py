@@ -22,6 +22,7 @@ from imbal_audit.semantics.tables import draws, relations
 Effects = tuple[object, ...]  # as the tables list them, or their classes
 
 RESAMPLES: Effects = (fitting.fit_resample,)
+MAKES: Effects = (making.Make,)
 FITS: Effects = (fitting.FitModel,)
 TRANSFORMS: Effects = (fitting.transform,)
 FITS_AND_TRANSFORMS: Effects = (fitting.fit_transform,)
@@ -108,7 +109,7 @@ def parts(names: Names, model: Expression) -> list[tuple[cst.Call, making.Make]]
     while waiting:
         value = names.value(waiting.pop())
         waiting += [name for name in names.reads_in(value) if name is not value and names.value(name) is not name]
-        found |= {each.node: each.effect for each in all_known(names, (making.Make,), value)}
+        found |= {each.node: each.effect for each in all_known(names, MAKES, value)}
     return [(call, effect) for call, effect in found.items() if isinstance(effect, making.Make)]
 
 
@@ -134,7 +135,7 @@ def _looked_up(names: Names, call: cst.Call) -> KnownCall | None:
     if dotted := names.imported_as(function) or _unbound(names, function):
         meaning = tables.callable(dotted)
     elif isinstance(function, cst.Attribute):
-        word, maker = function.attr.value, known(names, names.value(function.value), (making.Make,))
+        word, maker = function.attr.value, known(names, names.value(function.value), MAKES)
         own = tables.member(maker.returns, "model", word, "methods") if maker and maker.returns else None
         meaning = own or tables.member("", "model" if word in tables.telling_methods else "array", word, "methods")
     subject = None if dotted else receiver(call)

@@ -15,6 +15,7 @@ from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.script import Expression, Script
 from imbal_audit.fixes.rewriting import rewrite
 from imbal_audit.fixes.unfixable import require
+from imbal_audit.libraries import installed_names
 from imbal_audit.report.finding import Change, Location, Repair, absolute_path, relative_path
 from imbal_audit.syntax.sources.reading import read_source
 
@@ -70,10 +71,13 @@ class EditedProject:
     def borrowed_words(self, path: str) -> list[str]:
         """Those of each other file that may import or run this one."""
         stem = absolute_path(path).stem
-        mention = re.compile(rf"(?:import|from|%run)\b[^\n]*\b{re.escape(stem)}\b")
-        return [
-            word for text in self.others_with(stem, path) if mention.search(text) for word in re.findall(r"\w+", text)
-        ]
+        mention = re.compile(rf"\b(?:import|from|(?<=%)run)\s+(?=(\w*))[^\n]*\b{re.escape(stem)}\b")
+        borrowers = (
+            text
+            for text in self.others_with(stem, path)
+            if not installed_names().issuperset(mention.findall(text))  # a library may have a module of that name
+        )
+        return [word for text in borrowers for word in re.findall(r"\w+", text)]
 
     def all_with(self, word: str) -> list[Names]:
         return [

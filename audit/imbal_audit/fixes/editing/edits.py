@@ -152,7 +152,9 @@ class Edits:
             is_sure = any(names.always_precedes(each.statement, at) for each in reaching)
             if is_sure and all(names.origin(each) == dotted for each in reaching):
                 return name
-        is_free = word not in self._taken or {names.origin(each) for each in names.bindings(word)} == {dotted}
+        origins = {names.origin(each) for each in names.bindings(word)}
+        is_unused = not (origins or names.reads(word) or word in self.script.unread_words)  # comments may have it
+        is_free = origins == {dotted} or (is_unused and word not in self._taken - self.script.words)
         name = self._imported[module, word] = word if is_free else self.fresh(alias or word)
         self._imports.setdefault(module, (at, []))[1].append(word if name == word else f"{word} as {name}")
         return name

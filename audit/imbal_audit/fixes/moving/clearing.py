@@ -50,7 +50,7 @@ class Clearing:
         starts = {node: at for at, route in routes.items() for node in route.start}
         self._lineage = lineage = Lineage(flow if supply.real else Flow(self._names, ()), supply.real, starts.keys())
         self._moving = {step.statement for step in self._steps if step.statement} - set(lineage.steps)
-        going = {*supply.statements, *self._moving, *(each.statement for each in lineage.aliases)} - {*lineage.steps}
+        going = {*supply.statements, *self._moving, *lineage.renamings} - {*lineage.steps}
         moved: dict[Node, Node | None] = dict.fromkeys(replaced)
         for step in self._steps:
             fit = [step.fit.node] if isinstance(step, Conversion) and step.fit else []
@@ -64,6 +64,7 @@ class Clearing:
         for step in self._steps:
             self._require_movable(step)
         lineage.require_no_stacking()
+        lineage.require_no_choice()
         self._require_the_rows_in_each_call()
         if not (self.sampler and self.sampler.is_optional):
             self._require_always_resampled(routes)
@@ -91,7 +92,8 @@ class Clearing:
             self.stratify(folds)
         if scorer := options.get(adapter.SCORING):
             found = names.definition(scorer)
-            code = self._script.text(found.statement if found else scorer)
+            is_given = not found or isinstance(self._script.parent(found.name), cst.Param)
+            code = self._script.text(found.statement if found and not is_given else scorer)
             require(
                 not adapter.READS_THE_MODEL.search(code), f"the scorer on {self._script.where(scorer)} reads the model"
             )

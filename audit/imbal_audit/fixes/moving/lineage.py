@@ -41,6 +41,12 @@ class Lineage:
         self.steps = [each for each in made if made.isdisjoint(self.names.script.ancestors(each))]
         self.steps.sort(key=self.names.script.start)
 
+    @property
+    def renamings(self) -> set[Node]:
+        """The statements that give the rows nothing but other names."""
+        others = {each.statement for each in self.bindings if each not in self.aliases}
+        return {each.statement for each in self.aliases} - others
+
     def stands_for(self, binding: Binding) -> Expression | str | None:
         is_state = "." in binding.name.value and binding not in self.flow.bindings  # of an object, which is kept
         value = None if binding.changes or is_state else self.names.assigned_to(binding)
@@ -65,6 +71,15 @@ class Lineage:
             is_down = not call.is_across and getattr(call.effect, "direction", "by axis") == "by axis"
             require(
                 not (is_several and is_down and self.reaches(call.node)), f"{script.where(call.node)} adds other rows"
+            )
+
+    def require_no_choice(self) -> None:
+        """Between these rows and others, which would then be resampled too."""
+        script = self.names.script
+        for choice in (each for node in (*self.steps, *self.wanted) for each in script.all(cst.IfExp, node)):
+            is_alike = self.flow.holds_rows(choice.body) == self.flow.holds_rows(choice.orelse)
+            require(
+                is_alike or not self.reaches(choice), f"the rows on {script.where(choice)} are not always resampled"
             )
 
     def reads_in(self, node: Node) -> list[cst.Name]:

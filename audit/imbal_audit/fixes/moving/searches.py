@@ -148,11 +148,17 @@ class Tuning(NamedTuple):
         )
         clearing.give_real_rows(route, self.call, self.rows)
 
+    def _steps(self, clearing: Clearing, route: Route, at: Node) -> list[tuple[str, str]]:
+        names, steps = clearing.edits.names, list(pipeline_steps(clearing, route, at))
+        is_saved = any(known(names, names.script.call_with(use), calls.SAVES) for use in self.search.uses)
+        require(not (is_saved and any("lambda " in code for _, code in steps)), "the search could not be saved then")
+        return steps
+
     def _change_its_making(self, clearing: Clearing, route: Route) -> None:
         edits, search, made = clearing.edits, self.search, self.search.made.node
         clearing.adapt_folds(search.made)
         is_shared = len(search.fits(edits.names)) > 1
-        steps = list(pipeline_steps(clearing, route, self.call if is_shared else made))
+        steps = self._steps(clearing, route, self.call if is_shared else made)
         changes = search.with_steps(edits, steps, bool(clearing.sampler))
         if is_shared:
             self._make_anew(clearing, changes)
@@ -170,7 +176,7 @@ class Tuning(NamedTuple):
         clearing.require_no_rows(self.receiver)
         for maker in filter(None, (known(names, each) for each in origins(names, self.receiver))):
             clearing.adapt_folds(maker)
-        steps, saved = list(pipeline_steps(clearing, route, self.call)), edits.fresh("search_settings")
+        steps, saved = self._steps(clearing, route, self.call), edits.fresh("search_settings")
         piped = _piped(edits, self.call, steps, f"{search}.{adapter.SEARCHED}", bool(clearing.sampler))
         changes = f"{adapter.SEARCHED}={piped}", f"{grid}={PREFIXED.format(f'{search}.{grid}')}"
         lines = [adapter.WITH_SETTINGS.format(model=search, settings=each) for each in (*changes, f"**{saved}")]

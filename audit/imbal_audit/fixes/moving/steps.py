@@ -84,21 +84,19 @@ def resampling(sampler: str, *rows: str) -> str:
 
 
 def is_foreign(names: Names, sampler: Expression | None) -> bool:
-    """Unlike imbalanced-learn's own samplers, it may take nothing but arrays."""
+    """Unlike imbalanced-learn's own samplers, it may take nothing but arrays, and may not bear cloning."""
 
     def is_from_elsewhere(origin: Expression) -> bool:
-        if not isinstance(origin, cst.Call):
-            return adapter.UNCLONABLE_LIBRARY in names.script.words
+        if not isinstance(origin, cst.Call):  # then it may be any that the file makes
+            others = (
+                each.node for each in all_known(names, calls.MAKES) if made(names, each.node)[1].kind == "sampler"
+            )
+            return any(map(is_from_elsewhere, others))
         package = names.imported_as(origin.func).partition(".")[0]
         is_own_class = (found := names.definition(origin.func)) and isinstance(found.statement, cst.ClassDef)
         return bool(is_own_class or (package and package != adapter.SAMPLING_LIBRARY))
 
     return sampler is not None and any(map(is_from_elsewhere, origins(names, sampler)))
-
-
-def require_a_clonable_sampler(names: Names, sampler: Expression | None) -> None:
-    is_unclonable = adapter.UNCLONABLE_LIBRARY in names.script.words and is_foreign(names, sampler)
-    require(not is_unclonable, f"a sampler of {adapter.UNCLONABLE_LIBRARY} cannot be a step of a pipeline")
 
 
 def require_a_movable_sampler(names: Names, sampler: Expression) -> None:

@@ -17,7 +17,7 @@ from imbal_audit.fixes.moving.flow import Flow
 from imbal_audit.fixes.moving.steps import (
     FEATURES,
     Sampling,
-    require_a_clonable_sampler,
+    is_foreign,
     require_a_movable_sampler,
     sampling,
     unwrapped,
@@ -111,13 +111,12 @@ def guard(names: Names, step: Sampling) -> cst.If | None:
 
 
 def sampler_code(edits: Edits, step: Sampling, at: Node) -> str:
-    """As one step of a pipeline. A helper, or a pipeline of samplers, is wrapped."""
-    script = edits.script
-    require_a_clonable_sampler(edits.names, step.sampler)
-    if step.sampler and made(edits.names, step.sampler)[1].kind != "pipeline":
+    """As one step of a pipeline. A helper, a pipeline of samplers or another library's sampler is wrapped."""
+    script, must_hide = edits.script, is_foreign(edits.names, step.sampler)  # cloning copies a method's object too
+    if step.sampler and made(edits.names, step.sampler)[1].kind != "pipeline" and not must_hide:
         return script.text(step.sampler)
     function, rest = script.text(step.call.func), elements(target(step.statement))[2:]
-    if [each.value for each in step.call.args] != list(step.inputs) or rest:
+    if [each.value for each in step.call.args] != list(step.inputs) or rest or must_hide:
         call = script.text(step.call, dict(zip(step.inputs, ("rows", "labels"), strict=True)))
         function = f"lambda rows, labels: {call}{'[:2]' * bool(rest)}"
     return adapter.AS_SAMPLER.format(wrapper=edits.imported(adapter.FUNCTION_SAMPLER, at), function=function)
@@ -146,8 +145,7 @@ def remade(names: Names, sampler: Expression, site: Site | None = None) -> Stand
 
     def code(edits: Edits, at: Node, names: Names = names, node: Expression = sampler) -> str:
         if node is sampler:
-            require(made(names, sampler)[1].kind == "sampler", reason)
-            require_a_clonable_sampler(names, sampler)
+            require(made(names, sampler)[1].kind == "sampler" and not is_foreign(names, sampler), reason)
         replacing: dict[Node, str] = {}
         for name in (
             each for each in names.reads_in(node) if names.of(each) or known(names, names.script.parent(each))
