@@ -82,3 +82,14 @@ def test_broken_yaml_that_the_code_loads_is_named(tmp_path):
     assert finding.code == "IMB001"
     assert "params.yaml" in finding.message
     assert "line 2" in finding.message
+
+
+def test_crossed_arguments_are_traced_to_the_call_and_the_helper_is_left_alone(tmp_path):
+    text = f"""{START}{SPLIT}def recall(y_true, y_pred):
+    return [each(y_true, y_pred) for each in (recall_score,)]
+def report(labels, guesses):
+    print(recall(labels, guesses))
+report(LogisticRegression().fit(X_train, y_train).predict(X_test), y_test)"""
+    (finding,) = (each for each in findings_of(text, tmp_path) if each.code == "IMB207")
+    assert [place.line for place in finding.places] == [FIRST_LINE + 2, FIRST_LINE + 5]
+    assert finding.fix is None

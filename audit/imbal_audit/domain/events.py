@@ -7,6 +7,7 @@ from imbal_audit.domain.models import Family, Metric, Model
 from imbal_audit.domain.rows import Part, Rows, Training
 from imbal_audit.domain.signatures import WrittenCall
 from imbal_audit.domain.trace import Place
+from imbal_audit.faults import Span
 from imbal_audit.syntax.nodes import Import
 
 Role: TypeAlias = Literal[
@@ -71,6 +72,7 @@ class Measure:
     may_score: Rows | None = None  # for an unknown call, which was given predictions for these
     targets: Rows | None = None  # for a loss, what it compared the predictions with
     is_handed_in: bool = False  # the function came as an argument, so other calls may bring another
+    crossed_at: Span | None = None  # the call that gave predictions to a function's parameter for the truth
     can_predict_again: bool = False  # the call that predicted would mean the same if it were written here
 
     @property

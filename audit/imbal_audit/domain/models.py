@@ -36,6 +36,7 @@ ModelTrait: TypeAlias = Literal[
     "unstratified",
     "shuffles",
     "by groups",
+    "by time",
     "shuffle split",  # each fold is a hold-out of its own
     "predefined",
     "unseen",  # a splitter of which we know only that it is one

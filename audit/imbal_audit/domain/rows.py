@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from imbal_audit.domain.models import Model, Task
 from imbal_audit.domain.signatures import WrittenCall
-from imbal_audit.domain.trace import Place
+from imbal_audit.domain.trace import Place, Turn
 from imbal_audit.domain.values import Slice, tick
 from imbal_audit.faults import Span
 
@@ -33,6 +33,7 @@ class Split:
     is_random: bool = False  # row by row, whatever their order or group
     seed: Hashable = None  # UNSEEDED, a constant, or None if it is unknown
     groups: Literal["kept apart", "ignored"] | None = None  # if it is given any
+    rotates: bool = False  # a loop's folds, of which each holds out rows that an earlier one trains on
     rows: "Rows | None" = None
     sides: dict[Hashable, "Part"] = field(default_factory=dict)
 
@@ -133,6 +134,7 @@ class Training:
     written: WrittenCall | None = None
     labels: "Rows | None" = None  # if they were given apart
     is_once: bool = False  # in no loop, so it stands for one model
+    fold_turn: Turn | None = None  # of a loop over folds, if it goes on training a network that is older
     serves_other_rows: bool = False  # it goes on to transform rows from another source
 
 
@@ -191,10 +193,11 @@ Mark: TypeAlias = Resampling | Learned | Derived | Transfer
 Derivation = TypeVar("Derivation", Statistic, Siblings)
 RowTrait: TypeAlias = (
     Literal[
-        "balanced", "regression", "scaled", "encoded", "coded", "stacked", "batch", "skewed", "shuffled", "reshuffled"
+        "balanced", "regression", "scaled", "encoded", "coded", "stacked", "batch", "skewed", "shuffled", "reshuffled",
+        "one of several",  # of the tables in a list or a dictionary, and we do not know which
     ]
     | Coded
-)
+)  # fmt: skip
 
 
 class Rows(NamedTuple):
@@ -221,6 +224,11 @@ class Rows(NamedTuple):
 
     def without_columns(self, dropped: Iterable[Hashable]) -> "Rows":
         return self._without({mark for mark in self._column_marks if mark.columns.issubset(dropped)})
+
+    def one_of_each_source(self) -> "Rows":
+        return self._without(
+            {mark for mark in self.marks if isinstance(mark, Derived) and isinstance(mark.cause, Siblings)}
+        )
 
     @property
     def _column_marks(self) -> list[Learned | Derived]:

@@ -38,6 +38,7 @@ _LESSON_WORD = re.compile(
 )
 _TRIAL_RUN = re.compile(r"(is_)?(debug(ging|_mode)?|smoke(_test)?|fast_dev_run|dry_run)", re.IGNORECASE)
 _WEIGHTS = re.compile(r"weight|sampl|(^|_)(ip)?wg?t?(_|$)", re.IGNORECASE)
+_TRUTH = re.compile(r"true|truth|actual|gold|target|label|^(y|gt)(_(test|val\w*))?$", re.IGNORECASE)
 _ARCHIVE = re.compile(r"https?://.*\.(zip|tar|t?gz|bz2)$")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])")
 
@@ -48,6 +49,10 @@ def names_a_trial_run(switch: str) -> bool:
 
 def names_an_id(column: str) -> bool:
     return _WORD_START.sub("_", column).lower().rpartition("_")[2] == "id"
+
+
+def names_the_truth(parameter: str) -> bool:
+    return bool(_TRUTH.search(parameter)) and "pred" not in parameter.lower()
 
 
 def names_weights(column: str) -> bool:
@@ -82,6 +87,10 @@ def brings_its_own_data(loader: str, arguments: Iterable[str]) -> bool:
     """It is among a package's data sets, and is not one that reads the user's files."""
     is_a_loader = re.search(r"\.datasets\.(?!.*(?i:folder|file))", loader) and not names_a_rare_class(loader)
     return bool(is_a_loader) and not any(map(names_a_table, arguments))
+
+
+def is_among_tests(path: str) -> bool:
+    return "tests" in path.split("/")
 
 
 def names_a_table(path: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from imbal_audit.faults import Span
@@ -63,6 +64,16 @@ def remembered(question: Callable[[Record], Answer]) -> Callable[[Record], Answe
         return answer
 
     return ask
+
+
+@dataclass(eq=False, slots=True)
+class Turn:
+    """One pass through a loop's body, which may stand for many."""
+
+    item: object
+    began: int
+    conditions: "Conditions"
+    hands_on: bool = True  # another turn follows, and gets the models as this one leaves them
 
 
 class Probe:

@@ -87,7 +87,7 @@ def if_(machine: Machine, node: nodes.If) -> Exit:
     conditions, otherwise = machine.conditions, node.otherwise
     for written, body in node.arms:
         if (
-            machine.loops
+            machine.turns
             and type(written) is nodes.Logic
             and written.operator == "Or"
             and _is_first_turn_only(written.left, body)
@@ -98,7 +98,7 @@ def if_(machine: Machine, node: nodes.If) -> Exit:
         if (
             known
             and passed is None
-            and machine.loops
+            and machine.turns
             and (node.arms[1:] or node.otherwise)
             and _is_first_turn_only(written, body)
         ):

@@ -27,6 +27,8 @@ def copy(machine: Machine, call: Call) -> Value:
             return Seq(value.items)
         return value.copy() if isinstance(value, Dict) else value.but() if isinstance(value, Data) else value
 
+    if not isinstance(call.subject, Data):
+        machine.may_start_afresh()
     return join(map(copied, options(call.subject)))
 
 
@@ -100,6 +102,8 @@ def reduce(machine: Machine, call: Call) -> Value:
 
 
 def next_(machine: Machine, call: Call) -> Value:
+    if not isinstance(call.first, Data):
+        machine.may_start_afresh()
     machine.take_first(call.first, call.place.span)
     return join(machine.items(call.first))
 
@@ -146,7 +150,7 @@ def setattr_(machine: Machine, call: Call) -> Value:
 
 def hasattr_(machine: Machine, call: Call) -> Value:
     owner, name = call.first, attribute_name(call)
-    if not (isinstance(owner, Instance) and name) or owner.is_guessed or machine.loops:
+    if not (isinstance(owner, Instance) and name) or owner.is_guessed or machine.turns:
         return probe()
     if owner.cls.find(name) or (name in owner.attributes and not machine.conditions):
         return Const(True)

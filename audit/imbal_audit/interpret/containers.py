@@ -85,6 +85,7 @@ def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | 
     elif name in ("copy", "result"):  # a list may be what a task gives
         return Seq(items)
     elif name == "pop":
+        machine.may_start_afresh()
         position = constant(call.at(0) or Const(-1))
         if not (owner.is_exact and _is_within(position, items)):
             return join(items)

@@ -16,11 +16,11 @@ from imbal_audit.syntax.nodes import Assign, ClassDef, Constant, FunctionDef, Na
 @contextmanager
 def outermost(machine: Machine, run: Run, frame: Frame) -> Iterator[None]:
     """A file's top level is inside no branch or loop of the code that needs it."""
-    outer = machine.run, machine.frame, machine.conditions, machine.guard, machine.repeats, machine.loops
+    outer = machine.run, machine.frame, machine.conditions, machine.guard, machine.repeats, machine.turns
     machine.run, machine.frame = run, frame
-    machine.conditions, machine.guard, machine.repeats, machine.loops = None, None, 1, 0
+    machine.conditions, machine.guard, machine.repeats, machine.turns = None, None, 1, ()
     yield
-    machine.run, machine.frame, machine.conditions, machine.guard, machine.repeats, machine.loops = outer
+    machine.run, machine.frame, machine.conditions, machine.guard, machine.repeats, machine.turns = outer
 
 
 def deferred(find: Callable[[], Value]) -> Deferred:

@@ -3,8 +3,8 @@
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.events import LimitReached
 from imbal_audit.domain.join import bounded, join
-from imbal_audit.domain.objects import Class, Estimator, External, Function, Scope, resolved
-from imbal_audit.domain.values import NONE, Const, Dict, Seq, Store, Value, mapped, softened
+from imbal_audit.domain.objects import Class, Estimator, External, Function, Instance, Scope, resolved
+from imbal_audit.domain.values import NONE, Const, Dict, Seq, Store, Value, leaves, mapped, softened
 from imbal_audit.interpret.budget import OverBudget
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Frame, Machine
@@ -78,6 +78,8 @@ def call_function(machine: Machine, function: Function, call: Call) -> Value:
         result = Data()
     if not has_run:
         machine.loosen(*call.values)
+        if machine.turns and any(type(each) in (Estimator, Instance) for each in leaves(result, *call.values)):
+            machine.may_start_afresh()
     return result
 
 

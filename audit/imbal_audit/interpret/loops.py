@@ -6,7 +6,8 @@ from imbal_audit.domain.data import Data, Quantity, number, varying
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Scope
 from imbal_audit.domain.rows import Resampling
-from imbal_audit.domain.values import Const, Dict, Seq, Value, constant
+from imbal_audit.domain.trace import Turn
+from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, tick
 from imbal_audit.interpret.branches import truth
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Exit, Machine
@@ -31,16 +32,17 @@ def _turns(machine: Machine, source: Value) -> Sequence[Value]:
 
 
 def _repeat(machine: Machine, turns: Sequence[Value], turn: Callable[[Value], Exit], weight: int = 1) -> Exit:
-    outer = machine.repeats, machine.loops, machine.conditions, machine.window, machine.guard
+    outer = machine.repeats, machine.turns, machine.conditions, machine.window, machine.guard
     if machine.guard and machine.guard[0].role == "number" and not machine.guard[0].origin.measures:
         machine.guard = None  # a statistic that was tested before the loop does not choose among its turns
-    machine.repeats, machine.loops = machine.repeats * max(len(turns), 1) * weight, machine.loops + 1
+    machine.repeats *= max(len(turns), 1) * weight
     ending: Exit = None
     for item in turns:
-        machine.conditions = outer[2]
+        machine.turns, machine.conditions = (*outer[1], this := Turn(item, tick(), outer[2])), outer[2]
         if (ending := turn(item)) not in (None, "continue"):
+            this.hands_on = False
             break
-    machine.repeats, machine.loops, machine.conditions, machine.window, machine.guard = outer
+    machine.repeats, machine.turns, machine.conditions, machine.window, machine.guard = outer
     return ending
 
 

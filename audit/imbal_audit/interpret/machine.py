@@ -9,7 +9,7 @@ from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Class, Function, Module, Scope
 from imbal_audit.domain.rows import Siblings, Split
 from imbal_audit.domain.storage import Storage
-from imbal_audit.domain.trace import Callers, Conditions, Event, Place, Run, Trace
+from imbal_audit.domain.trace import Callers, Conditions, Event, Place, Run, Trace, Turn
 from imbal_audit.domain.values import Dict, Seq, Value
 from imbal_audit.faults import Span
 from imbal_audit.interpret.budget import Budget
@@ -53,7 +53,7 @@ class Machine(Journal, ABC):
         self.conditions: Conditions = None
         self.guard: tuple[Data, Place] | None = None  # a test on predictions or scores that the code is under
         self.stopped_by: Value | None = None  # the test that ends the innermost loop
-        self.loops = 0  # that the code is inside
+        self.turns: tuple[Turn, ...] = ()  # of the loops that the code is inside, outermost first
         self.repeats = 1  # how often the unrolled ones among them run it
         self.is_inside_estimator = False  # in a function that a library's estimator calls while it is fitted
 
@@ -65,6 +65,11 @@ class Machine(Journal, ABC):
         self.budget.events += 1
         self.run.events[type(event)].append(event)
         return event
+
+    def may_start_afresh(self) -> None:
+        """A model may have been reset or replaced here, without our seeing a new one."""
+        for turn in self.turns:
+            turn.hands_on = False
 
     def is_exact(self, value: Value) -> bool:
         """All that the container holds is known. One from an earlier run may since have been filled by any function."""

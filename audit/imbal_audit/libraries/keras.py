@@ -36,6 +36,7 @@ _NETWORK = Type(
         Entry("save save_weights", Write(), "filepath:path"),
         Entry("load_weights", passes.load_weights, "filepath:path"),
     ],
+    [Entry("layers weights", passes.layers)],
     telling="compile evaluate evaluate_generator fit_generator predict_classes predict_generator train_on_batch",
 )
 _DATASET = Type(

@@ -17,10 +17,9 @@ _FRAME = Type(
     "array",
     [
         Entry(
-            """bfill convert_dtypes drop_duplicates dropna ffill infer_objects interpolate reset_index sort_index
-            to_frame""",
-            Keep("table"),
+            "bfill convert_dtypes dropna ffill infer_objects interpolate reset_index sort_index to_frame", Keep("table")
         ),
+        Entry("drop_duplicates", frames.distinct_rows, "subset:columns * inplace"),
         Entry("eval select_dtypes set_axis set_index", frames.some_columns, "* inplace"),
         Entry("abs as_matrix compute to_list to_numpy lower strip", keep),
         Entry("add clip div fillna mask mul replace sub subtract", statistics.fill, "* inplace"),

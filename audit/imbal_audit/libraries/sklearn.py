@@ -137,7 +137,8 @@ _TRANSFORMERS = [
 _SPLITS = [
     Entry("train_test_split", splits.HoldOut(), "* stratify shuffle random_state:seed"),
     Entry("*KFold", Make("splitter", ("unseen",))),
-    Entry("LeaveOneOut LeavePOut TimeSeriesSplit", Make("splitter")),
+    Entry("LeaveOneOut LeavePOut", Make("splitter")),
+    Entry("TimeSeriesSplit", Make("splitter", ("by time",))),
     Entry("GroupKFold LeaveOneGroupOut LeavePGroupsOut StratifiedGroupKFold", Make("splitter", ("by groups",))),
     Entry("GroupShuffleSplit", Make("splitter", ("by groups", "shuffle split")), "n_splits:size"),
     Entry("StratifiedKFold", Make("splitter", (), _SHUFFLED)),

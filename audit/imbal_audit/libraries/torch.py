@@ -54,7 +54,8 @@ _TENSOR = Type(
 )
 MODULE_METHODS = [
     Entry("__call__ forward", passes.Forward(TENSOR)),
-    Entry("apply bfloat16 cpu cuda double float freeze half requires_grad_ to train", same),
+    Entry("apply", passes.apply_to_layers),
+    Entry("bfloat16 cpu cuda double float freeze half requires_grad_ to train", same),
     Entry("eval named_parameters parameters", passes.recognise, returns=MODULE),
     Entry("state_dict", passes.weights, returns=MODULE),
     Entry("load_state_dict", passes.set_weights),
@@ -90,6 +91,7 @@ _CALLABLES = [
     Entry("index_select", frames.take, "input:data dim:axis index:key"),
     Entry("zeros zeros_like", passes.blank, "* dtype:mode"),
     Entry("normal rand rand_like randn randn_like", sampling.random),
+    Entry("kaiming_normal_ kaiming_uniform_ normal_ uniform_ xavier_normal_ xavier_uniform_", passes.layers),
     Entry("randperm", sampling.shuffled),
     Entry("save", Write(), "obj:data f:path"),
     Entry("load", Read(), "f:path"),

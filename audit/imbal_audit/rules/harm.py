@@ -5,7 +5,14 @@ from typing import Literal
 
 from imbal_audit.domain.events import EstimatorCalled, Measure, PipelineBuilt, PublicData, RareClassShown
 from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows, Split, Training
-from imbal_audit.domain.telling_names import is_a_lesson, is_well_known, names_a_rare_class, names_a_table, says_nothing
+from imbal_audit.domain.telling_names import (
+    is_a_lesson,
+    is_among_tests,
+    is_well_known,
+    names_a_rare_class,
+    names_a_table,
+    says_nothing,
+)
 from imbal_audit.domain.trace import Place, Run, Trace, remembered
 from imbal_audit.faults import Fault, Span
 
@@ -26,7 +33,8 @@ def is_made_up(rows: Rows) -> bool:
 
 
 def only_teaches(rows: Rows | None, run: Run, trace: Trace) -> bool:
-    return run.path in trace.test_suites or (is_a_lesson(run.path) and not any(map(names_a_rare_class, names_of(rows))))
+    is_aside = is_a_lesson(run.path) or (is_among_tests(run.path) and not run.is_script)
+    return run.path in trace.test_suites or (is_aside and not any(map(names_a_rare_class, names_of(rows))))
 
 
 @remembered

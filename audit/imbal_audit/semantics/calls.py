@@ -98,6 +98,8 @@ def _of_model(machine: Machine, model: Estimator, name: str, call: Call) -> Valu
     if isinstance(replaced := model.settings.get(name), Method) and replaced.name not in model.settings:
         return machine.call(replaced, call)
     meaning = machine.catalog.member(model.type, "model", name, "methods")
+    if not meaning and model.kind == "network":
+        machine.may_start_afresh()
     return machine.apply(meaning, call, name, model) if meaning else learned_by(model)
 
 

@@ -89,7 +89,9 @@ class Interpreter(Machine):
         if isinstance(owner, External) and owner.dotted.endswith("_"):  # a function that takes square brackets
             return self.call(owner, Call(self.place(node), [key]))
         item = access.get_item(self, owner, key, node)
-        return choices.chosen(item, key.origin.choices) if isinstance(owner, Dict) and isinstance(key, Data) else item
+        if isinstance(owner, Dict) and isinstance(key, Data):
+            return indexing.looked_up_by(self, item, key, owner.is_exact)
+        return item
 
     def set_item(self, owner: Value, key: Value, value: Value, target: Subscript) -> None:
         if isinstance(owner, Data | Locator):

@@ -37,6 +37,8 @@ def unknown_call(machine: Machine, call: Call) -> Data:
     note_public_data(machine, call, call.callee.dotted if call.callee else call.name)
     machine.escape(*given)
     machine.loosen(*call.values)
+    if machine.turns and any(isinstance(each, Estimator | Instance) for each in given):
+        machine.may_start_afresh()
     for callback in given:
         if isinstance(callback, Function | Partial):
             machine.call(callback, call.with_unknown_arguments())

@@ -23,7 +23,8 @@ def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
         is_a_score = measure.family != "silent" and (
             measure.metric or measure.is_default or measure.family == "accuracy"
         )
-        if (prediction := measure.prediction) and prediction.trainings and is_a_score:
+        is_agreement = measure.truth and measure.truth.prediction and measure.prediction  # of two models
+        if (prediction := measure.prediction) and prediction.trainings and is_a_score and not is_agreement:
             is_supervised = all(each.kind not in ("clusterer", "detector") for each in prediction.model.finals)
             yield from [(measure, prediction)] * is_supervised
 
@@ -36,6 +37,8 @@ def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
         seen = [seen_part(each.rows, prediction.rows) for each in prediction.trainings]
         if training not in tested and all(_searches_the_test(each, prediction.rows) for each in prediction.trainings):
             seen = ["these very rows"]
+        if is_kept := all(_is_kept_over_folds(each, prediction.rows) for each in prediction.trainings):
+            seen = ["them in an earlier fold"]
         is_resampled = set(training.rows.resamplings) - set(prediction.rows.resamplings)  # which has a rule of its own
         if all(seen) and not (is_resampled or training.place.excludes(measure.place) or training in faults):
             message = f"These rows are scored as held out, but the model was fitted on {seen[0]}"
@@ -45,10 +48,16 @@ def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
                 message,
                 "scored here",
                 (Cause(training.place.span, "fitted here"),),
-                "Fit it on the training part alone.",
+                "Build a new network in each fold." if is_kept else "Fit it on the training part alone.",
             )
             faults[training] = note_unless(spoils_a_result(prediction.rows, measure.place, trace), fault)
     return [*faults.values()]
+
+
+def _is_kept_over_folds(training: Training, scored: Rows) -> bool:
+    folds = {part.split for part in training.rows.parts if part.split.rotates}
+    is_a_fold = any(part.split in folds and part.is_held_out for part in scored.parts)
+    return is_a_fold and training.fold_turn is not None and training.fold_turn.hands_on
 
 
 def _searches_the_test(training: Training, scored: Rows) -> bool:
@@ -87,6 +96,8 @@ def _only_training_scores(run: Run, trace: Trace) -> Iterator[Fault]:
 
 def _saw(trained_on: Rows, scored: Rows) -> bool:
     """The same rows, or some of them. Some rows of a whole that was resampled have a rule of their own."""
+    if "one of several" in trained_on.traits | scored.traits:
+        return False
     return trained_on.same_as(scored) or (not trained_on.resamplings and scored.lies_in(trained_on))
 
 
@@ -116,7 +127,8 @@ reaches an F1 near 1 on noise. A training score beside a held-out one is fine, a
 
 A score that looks held out has the same fault when the model was fitted on some of its rows: on all rows, on both
 parts joined again, on an overlapping slice, on a part of a second split with another seed, or on a slice of a stream
-that is shuffled anew each time it is read. A search that is fitted on the test rows has it too.
+that is shuffled anew each time it is read. A search that is fitted on the test rows has it too. So has a network that
+is built once, before a loop over folds: `fit` does not reset its weights, so it remembers each later fold's rows.
 """,
     wrong=(
         example("model = RandomForestClassifier(random_state=0).fit(X, y)", "print(f1_score(y, model.predict(X)))"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from imbal_audit.domain.events import PREDICTED, Measure
 from imbal_audit.domain.trace import Trace
-from imbal_audit.faults import Edit, Fault, Fix
+from imbal_audit.faults import Cause, Edit, Fault, Fix
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, only_tests_code
 from imbal_audit.rules.rule import Rule
@@ -23,7 +23,11 @@ def check(trace: Trace) -> Iterator[Fault]:
         ):
             message = f"{measure.name} gets the predictions as `y_true`, and the true labels as predictions"
             fault = Fault(RULE.code, measure.place.span, message, "swapped", advice="Pass the true labels first.")
-            if (call := measure.written) and (one := call.argument("truth")) and (other := call.argument("predicted")):
+            call = measure.written
+            if measure.crossed_at:  # the function is right for its other callers
+                cause = Cause(measure.crossed_at, "the predictions are passed as the truth here")
+                fault = fault._replace(steps=(cause,), advice="Swap the arguments of that call, and not of the metric.")
+            elif call and (one := call.argument("truth")) and (other := call.argument("predicted")):
                 quotes = call.span(one), call.span(other)
                 fix = Fix(
                     "swap the arguments",
@@ -46,7 +50,8 @@ scikit-learn's metrics take the true labels first. Swapped, recall becomes preci
 transposed, and a report shows each class's support wrongly. Accuracy, MCC and unweighted F1 are symmetric, and get
 no finding. In a test on made-up or well-known data it is a note.
 
-`--fix --unsafe-fixes` swaps them back.
+`--fix --unsafe-fixes` swaps them back, unless it is a function's caller that has crossed them. The finding then shows
+that call.
 """,
     wrong=(example(SPLIT, FIT, "print(recall_score(model.predict(X_test), y_test, zero_division=0))"),),
     right=(

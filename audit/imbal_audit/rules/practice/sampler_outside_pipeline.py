@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from imbal_audit.domain.rows import Resampling
+from imbal_audit.domain.rows import HEAD, Resampling
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.class_ratios import changes_class_ratio, is_by_class
@@ -40,6 +40,8 @@ def _is_a_risk(resampling: Resampling, trace: Trace) -> bool:
         return not is_a_look and spoils_a_result(rows, place, trace)
     # Rows of unknown origin may have been split already, by the time that they reach another module.
     are_whole = names_of(rows) or (resampling.is_bare and place.span.path == place.run.path)
+    if any(part.side == HEAD for part in rows.parts):  # cut off as training rows are
+        return False
     return bool(are_whole) and is_by_class(resampling, trace) and purpose(rows, place, trace) == "study"
 
 

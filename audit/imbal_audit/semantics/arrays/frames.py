@@ -22,7 +22,7 @@ from imbal_audit.semantics.arrays.columns import (
     set_column,
     with_column,
 )
-from imbal_audit.semantics.arrays.reshaping import Concatenate, features_in, is_across
+from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, features_in, is_across
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.arrays.statistics import applied
 from imbal_audit.semantics.scoring.measures import by_hand
@@ -168,6 +168,13 @@ def query(machine: Machine, call: Call) -> Value:
     return selection.select(machine, call.data(), selection.class_mask(match and match[1]), call.place)
 
 
+def distinct_rows(machine: Machine, call: Call) -> Value:
+    """By one column, that is a row for each customer or patient."""
+    data, by = as_data(Keep("table")(machine, call)), call.given("columns")
+    is_by_one = len(column_names(by)) == 1 if by else data.layout.column or len(data.layout.kept or ()) == 1
+    return maybe_in_place(machine, call, data.but(data.rows.one_of_each_source()) if is_by_one else data)
+
+
 class End(NamedTuple):
     """The first or last rows."""
 
@@ -176,7 +183,8 @@ class End(NamedTuple):
     def __call__(self, machine: Machine, call: Call) -> Value:
         data, size = call.data(), call.get("size")
         if constant(size) == 1 and data.is_stratum:  # one row stands for each group, as the last visit for a patient
-            return selection.some_rows(machine, data.but(role="rows", stratum=ALL_STRATA), call.place, call.place)
+            each = data.but(data.rows.one_of_each_source(), "rows", stratum=ALL_STRATA)
+            return selection.some_rows(machine, each, call.place, call.place)
         if data.role == "groups":
             return selection.draw(machine, data, call.place, call.name, size or number())
         if data.role == "number" or size is None:

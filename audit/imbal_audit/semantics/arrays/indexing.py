@@ -49,7 +49,16 @@ def of_list(machine: Machine, owner: Seq, key: Value, place: Place) -> Value:
         return list_item(owner, key)
     if items and all(isinstance(constant(item), float) for item in items):  # thresholds
         return number(key, traits=["varying"])
-    return chosen(list_item(owner, key), key.origin.choices)
+    return looked_up_by(machine, list_item(owner, key), key, owner.is_exact)
+
+
+def looked_up_by(machine: Machine, item: Value, key: Data, is_written_out: bool) -> Value:
+    """What a loop stored stands for all its turns' rows, so two look-ups need not give the same."""
+    if isinstance(item, Data) and not is_written_out and "one of several" not in item.rows.traits:
+        machine.update(item, item.but(item.rows.having("one of several"), condition=item.condition))
+    elif not isinstance(item, Data | Const):
+        machine.may_start_afresh()
+    return chosen(item, key.origin.choices)
 
 
 def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from imbal_audit.domain.data import Data, as_data, number
+from imbal_audit.domain.data import Data, Stratum, as_data, number
 from imbal_audit.domain.events import RareClassShown
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import MODEL, Estimator
@@ -113,6 +113,14 @@ def _reordered(value: Value) -> Value:
 
 def random(machine: Machine, call: Call) -> Value:
     return Data(Rows(frozenset([Named(MADE_UP, tick())])), traits=["random"])
+
+
+def around(machine: Machine, call: Call) -> Value:
+    """Random rows around the mean of one class are more rows of that class."""
+    centre = call.data("value").origin.statistic
+    if not (centre and len(centre.columns) < 2 and any(part.is_class for part in centre.rows.parts[-1:])):
+        return random(machine, call)
+    return Data(centre.rows, stratum=Stratum(str(*centre.columns), is_synthetic=True))
 
 
 def _positions(size: Value) -> Data:

@@ -15,19 +15,19 @@ def with_siblings(data: Data, place: Place, name: str) -> Data:
 
 def is_a_window(machine: Machine, key: Slice) -> bool:
     """The slices of a loop overlap, or cut up one of many recordings."""
-    if machine.loops > 1 and "varying" in as_data(key.upper).traits:
+    if len(machine.turns) > 1 and "varying" in as_data(key.upper).traits:
         return True
     lower, upper = as_data(key.lower).quantity, as_data(key.upper).quantity
     width, step = upper.offset or lower.offset, lower.step
     if isinstance(width, int | float) and isinstance(step, int | float) and width != step:
-        return width > step or machine.loops > 1
-    return width is not None and (machine.loops > 1 or (step is not None and width != step))
+        return width > step or len(machine.turns) > 1
+    return width is not None and (len(machine.turns) > 1 or (step is not None and width != step))
 
 
 def note_cut_in_time(machine: Machine, key: Value, place: Place) -> None:
     """`signal[:, start:end]`, for one of many recordings. Whatever this turn lists is a row made from that window."""
     bounds = (key.lower, key.upper) if isinstance(key, Slice) else (None,)
-    if machine.loops > 1 and all(isinstance(each, Data) and "varying" in each.traits for each in bounds):
+    if len(machine.turns) > 1 and all(isinstance(each, Data) and "varying" in each.traits for each in bounds):
         machine.window = Siblings(place, "windows")
 
 

@@ -31,7 +31,7 @@ def _by_class_and_chance(conditions: Conditions, row: Data) -> Resampling | None
 
 def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
     """A row that is listed only if it is of one class. In a list that has it already, it is one more copy."""
-    if not (isinstance(row, Data) and row.role == "rows" and machine.loops) or row.is_stratum:
+    if not (isinstance(row, Data) and row.role == "rows" and machine.turns) or row.is_stratum:
         return row
     if kept := _by_class_and_chance(place.conditions, row):
         return resampled_by_hand(machine, row, kept)

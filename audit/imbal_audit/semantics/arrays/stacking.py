@@ -13,7 +13,7 @@ def manual_side(machine: Machine, rows: Rows, side: Hashable, place: Place) -> P
     if key not in machine.manual_splits:
         machine.manual_splits[key] = Split("manual", "a split by hand", place)
     part = machine.manual_splits[key].side(side)
-    part.is_in_loop = machine.loops > 0
+    part.is_in_loop = bool(machine.turns)
     return part
 
 

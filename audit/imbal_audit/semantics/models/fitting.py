@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from imbal_audit.domain.data import ALL_STRATA, Data, as_data
+from imbal_audit.domain.data import ALL_STRATA, Data, as_data, data_in
 from imbal_audit.domain.events import Choice, LabelInFeatures, Measure, Operand, RareClassShown
 from imbal_audit.domain.models import ModelTrait
 from imbal_audit.domain.objects import Estimator, Fit, Instance
 from imbal_audit.domain.rows import Derived, Learned, Resampling, Rows, RowTrait, Training, new_sources
-from imbal_audit.domain.values import Dict, Seq, Value, constant, is_text, leaves
+from imbal_audit.domain.trace import Turn
+from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry
 from imbal_audit.interpret.machine import Frame, Machine
@@ -137,12 +138,24 @@ def stop_early(machine: Machine, model: Estimator, score: Data, call: Call) -> N
         Write()(machine, call.with_roles(data=model, path=checkpoint))
 
 
+def _fold_turn(machine: Machine, network: Estimator, rows: Rows, call: Call) -> Turn | None:
+    for turn in machine.turns:
+        if network.born < turn.began and call.place.conditions is turn.conditions and isinstance(turn.item, Seq):
+            given = [*leaves(turn.item)]
+            folds = {part for each in data_in(*given) for part in each.rows.parts if part.split.rotates}
+            if any(part.is_training for part in folds.intersection(rows.parts)):
+                return turn if all(isinstance(each, Data | Const) for each in given) else None
+    return None
+
+
 def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Rows:
     rows, description = fit_inside(machine, model, features.rows, call), described(model)
     if any(final.kind not in ("transformer", "union", "sampler") for final in description.finals):
         rows.use("fitted", *filter(None, [description.task]))
     labels = given.rows if isinstance(given := call.get("labels"), Data) else None
-    training = machine.record(Training(call.place, description, rows, call.written, labels, not machine.loops))
+    training = machine.record(Training(call.place, description, rows, call.written, labels, not machine.turns))
+    if model.kind == "network":  # other models forget all when they are fitted again
+        training.fold_turn = _fold_turn(machine, model, rows, call)
     note_label_in_features(machine, training, features, call.data("labels"))
     note_twins(features, call.data("labels"))
     machine.update(model, model.but(fit=Fit((training,), features, model.fit.scores)))

@@ -40,6 +40,8 @@ class Make(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Estimator:
         made = self.plain(call)
+        if self.kind == "network":
+            machine.may_start_afresh()
         if made.metric and (data_in(*call.arguments[1:]) or (self.kind, made.metric.family) == ("loss", "regression")):
             machine.record(Measure(call.place, made.metric.family, call.name))  # a function, or a sign of the task
         if function := call.given("function"):  # that it will run on the rows that it is fitted on

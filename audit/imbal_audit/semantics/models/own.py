@@ -19,8 +19,11 @@ _LEARNED = "<learned>"
 
 
 def call_own_method(machine: Machine, owner: Instance | Super | Class, name: str, call: Call) -> Value:
-    if name == "forward" and isinstance(owner, Instance) and _is_network(owner.inherited):
-        return machine.call(owner.inherited, call)  # its layers would only lose the rows
+    if isinstance(owner, Instance) and _is_network(owner.inherited):
+        if name == "forward":
+            return machine.call(owner.inherited, call)  # its layers would only lose the rows
+        if owner.cls.find(name):
+            machine.may_start_afresh()
     if (
         name in machine.catalog.telling_methods
         and isinstance(owner, Instance)

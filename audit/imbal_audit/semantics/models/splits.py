@@ -146,6 +146,9 @@ def folds(machine: Machine, call: Call) -> Value:
         Split("holdout" if is_single else "folds", name, call.place, splitter.place, is_unstratified)
     )
     split.is_random, split.groups, split.rows = _shuffles([splitter]), _groups(call, [splitter]), features.rows
+    split.rotates = splitter.kind == "splitter" and not (
+        is_single or splitter.traits & {"by time", "predefined", "unseen"}
+    )
     split.side(HELD_OUT).uses.add("read")
     if "predefined" not in splitter.traits:
         take_part(machine, features.rows, split.side(HELD_OUT), call.place)

@@ -39,7 +39,7 @@ class Folder(NamedTuple):
 
 def _grow(machine: Machine, folder: Value | None, call: Call) -> None:
     """A loop that adds augmented images to one class's folder after another resamples the folder above them."""
-    if folder and machine.loops:
+    if folder and machine.turns:
         above = paths.text(paths.parent(paths.text_of(folder)), folder)
         data = rows_in(machine, above, call)
         grown = resampled_by_hand(machine, data, Resampling(call.place, "augmenting each class", data.rows, column=""))

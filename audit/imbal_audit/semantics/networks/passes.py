@@ -110,7 +110,19 @@ def weights(machine: Machine, call: Call) -> Value:
     return model_of(call).version()
 
 
+def layers(machine: Machine, call: Call) -> Value:
+    """Whoever goes through them may reset them."""
+    machine.may_start_afresh()
+    return Data()
+
+
+def apply_to_layers(machine: Machine, call: Call) -> Value:
+    layers(machine, call)
+    return call.subject
+
+
 def _restore(machine: Machine, network: Estimator, saved: Value) -> Value:
+    machine.may_start_afresh()
     for source in [each for each in leaves(saved) if isinstance(each, Estimator) and each.fit.trainings][:1]:
         machine.update(network, network.but(fit=source.fit))
     return NONE

@@ -88,7 +88,7 @@ def guarded(machine: Machine, value: Value) -> Value:
     kept = [each for data in data_in(value) for each in data.origin.measures if each in test.origin.measures]
     if not kept and any(each.role == "labels" for each in data_in(value)):  # the best epoch's predictions
         return chosen(value, [each for each in machine.run.own(Choice)[-1:] if each.place is place])
-    if not (kept and test.comparison.place and machine.loops) or test.comparison.is_to_a_literal:
+    if not (kept and test.comparison.place and machine.turns) or test.comparison.is_to_a_literal:
         return value
     machine.has_chosen = True
     return chosen(value, [machine.record(Choice(place, kept[-1], "model"))])
@@ -98,7 +98,7 @@ def best_so_far(machine: Machine, call: Call) -> tuple[Choice, ...]:
     """`best = max(score, best)` in a loop, where `max(tp + fp, 1)` only guards a division."""
     scores = [each for each in data_in(*call.arguments) if each.origin.measures]
     names = [each for each in call.node.arguments if isinstance(each.value, Name | Attribute)] if call.node else []
-    if not (machine.loops and len(scores) == 1 and len(names) == 2) or scores[0].origin.measures[-1].is_swept:
+    if not (machine.turns and len(scores) == 1 and len(names) == 2) or scores[0].origin.measures[-1].is_swept:
         return ()
     machine.has_chosen = True
     return (machine.record(Choice(call.place, scores[0].origin.measures[-1], "model")),)

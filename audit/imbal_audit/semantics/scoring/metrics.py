@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
-from imbal_audit.domain.data import Data, Quantity, number, varying
+from imbal_audit.domain.data import Data, Quantity, data_in, number, varying
 from imbal_audit.domain.events import CurveMisread, Measure, Operand, Prediction
 from imbal_audit.domain.models import Family, Metric
 from imbal_audit.domain.objects import Estimator, External, Fit
 from imbal_audit.domain.rows import Rows, new_sources
-from imbal_audit.domain.telling_names import names_weights
+from imbal_audit.domain.telling_names import names_the_truth, names_weights
 from imbal_audit.domain.values import Seq, Value, constant
+from imbal_audit.faults import Span
 from imbal_audit.interpret.call import Call
-from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.machine import Frame, Machine
+from imbal_audit.interpret.names import look_up
 from imbal_audit.semantics.arrays.statistics import table_of
 from imbal_audit.semantics.models.parts import as_models
 from imbal_audit.semantics.models.predicting import predict
@@ -44,6 +46,18 @@ def _is_handed_in(machine: Machine, written: Expression | None) -> bool:
     name = written.owner if isinstance(written, Attribute) else written
     parameters = machine.frame.function.node.parameters if machine.frame.function else ()
     return isinstance(name, Name) and any(each.name == name.name for each in parameters)
+
+
+def _crossed_at(machine: Machine, truth: Data) -> Span | None:
+    site = None
+    frame: Frame | None = machine.frame
+    while frame and frame.function and frame.callers and truth.origin.prediction:
+        names = (each.name for each in frame.function.node.parameters if names_the_truth(each.name))
+        given = data_in(*(look_up(machine, frame.scope, name) for name in names))
+        if not any(each.origin.prediction is truth.origin.prediction for each in given):
+            break
+        site, frame = frame.callers[0], frame.caller
+    return site
 
 
 def _may_undo_sampling(weights: Data, truth: Data) -> bool:
@@ -81,6 +95,7 @@ class Score(NamedTuple):
         )
         measure.can_predict_again = metric.takes == "scores" and _can_predict_again(machine, measure.prediction, call)
         measure.is_handed_in = _is_handed_in(machine, call.node and call.node.function)
+        measure.crossed_at = _crossed_at(machine, truth)
         measure.is_weighted = bool(call.given("weights")) and _may_undo_sampling(call.data("weights"), truth)
         score = measures.record(machine, measure)
         if metric.is_curve and metric.family == "rare":

@@ -5,11 +5,13 @@ from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
 from imbal_audit.domain.data import Data, as_data
+from imbal_audit.domain.events import PublicData
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Estimator, Handle
 from imbal_audit.domain.rows import Named, Rows, Transfer
 from imbal_audit.domain.saved import Saved
 from imbal_audit.domain.storage import Address
+from imbal_audit.domain.telling_names import is_well_known
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import NONE, Const, Dict, File, Value, mapped, options, softened
 from imbal_audit.interpret import paths
@@ -115,6 +117,8 @@ class Read(NamedTuple):
         found = load(machine, address, call.place)
         if self.gives == "network" and not found:
             return Estimator("network", "", call.place)
+        if is_well_known(path):
+            machine.record(PublicData(call.place))
         identity = address.slots()[0], paths.holes_in(path), machine.storage.versions.setdefault(path, 0)
         value = join(found) if found else outside(path, call.place if call.given("partial") else identity)
         is_array = path.endswith(".npy") and not found and not call.given("options")  # or it may hold any object
