@@ -45,8 +45,7 @@ MENDED = {
         +X1, y1 = sm.fit_resample(X1, y1)  # why
         SCORE""",
     "IMB101 other readers keep their rows": """
-        +X_real = X
-        +y_real = y
+        +X_real, y_real = X, y
         X, y = sm.fit_resample(X, y)
         print(y.value_counts())
         -SPLIT
@@ -304,6 +303,16 @@ for each in s.cv_results_["params"]]
         +        a = X * 3
         +        chosen_sampler = sm
         +    print(cross_val_score(make_pipeline(chosen_sampler, model), a, y, scoring="f1"))""",
+    "IMB102 a branch takes the resampled rows": """
+        RESAMPLE
+        +chosen_sampler = None
+        a, b = X, y
+        if df.size > 9:
+        +    chosen_sampler = sm
+            a, b = Xr, yr
+        model.fit(a, b)
+        -print(cross_val_score(model, a, b, scoring="f1"))
+        +print(cross_val_score(make_pipeline(chosen_sampler, model), X, y, scoring="f1"))""",
     "IMB102 by hand, and rows that are dropped later still are": """
         legit, fraud = df[df.fraud == 0], df[df.fraud == 1]
         -df = pd.concat([legit.sample(len(fraud)), fraud])
@@ -420,7 +429,6 @@ LEFT = [
     ("IMB101", "import glob, random\nsick, well = glob.glob('sick/*'), glob.glob('well/*')\n"
      "well = random.sample(well, len(sick))\nX, y = sick + well, [1] * len(sick) + [0] * len(well)\nSPLIT\nSCORE",
      "no fix knows"),
-    ("IMB102", f"RESAMPLE\nif df.size:\n    X, y = Xr, yr\n{FOLDS}", "not always resampled"),
     ("IMB102", f"{BY_HAND.format('len(rare) + 90')}{FOLDS}", "no sampler draws the same"),
     ("IMB102", f"{BY_HAND.format('len(rare)')}X = df['note']\n{FOLDS}", "single column"),
     ("IMB102", f"X, y = sm.fit_resample(X, y)\nX = np.array(X)[:, :, None]\nX = X - X.mean()\n{FOLDS}", "may not take"),
@@ -430,7 +438,7 @@ LEFT = [
     ("IMB102", f"class Run:\n    def go(self):\n        {FOLDS}\nRun().go()\nX, y = sm.fit_resample(X, y)\nRun().go()",
      "calls `go`"),
     ("IMB102", f"{VARIANT}import joblib\n{SEARCH.format('')}joblib.dump(search, 'search.pkl')", "could not be saved"),
-    ("IMB102", f"RESAMPLE\nX, y = (Xr, yr) if df.size else (X, y)\nX = X * 2\n{FOLDS}", "not always resampled"),
+    ("IMB102", f"RESAMPLE\nX, y = (Xr, yr) if len(df) > 9 else (X, y)\nX = X * 2\n{FOLDS}", "not always resampled"),
     ("IMB102", f"from ours import Own\nX, y = Own().fit_resample(X.values, y)\nX = pd.DataFrame(X)\n{FOLDS}",
      "may not take"),
     ("IMB102", f"{SEARCH.format('')}print(search.estimator.C)", "needs `estimator`"),
@@ -520,7 +528,7 @@ def test_deep_code_is_refused_without_a_crash(mend):
 
 ADVISED = [
     ("IMB101", f"{LEAK}print(Xr.loc[X2.index])", "SPLIT\n    X1, y1 = sm.fit_resample(X1, y1)"),
-    ("IMB102", f"RESAMPLE\nif df.size:\n    X, y = Xr, yr\n{FOLDS}", "make_pipeline(sm, model)"),
+    ("IMB102", f"RESAMPLE\nX, y = (Xr, yr) if len(df) else (X, y)\n{FOLDS}", "make_pipeline(sm, model)"),
     ("IMB102", f"{BY_HAND.format('len(rare) + 90')}{FOLDS}", "sample(len(rare) + 90) # only from the training part"),
     ("IMB107", "X = sc.fit_transform(X)\nX = np.vstack([X, df])\nSPLIT\nSCORE", "sc.transform(X2)"),
     ("IMB206", "SPLIT\nCURVE\ns = None\nprint(auc(r, p))", "average_precision_score(y2, s)"),

@@ -58,13 +58,15 @@ BALANCED_ACCURACY, ACCURACY = "balanced_accuracy", "accuracy"
 # Keywords.
 SEED, STRATIFY, RATIO, INDEX, COLUMNS = "random_state", "stratify", "sampling_strategy", "index", "columns"
 SCORING, VALIDATION_ROWS, UNKNOWN_CATEGORIES = "scoring", "validation_data", "handle_unknown"
+DROPS_A_DUMMY = "drop_first"
 PART_SIZES = ("test_size", "train_size")
 GRIDS = ("param_grid", "param_distributions", "search_spaces")
 REPLACES = ("replace", "withReplacement", "with_replacement")
-FOR_THE_BARE_MODEL = {"fit_params", "params", "return_estimator", "param_name", "groups"}  # of a cross-validation
-FOLDS = "cv"
+FOR_THE_BARE_MODEL = {"fit_params", "params", "param_name", "groups"}  # of a cross-validation
+FOLDS, FITTED_MODELS = "cv", "return_estimator"
 FOR_THE_FOLDS = (FOLDS, "groups", "n_jobs")
 FOR_EACH_ROW = {"validation_data", "sample_weight", "steps_per_epoch"}  # of a fit
+FOR_THE_MODEL = {"callbacks", "early_stopping_rounds", "eval_metric", "eval_set", "verbose"}  # of a search's fit
 FOR_THE_CURVE = ("pos_label", "sample_weight")
 
 # A search, and how it names the parameters of the step "model".
@@ -96,12 +98,15 @@ CHANGES_TYPE = {
 CHANGES_SHAPE = {"expand_dims", "newaxis", "reshape", "tensor", "to_categorical", "transpose", "T", "unsqueeze"}
 TURNS_ROWS = {"transpose", "T"}
 MAKES_INDEX = {"DataFrame", "reset_index", "Series"}
-KEEPS_EVERY_VALUE = {"cache", "copy", "orderBy", "persist", "reset_index", "sort_index", "sort_values", "to_pandas"}
+KEEPS_EVERY_VALUE = {
+    *("cache", "copy", "orderBy", "persist", "reset_index", "sort_index", "sort_values", "stat", "to_pandas"),
+}
 GLANCES = {"head", "shape", "tail"}
 RESHAPE, DUMMIES, SAMPLED_POSITIONS = "reshape", "get_dummies", "sample_indices_"
 AMONG, JOIN, CODES, POSITIONS = "isin", "join", "codes", "iloc"
 PARTITIONS = ("KFold", "StratifiedKFold")  # these hold each row out once
 ONLY_FITS = ("MDS", "SpectralEmbedding", "TSNE")  # and cannot transform other rows
 TEXT_READERS = {"CountVectorizer", "TfidfVectorizer"}
+NAMES_A_FILE = re.compile("path|file|csv", re.IGNORECASE)  # a setting
 ADDS_ROWS = re.compile("SMOTE|ADASYN|Over")
 MAKES_ARRAY = re.compile(r"\.values\b|to_numpy|\b(?:np|numpy|rng)\.|make_classification|transform\(")

@@ -170,6 +170,7 @@ class Mender:
     def _outcome(self, draft: Draft, attempts: Sequence[Attempt]) -> Draft | str:
         before, targets = draft.report, Counter(finding.kind for finding, _ in attempts)
         known = {(finding.fingerprint, finding.fails) for finding in before.findings}
+        old = {fingerprint for fingerprint, _ in known}
         known -= {(finding.fingerprint, finding.fails) for finding, _ in attempts}
         after, seen, together = draft, set[object](), attempts
         for _ in range(1 + _MOST_FOLLOW_UPS):
@@ -189,6 +190,8 @@ class Mender:
             if report.scores < before.scores:  # a leak that can no longer be seen is not mended
                 return "the rows could then not be followed to their score"
             excess = {kind for kind in report.totals - (before.totals - targets) if kind in targets or kind.fails}
+            # Two that became one are not mended.
+            excess |= {each.kind for each in report.findings if each.kind in targets and each.fingerprint not in old}
             if not excess:
                 return "a finding is left" if len(together) > 1 and _is_left(together, before, report) else after
             uncovered = [
@@ -197,7 +200,7 @@ class Mender:
             follower = Mender(self._auditor, self._paths, self._unsafe)  # its refusals are of code that never was
             follower.originals, follower._batch = self.originals, self._batch
             states = {
-                (each.fingerprint, *((step.path, *step.excerpt[:1]) for step in each.story[-1:])) for each in uncovered
+                (each.fingerprint, *((step.path, *step.excerpt[:1]) for step in each.story)) for each in uncovered
             }
             if (len(uncovered), *states) in seen or not (attempts := follower._attempts(after, uncovered)):
                 break

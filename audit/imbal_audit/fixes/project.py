@@ -53,7 +53,7 @@ class EditedProject:
 
     def repair(self, title: str) -> Repair:
         changes: list[Change] = []
-        for names, edits in self._edits.items():
+        for names, edits in list(self._edits.items()):
             if own := edits.changes():
                 path = names.script.path
                 if path not in self._written:  # or else the file is read once, after all of them

@@ -24,7 +24,8 @@ class Edits:
         self.names, self.script = names, names.script
         self._text = self.script.source.text
         self._splices: list[Splice] = []
-        self._taken = {*self.script.words, *reserved}
+        self._reserved = reserved
+        self._given: set[tuple[Node | None, str]] = set()  # new names, each with its function
         self._imported: dict[tuple[str, str], str] = {}
         self._imports: dict[str, tuple[Node, list[str]]] = {}  # by module: where it is first needed, and for what
 
@@ -62,6 +63,10 @@ class Edits:
         else:
             self.wrap(parameters, text, "")
 
+    def remove_option(self, option: cst.Arg | cst.Param, value: Node) -> None:
+        """A keyword argument, or a parameter with its default, that follows others."""
+        self._splice(self._text.rindex(",", 0, self.script.start(option)), self.script.end(value), "")
+
     def insert_before(self, statement: Node, lines: Iterable[str]) -> None:
         """Lines with a heading of their own go above the statement's."""
         start, text = self._line_start(statement), self._indented(lines, statement)
@@ -96,7 +101,9 @@ class Edits:
         for block in sorted(blocks, key=script.start, reverse=True):
             inner = [each for line in block.body for each in _statements(line)]
             owner = script.parent(block)
-            if owner and gone.issuperset(inner):
+            first, last = self._line_start(inner[0]), self._line_end(inner[-1])
+            gains_code = any(first <= start == end <= last and text.strip() for start, end, text in self._splices)
+            if owner and gone.issuperset(inner) and not gains_code:
                 is_alone = isinstance(owner, cst.If | cst.For) and not owner.orelse
                 if isinstance(owner, cst.Else) or (is_alone and not isinstance(script.parent(owner), cst.If)):
                     gone = gone - set(inner) | {owner}
@@ -134,12 +141,23 @@ class Edits:
         blocks = self.script.all(cst.IndentedBlock)
         return f"if {test}:\n{indent(line, self._indent(blocks[0].body[0]) if blocks else '    ')}"
 
-    def fresh(self, *words: str) -> str:
-        """A name that the file does not use yet."""
+    def fresh(self, *words: str, at: Node | None = None) -> str:
+        """A name that the file does not use yet. One that is needed only `at` a place may be another function's too."""
+        function = at and self.names.function_around(at)
         candidates = chain(words, (f"{words[0]}_{number}" for number in count(2)))
-        name = next(each for each in candidates if each.removeprefix("self.") not in self._taken)
-        self._taken.add(name.removeprefix("self."))
+        name = next(each for each in candidates if self._is_unused(each, function))
+        self._given.add((function, name.removeprefix("self.")))
         return name
+
+    def _is_unused(self, name: str, function: Node | None = None) -> bool:
+        names, script, word = self.names, self.script, name.removeprefix("self.")
+        homes = {home for home, given in self._given if given == word}
+        if word in script.unread_words or (homes & {None, function} if function else homes or word in self._reserved):
+            return False
+        if word != name:
+            return word not in script.words
+        uses = [*names.reads(word), *(each.name for each in names.bindings(word))]
+        return not any(not function or script.holds(function, each) for each in uses)
 
     def imported(self, wanted: Importable, at: Node) -> str:
         """The name by which `at` can use something of a module. It is imported if need be."""
@@ -152,9 +170,7 @@ class Edits:
             is_sure = any(names.always_precedes(each.statement, at) for each in reaching)
             if is_sure and all(names.origin(each) == dotted for each in reaching):
                 return name
-        origins = {names.origin(each) for each in names.bindings(word)}
-        is_unused = not (origins or names.reads(word) or word in self.script.unread_words)  # comments may have it
-        is_free = origins == {dotted} or (is_unused and word not in self._taken - self.script.words)
+        is_free = self._is_unused(word) or {names.origin(each) for each in names.bindings(word)} == {dotted}
         name = self._imported[module, word] = word if is_free else self.fresh(alias or word)
         self._imports.setdefault(module, (at, []))[1].append(word if name == word else f"{word} as {name}")
         return name
@@ -166,8 +182,9 @@ class Edits:
         for name in (usual_name, module):
             if {self.names.origin(each) for each in self.names.reaching(name, at)} == {module}:
                 return name
-        name = self._imported[module, ""] = self.fresh(usual_name)
-        self._add_import(f"import {module} as {name}", module, at)
+        is_free = {self.names.origin(each) for each in self.names.bindings(usual_name)} <= {module}
+        name = self._imported[module, ""] = usual_name if is_free else self.fresh(usual_name)
+        self._add_import(f"import {module}{f' as {name}' * (name != module)}", module, at)
         return name
 
     def changes(self) -> list[Change]:

@@ -53,6 +53,13 @@ def elements(node: Node | None) -> Sequence[Expression]:
     return [each.value for each in node.elements] if isinstance(node, cst.Tuple | cst.List) else []
 
 
+def entries(node: Node | None) -> dict[str, Expression]:
+    """Of a dictionary whose keys are all spelt out."""
+    items = node.elements if isinstance(node, cst.Dict) else ()
+    found = {word: each.value for each in items if isinstance(word := constant(getattr(each, "key", None)), str)}
+    return found if len(found) == len(items) else {}
+
+
 def target(statement: Node | None) -> Expression | None:
     """What a plain assignment assigns to."""
     match statement:

@@ -11,7 +11,8 @@ from imbal_audit.fixes.editing.nodes import constant, key, last_name
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow, is_a_look
 from imbal_audit.fixes.moving.picking import Picking, is_equality
-from imbal_audit.fixes.moving.supplies import StandIn, Supply, sites
+from imbal_audit.fixes.moving.stories import sites
+from imbal_audit.fixes.moving.supplies import StandIn, Supply
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.report.finding import Finding
 from imbal_audit.semantics.arrays import frames

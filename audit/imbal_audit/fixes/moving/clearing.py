@@ -9,6 +9,7 @@ from imbal_audit.fixes.calls import KnownCall, all_known, known, parts, reads_on
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.nodes import constant, is_name, keywords, last_name, positional, receiver
 from imbal_audit.fixes.editing.script import Expression, Node
+from imbal_audit.fixes.moving.callees import can_run_twice, functions_called, leaves_a_table
 from imbal_audit.fixes.moving.flow import Flow, beside_predictions, is_a_look, using
 from imbal_audit.fixes.moving.lineage import Lineage, needed
 from imbal_audit.fixes.moving.routes import Route
@@ -61,10 +62,15 @@ class Clearing:
         self.gone = going - self.staying
         self._twins = Twins(edits, lineage, self.staying, self.gone)
         self._twins.plan(starts)
+        self._keeps_no_model = (
+            all(known(self._names, at, calls.VALIDATES) for at in routes)
+            and adapter.FITTED_MODELS not in self._script.words
+        )
         for step in self._steps:
             self._require_movable(step)
         lineage.require_no_stacking()
-        lineage.require_no_choice()
+        if not supply.is_chosen:
+            lineage.require_no_choice()
         self._require_the_rows_in_each_call()
         if not (self.sampler and self.sampler.is_optional):
             self._require_always_resampled(routes)
@@ -230,13 +236,25 @@ class Clearing:
             reason,
         )
         for node in filter(self._lineage.reads_in, script.expressions(statement)):
-            is_unknown = isinstance(node, cst.Call) and not (known(names, node) or isinstance(node.func, cst.Attribute))
+            is_unknown = isinstance(node, cst.Call) and not self._keeps_the_shape(node)
             is_other = isinstance(node, cst.Subscript) and not (
                 self._flow.reads_in(node.value) or names.imported_as(node.value)
             )
             looks_up = is_other and self._lineage.reaches(node)
             is_stored = isinstance(node, cst.Tuple) and any(each.changes for each in names.made_by(statement))
             require(not (is_unknown or looks_up or is_stored or changes_shape(names, node)), reason)
+
+    def _keeps_the_shape(self, call: cst.Call) -> bool:
+        names, script, functions = self._names, self._script, functions_called(self._names, call)
+        if not functions:
+            return bool(known(names, call) or isinstance(call.func, cst.Attribute))
+        is_twinned = script.is_within(call, self.staying)
+        # A twin that learns for itself would make other columns than the rows of later code have.
+        may_learn = self._keeps_no_model or not is_twinned
+        return all(
+            leaves_a_table(names, each, may_learn) and (not is_twinned or can_run_twice(names, each))
+            for each in functions
+        )
 
     def _require_movable(self, step: Step) -> None:
         names, script = self._names, self._script
@@ -248,7 +266,7 @@ class Clearing:
             require_a_transform(names, step.transformer)
             is_alone = step.fit == step.transform or known(names, step.fit.node, calls.FITS)
             require(is_alone, f"{script.where(step.fit.node)} also uses the transformer")
-        if step.statement in self.staying and step.statement and not only_scales(names, step):
+        if step.statement in self.staying and step.statement and not (only_scales(names, step) or self._keeps_no_model):
             for name in names.readers(step.statement):
                 is_ours = script.is_within(name, self.replaced) or script.is_within(name, self.gone)
                 reason = f"{script.where(name)} reads `{name.value}`, whose columns could then differ from the model's"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import libcst as cst
@@ -10,26 +9,23 @@ import libcst as cst
 from imbal_audit.fixes import calls
 from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import base, constant, is_unpacked, key, last_name, target
+from imbal_audit.fixes.editing.nodes import base, constant, elements, is_unpacked, key, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
+from imbal_audit.fixes.moving.callees import Callee, callees_around, require_one_callee
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.flow import Flow, is_a_look
 from imbal_audit.fixes.moving.lineage import Lineage
 from imbal_audit.fixes.moving.listings import Listed
 from imbal_audit.fixes.moving.pipelines import Validation, as_argument, suits_a_pipeline
 from imbal_audit.fixes.moving.routes import Route, fitted_route, resampled_route
-from imbal_audit.fixes.moving.searches import Tuning
+from imbal_audit.fixes.moving.searches import Nested, Tuning
 from imbal_audit.fixes.moving.splits import FoldLoop, Holdout, ValidationShare
 from imbal_audit.fixes.moving.steps import FEATURES, LABELS, Conversion, Sampling, resampling, root
+from imbal_audit.fixes.moving.stories import later_sites
 from imbal_audit.fixes.moving.supplies import StandIn, Supply
-from imbal_audit.fixes.project import EditedProject
+from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding
-
-
-class Callee(NamedTuple):
-    names: Names
-    function: cst.FunctionDef
 
 
 class Passing(NamedTuple):
@@ -50,6 +46,7 @@ class Passing(NamedTuple):
 
     def mend(self, clearing: Clearing, route: Route) -> None:
         require(len(self.given) <= 2 and not is_unpacked(self.call), f"`{last_name(self.call)}` is given more rows")
+        require_one_callee(self.deferral.project, Site(clearing.edits.names, self.call), self.callee)
         clearing.give_real_rows(route, self.call, self.rows)
         parameters = self.deferral.parameters
         if self.callee not in parameters:
@@ -66,21 +63,49 @@ class Passing(NamedTuple):
     def _add_sampler(self) -> str:
         names, function = self.callee
         edits, last = self.deferral.project.edits(names), function.params.params[-1]
-        is_free = not any(each.value == "sampler" for each in names.script.all(cst.Name, function))
-        sampler = "sampler" if is_free else edits.fresh("sampler")
+        sampler = edits.fresh("sampler", at=last)
         edits.add_parameter(function, f"{sampler}=None")
         seeds = [each for word in self.given for each in names.bindings(word) if each.statement is function]
         if len(seeds) == 2:  # the next round moves it on from here
             first = min((read for each in seeds for read in names.readers_of(each)), key=names.script.start)
-            line = resampling(sampler, *self.given)
-            edits.insert_before(names.script.outermost(first, last), [edits.guarded(f"{sampler} is not None", line)])
+            is_kept = function.name.value == "__init__"  # for the methods that will split the rows
+            holder = edits.fresh("self.sampler", "self.fold_sampler") if is_kept else sampler
+            lines = [f"{holder} = {sampler}"] * is_kept
+            lines.append(edits.guarded(f"{holder} is not None", resampling(holder, *self.given)))
+            edits.insert_before(names.script.outermost(first, last), lines)
         else:
             supply = Supply(names, seeds, {}, StandIn.variable(sampler))
             require(self.deferral.of_sampler(supply), f"`{function.name.value}` does not split features and labels")
         return sampler
 
 
-Division = Holdout | ValidationShare | FoldLoop | Validation | Tuning | Passing | Listed
+class Returned(NamedTuple):
+    """`return X, y`, of rows that were loaded. They are resampled there, and the next round moves the sampler on."""
+
+    call: cst.Return
+    rows: tuple[Expression, Expression]
+
+    @classmethod
+    def all(cls, flow: Flow) -> list["Returned"]:
+        results = {each: [*filter(flow.holds_rows, elements(each.value))] for each in flow.names.script.all(cst.Return)}
+        return [cls(each, (rows[0], rows[1])) for each, rows in results.items() if len(rows) == 2]
+
+    def replaced(self, names: Names) -> list[Node]:
+        return list(self.rows)
+
+    def mend(self, clearing: Clearing, route: Route) -> None:
+        edits, real = clearing.edits, clearing.real(route, self.call)
+        words = [
+            text if text == last_name(node) and isinstance(node, cst.Name) else edits.fresh(word, at=node)
+            for node, text, word in zip(self.rows, real, ("X_train", "y_train"), strict=True)
+        ]
+        lines = [f"{word} = {text}" for word, text in zip(words, real, strict=True) if word != text]
+        edits.insert_before(self.call, [*lines, resampling(as_argument(clearing, self.call), *words)])
+        for node, word in zip(self.rows, words, strict=True):
+            edits.replace(node, word)
+
+
+Division = Returned | Holdout | ValidationShare | FoldLoop | Validation | Tuning | Passing | Listed
 
 
 class Deferral:
@@ -89,10 +114,15 @@ class Deferral:
         self.parameters: dict[Callee, str] = {}
         self.staying: set[Node] = set()
 
-    def of_sampler(self, supply: Supply) -> bool:
-        """False if its rows reach no split that a fix knows."""
+    def of_sampler(self, supply: Supply, may_return: bool = False) -> bool:
+        """False if its rows reach no split that a fix knows, nor a `return`, if it `may_return` them to one."""
+        flow, divisions = reached(supply, self.onward(reached(supply)[0]))
+        if may_return and not divisions:
+            flow, divisions = reached(supply, Returned.all(flow))
+        return self.at(divisions, supply, flow)
+
+    def at(self, divisions: Sequence[Division], supply: Supply, flow: Flow) -> bool:
         names = supply.names
-        flow, divisions = reached(supply, self._onward(reached(supply)[0]))
         first = [names.script.statement(each) for each in supply.real]
         routes: dict[Node, Route] = {}
         for each in divisions:
@@ -147,32 +177,31 @@ class Deferral:
         self.staying |= clearing.staying
         return True
 
-    def _onward(self, flow: Flow) -> list[Passing | Listed]:
+    def onward(self, flow: Flow) -> list[Passing | Listed]:
         return [*self._passings(flow), *Listed.all(flow)]
 
     def _passings(self, flow: Flow) -> Iterator[Passing]:
         """To a function of the same file that splits them, or to one that the story says hands them to a split."""
-        names, callees = flow.names, {}
-        effects = [self.project.site(each) for each in self._finding.story[self._finding.earlier_steps + 1 :]]
-        for caller, inner in pairwise(effects):
-            for function in inner.names.script.ancestors(inner.node):
-                if isinstance(function, cst.FunctionDef) and function.name.value == last_name(caller.node):
-                    callees[caller.names, function.name.value] = Callee(inner.names, function)
+        effects = later_sites(self.project, self._finding)
+        names, told, story = flow.names, callees_around(effects), {each.node for each in effects[:-1]}
         splitting = _divisions(names).functions
         for call in flow.calls():
             found = names.definition(call.func)
             own = Callee(names, found.statement) if found and isinstance(found.statement, cst.FunctionDef) else None
-            if callee := callees.get((names, last_name(call))) or (own if own and own.function in splitting else None):
+            is_told = last_name(call) in told and (
+                not known(names, call) or (call in story and not known(names, call, calls.SAVES))
+            )
+            if callee := told[last_name(call)] if is_told else own if own and own.function in splitting else None:
                 given = callee.names.arguments(call, callee.function)
                 rows = {word: value for word, value in given.items() if value and flow.holds_rows(value)}
                 seeds = [
                     each for word in rows for each in callee.names.bindings(word) if each.statement is callee.function
                 ]
-                if rows and ((names, last_name(call)) in callees or reached(Supply(names, seeds, {}))[1]):
+                if rows and (is_told or reached(Supply(names, seeds, {}))[1]):
                     yield Passing(call, rows, callee, self)
 
 
-def reached(supply: Supply, onward: Sequence[Passing | Listed] = ()) -> tuple[Flow, list[Division]]:
+def reached(supply: Supply, onward: Sequence[Passing | Listed | Returned] = ()) -> tuple[Flow, list[Division]]:
     """The flow of a supply's rows, and the splits that it ends in."""
     names, own = supply.names, _divisions(supply.names)
     further = {node for each in onward for node in each.replaced(names)}
@@ -196,7 +225,7 @@ class _Divisions:
         return [each for call in flow.calls() for each in self._by_call.get(call, ())]
 
 
-_KINDS = (Holdout, ValidationShare, FoldLoop, Validation, Tuning)
+_KINDS = (Holdout, ValidationShare, FoldLoop, Nested, Tuning)
 _divisions = lru_cache(maxsize=4)(_Divisions)
 
 
@@ -206,7 +235,7 @@ def _takes_the_steps(names: Names, division: Division, route: Route) -> bool:
         return suits_a_pipeline(names, route, is_kept=True) and division.suits(route)
     if isinstance(division, Validation):
         return suits_a_pipeline(names, route)
-    return not isinstance(division, Passing | Listed)
+    return not isinstance(division, Passing | Listed | Returned)
 
 
 def _is_a_table(names: Names, features: Expression) -> bool:

@@ -12,6 +12,7 @@ from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.unfixable import require
 
 PREFIXED = f'{{{{f"{MODEL_PREFIX}{{{{name}}}}": values for name, values in {{0}}.items()}}}}'
+_EITHER = "[{0} for grid in ({1} if isinstance({1}, list) else [{1}])]"
 
 
 def prefixed_grid(names: Names, given: Expression, may_edit_its_source: bool) -> Mapping[Node, str]:
@@ -22,10 +23,21 @@ def prefixed_grid(names: Names, given: Expression, may_edit_its_source: bool) ->
         return {each: re.sub(r"""^(\w?['"]+)?""", rf"\g<0>{MODEL_PREFIX}", script.text(each)) for each in keys if each}
     if elements(grid):
         return {given: f"[{PREFIXED.format('grid')} for grid in {script.text(given)}]"}
-    is_mapping = isinstance(grid, cst.Dict) or last_name(grid) == "dict" or not lists_grids(names)
-    is_plain = isinstance(given, cst.Name | cst.Subscript | cst.Attribute | cst.Call | cst.Dict)
-    require(is_mapping and is_plain, "the grid may be a list")
-    return {given: PREFIXED.format(script.text(given))}
+    is_mapping = isinstance(grid, cst.Dict) or last_name(grid) == "dict"
+    require(
+        isinstance(given, cst.Name | cst.Subscript | cst.Attribute | cst.Call | cst.Dict), "the grid cannot be seen"
+    )
+    if is_mapping or not (lists_grids(names) or _comes_from_elsewhere(names, given)):
+        return {given: PREFIXED.format(script.text(given))}
+    require(not script.all(cst.Call, given), "the grid may be a list")
+    return {given: _EITHER.format(PREFIXED.format("grid"), script.text(given))}
+
+
+def _comes_from_elsewhere(names: Names, grid: Expression) -> bool:
+    """As a parameter of a function that only other files may lead to."""
+    found = names.definition(grid)
+    is_given = found and isinstance(names.script.parent(found.name), cst.Param)
+    return bool(is_given) and not names.calls_leading_to(grid, None)
 
 
 def lists_grids(names: Names) -> bool:

@@ -44,7 +44,6 @@ class Hoist(NamedTuple):
             for each in Holdout.all(names)
             if flow.holds_rows(each.arrays[0]) and names.share_a_function(each.call, supply.place)
         ]
-        splits = [each for each in splits if _options(names, each) == _options(names, splits[0])]
         real = dict(supply.real)
         lineage = Lineage(flow, real, [array for each in splits for array in each.arrays])
         return cls(project, splits, lineage, real) if splits else None
@@ -135,6 +134,7 @@ class Hoist(NamedTuple):
         script, outside = names.script, set(self.project.borrowed_words(names.script.path))
         for split in self.splits:
             split.require_a_share(names)
+            require(_options(names, split) == _options(names, self.splits[0]), "the rows are split in several ways")
             require_any_rows_suit(names, split.bindings(names))
             loops = [each for each in script.ancestors(split.call) if isinstance(each, cst.For | cst.While)]
             is_once = all(script.holds(each, anchor) for each in loops) and names.always_precedes(anchor, split.call)

@@ -71,6 +71,8 @@ class Picking:
         if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Add | cst.Multiply):
             lists = [each for each in (node.left, node.right) if self.names.script.all(cst.List, each)]
             return lists or None
+        if isinstance(node, cst.Attribute) and last_name(node) in adapter.KEEPS_EVERY_VALUE:
+            return [node.value]
         if isinstance(node, cst.Subscript):
             first, is_located = node.slice[0].slice, is_attribute(node.value, calls.LOCATES)
             picks = not isinstance(first, cst.Index) or is_located or self._is_row_key(first.value)

@@ -12,10 +12,11 @@ from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import is_unpacked, keywords, last_name
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
-from imbal_audit.fixes.moving.flow import beside_predictions
+from imbal_audit.fixes.moving.flow import beside_predictions, using
+from imbal_audit.fixes.moving.remaking import remade
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.moving.steps import FEATURES, Conversion, Sampling, only_scales, word_for
-from imbal_audit.fixes.moving.supplies import StandIn, remade, sampler_code
+from imbal_audit.fixes.moving.supplies import StandIn, sampler_code
 from imbal_audit.fixes.unfixable import require
 
 
@@ -42,12 +43,18 @@ class Validation(NamedTuple):
         model = require(self.known.argument("model"), "the model cannot be seen")
         is_plain = adapter.FOR_THE_BARE_MODEL.isdisjoint(keywords(self.call))
         require(is_plain, f"{last_name(self.call)} is given more than rows")
+        if adapter.FITTED_MODELS in keywords(self.call):  # they will be pipelines, which must get the same rows
+            later = " ".join(map(edits.script.text, using(edits.names, [edits.script.statement(self.call)])))
+            require(not (route.conversions or adapter.READS_THE_MODEL.search(later)), "later code reads its models")
         clearing.adapt_folds(self.known)
-        steps = "".join(f"{text}, " for _, text in pipeline_steps(clearing, route, self.call))
-        edits.wrap(model, f"{pipeline(edits, self.call, bool(clearing.sampler))}({steps}", ")")
+        self.give_steps(clearing, route, model)
         clearing.give_real_rows(route, self.call, self.rows)
         if clearing.sampler:
             clearing.align(route, self._predictions(edits.names), self.rows)
+
+    def give_steps(self, clearing: Clearing, route: Route, model: Expression) -> None:
+        steps = "".join(f"{text}, " for _, text in pipeline_steps(clearing, route, self.call))
+        clearing.edits.wrap(model, f"{pipeline(clearing.edits, self.call, bool(clearing.sampler))}({steps}", ")")
 
     def _predictions(self, names: Names) -> list[Node]:
         return [names.script.statement(self.call)] if getattr(self.known.effect, "predicts", False) else []

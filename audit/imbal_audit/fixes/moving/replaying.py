@@ -10,9 +10,10 @@ from imbal_audit.fixes.editing.names import Binding, Names
 from imbal_audit.fixes.editing.nodes import base, constant, elements, keywords, last_name, positional, target
 from imbal_audit.fixes.editing.script import Node
 from imbal_audit.fixes.moving.clearing import Clearing
+from imbal_audit.fixes.moving.remaking import remade
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.moving.steps import LABELS, Conversion, Pair, Sampling, rows_read, word_for
-from imbal_audit.fixes.moving.supplies import StandIn, remade
+from imbal_audit.fixes.moving.supplies import StandIn
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.semantics.arrays import frames, reshaping
 

@@ -5,13 +5,15 @@ The next round then finds the sampler beside the split. Other callers get what t
 
 import libcst as cst
 
-from imbal_audit.fixes.editing.nodes import assigned, constant, elements, last_name, target
+from imbal_audit.fixes.editing.nodes import assigned, constant, elements, entries, key, last_name, target
+from imbal_audit.fixes.editing.script import Expression, Node
+from imbal_audit.fixes.moving.callees import Callee, require_one_callee
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.deferring import Deferral
-from imbal_audit.fixes.moving.flow import Flow
+from imbal_audit.fixes.moving.flow import Flow, is_a_look
 from imbal_audit.fixes.moving.routes import Route
-from imbal_audit.fixes.moving.steps import resampling
-from imbal_audit.fixes.moving.supplies import CHOSEN, StandIn, Supply
+from imbal_audit.fixes.moving.steps import names_labels, resampling
+from imbal_audit.fixes.moving.supplies import StandIn, Supply
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding
@@ -34,19 +36,22 @@ class Returning:
         self._function = require(supply.names.function_around(result), "it is no function")
         self._call = require(site.node if isinstance(site.node, cst.Call) else None, "its caller cannot be edited")
         self._statement = statement = site.names.script.statement(site.node)
-        results = elements(result.value) or [result.value or site.node]
+        self._caller = project.edits(site.names)
+        results = elements(result.value) or [*entries(result.value).values()] or [result.value or site.node]
         self._outputs = elements(target(statement)) or [target(statement) or site.node]
         self._rows = {at: each for at, each in enumerate(results) if self._flow.holds_rows(each)}
-        is_plain = assigned(statement) is site.node and len(self._outputs) == len(results)
+        is_plain = assigned(statement) is site.node and len(self._outputs) == len(elements(result.value) or [result])
         is_plain &= len(self._rows) == 2 or len(results) == 1
         require(is_plain, f"{site.names.script.where(site.node)} does not name features and labels")
+        require_one_callee(project, site, Callee(supply.names, self._function))
         self._given = supply.names.arguments(self._call, self._function)
 
     def remake(self, finding: Finding, sampler: StandIn) -> bool:
         """The caller makes the sampler anew. False if that does not bring it to a split."""
-        caller, call = self._project.edits(self._site.names), self._call
-        require(CHOSEN not in self._names.script.text(self._function), "the function gives its own sampler")
+        caller, call = self._caller, self._call
+        require(not self.gives_its_sampler(), "the function gives its own sampler")
         switch, test = self._own_switch()
+        require(switch or not self._other_results(), "its function may also return rows that are not resampled")
         switch = switch or self._return_real_rows("")
         if len(self._rows) == 2:
             self._resample(switch, sampler.code(caller, call), test)
@@ -59,16 +64,14 @@ class Returning:
 
     def hand_over(self) -> None:
         """The function returns its sampler too, which its supply has left in a variable."""
-        caller, sampler = self._project.edits(self._site.names), self._supply.sampler
-        require(len(self._rows) == 2, "its function returns features and labels in one table")
+        sampler = self._supply.sampler
+        require(len(self._rows) == 2 and elements(self._result.value), "its function returns the rows in one value")
         assert isinstance(sampler, StandIn)
-        switch = self._return_real_rows(sampler.code(caller, self._result))
-        self.take_over(switch)
+        self.take_over(self._return_real_rows(sampler.code(self._caller, self._result)))
 
     def take_over(self, switch: str) -> None:
-        caller = self._project.edits(self._site.names)
-        name = caller.fresh("sampler")
-        caller.wrap(self._outputs[-1], "", f", {name}")
+        name = self._caller.fresh("sampler", at=self._call)
+        self._caller.wrap(self._outputs[-1], "", f", {name}")
         self._resample(switch, name, f"{name} is not None")
 
     def earlier_switch(self) -> str:
@@ -76,14 +79,44 @@ class Returning:
         words = [each.name.value for each in self._function.params.params[-1:] if each.name.value.startswith("resampl")]
         return next((word for word in words if f"if not {word}:" in self._names.script.text(self._function)), "")
 
+    def gives_its_sampler(self) -> bool:
+        """Under that parameter."""
+        is_longer = (len(elements(each)) > len(elements(self._result.value)) for each in self._other_results())
+        return bool(self.earlier_switch()) and any(is_longer)
+
+    def _other_results(self) -> list[Expression]:
+        """Those that are more than a way to say that it failed."""
+        results = filter(None, self._names.results_of(self._function))
+        others = (each for each in results if each is not self._result.value)
+        return [each for each in others if any(last_name(part) != "None" for part in elements(each) or [each])]
+
     def _resample(self, switch: str, sampler: str, test: str) -> None:
-        caller = self._project.edits(self._site.names)
-        line = resampling(sampler, *(caller.script.text(self._outputs[at]) for at in self._rows))
-        caller.insert_after(self._statement, [caller.guarded(test, line) if test else line])
+        caller = self._caller
+        if entries(self._result.value):
+            lines, rows = self._named_entries()
+        else:
+            lines, rows = [], [caller.script.text(self._outputs[at]) for at in self._rows]
+        line = resampling(sampler, *rows)
+        caller.insert_after(self._statement, [*lines, caller.guarded(test, line) if test else line])
         if given := self._given.get(switch):
             caller.replace(given, "False")
         elif switch:
             caller.set_keyword(self._call, switch, "False")
+
+    def _named_entries(self) -> tuple[list[str], list[str]]:
+        """The caller reads two variables in place of a dictionary's entries. Gives the line for them, and them."""
+        names, script = self._site.names, self._site.names.script
+        keys = sorted(([*entries(self._result.value)][at] for at in self._rows), key=names_labels)
+        words = {each: self._caller.fresh(each if each.isidentifier() else "rows", at=self._call) for each in keys}
+        for read in names.readers(self._statement):
+            entry = script.parent(read) or read
+            is_plain = isinstance(word := constant(key(entry)), str) and names.definition(read)
+            require(is_plain and not names.binding(read), f"{script.where(read)} needs all of `{read.value}`")
+            if word in words:
+                require(names.share_a_function(read, self._call), f"{script.where(read)} also reads `{read.value}`")
+                self._caller.replace(entry, words[str(word)])
+        taken = ", ".join(f'{script.text(self._outputs[0])}["{each}"]' for each in keys)
+        return [f"{', '.join(words.values())} = {taken}"], [*words.values()]
 
     def _own_switch(self) -> tuple[str, str]:
         """The parameter by which the function resamples or not, and the caller's test for that unless it is sure."""
@@ -95,30 +128,62 @@ class Returning:
                 else None
             )
             if found and isinstance(parameter := script.parent(found.name), cst.Param):
+                others = [each for each in names.readers_of(found) if script.parent(each) is not branch]
+                if not (all(is_a_look(names, each) for each in others) and self._only_resamples(branch)):
+                    break
+                self._clearing(self._supply._replace(sampler=StandIn.variable("")), ())  # it checks the later steps
                 given = self._given.get(found.name.value)
                 if constant(given or parameter.default) is True:
                     return found.name.value, ""
                 return found.name.value, self._site.names.script.text(require(given, "it may not resample"))
         return self.earlier_switch(), ""
 
+    def _only_resamples(self, branch: Node) -> bool:
+        """Later code reads nothing else that it sets."""
+        names, words = self._names, {each.name.value for each in self._flow.bindings}
+        others = [each for each in names.made_by(branch) if each.name.value not in words]
+        return all(names.script.holds(branch, read) for each in others for read in names.readers_of(each))
+
+    def _route(self) -> Route:
+        rows = [*self._rows.values()]
+        return Route((rows[0], rows[-1]), ())
+
+    def _clearing(self, supply: Supply, replaced: tuple[Node, ...]) -> Clearing:
+        edits = self._project.edits(self._names)
+        return Clearing(edits, supply, self._flow, {self._result: self._route()}, replaced, (), ())
+
     def _return_real_rows(self, sampler: str) -> str:
         """Gives the parameter that asks for them. There is none if the function has no other caller."""
         script, edits, result = self._names.script, self._project.edits(self._names), self._result
-        word, rows = self._function.name.value, [*self._rows.values()]
+        word, route = self._function.name.value, self._route()
         outside = self._project.borrowed_words(script.path)
-        mentions = sum(last_name(each) == word for each in script.all(cst.Name))
+        spelt = (each for each in script.all(cst.Name) if last_name(each) == word)
+        mentions = sum(not self._names.imported_as(script.parent(each) or each) for each in spelt)  # as `np.load` is
         mentions += max(outside.count(word) - 1, word in outside)
-        is_alone = len(rows) == 2 and mentions <= 2 and word not in script.unread_words
-        route = Route((rows[0], rows[-1]), ())
-        clearing = Clearing(edits, self._supply, self._flow, {result: route}, rows if is_alone else (), (), ())
+        is_alone = len(self._rows) == 2 and mentions <= 2 and word not in script.unread_words
+        clearing = self._clearing(self._supply, route.start if is_alone else ())
         real = dict(zip(route.start, clearing.real(route, result), strict=True))
         clearing.finish()
-        for last in elements(result.value)[-1:] if sampler else ():
+        if sampler:
+            last = elements(result.value)[-1]
             real[last] = f"{real.get(last) or script.text(last)}, {sampler}"
+            self._lengthen_other_results(is_alone)
         if is_alone:
             edits.replace(result, script.text(result, real))
             return ""
-        switch = edits.fresh("resample", "resampled")
+        switch = edits.fresh("resample", "resampled", at=result)
         edits.add_parameter(self._function, f"{switch}=True")
         edits.insert_before(result, [edits.guarded(f"not {switch}", edits.lifted(script.text(result, real), result))])
         return switch
+
+    def _lengthen_other_results(self, is_alone: bool) -> None:
+        """The caller will unpack a sampler from each, and the annotation must say so."""
+        names, edits, annotation = self._names, self._project.edits(self._names), self._function.returns
+        others = [each for each in names.results_of(self._function) if each is not self._result.value]
+        is_plain = all(map(elements, self._other_results())) and (is_alone or not any(map(elements, others)))
+        require(is_plain, "its function has other results, which would have no sampler")
+        for parts in filter(None, map(elements, others)):
+            edits.wrap(parts[-1], "", ", None")
+        if is_alone and annotation and isinstance(types := annotation.annotation, cst.Subscript):
+            is_spelt_out = last_name(types.value).lower() == "tuple" and len(types.slice) == len(self._outputs)
+            edits.wrap(types.slice[-1].slice, "", ", object" * (is_spelt_out and "..." not in names.script.text(types)))

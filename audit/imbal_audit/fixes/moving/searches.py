@@ -16,7 +16,7 @@ from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.grids import PREFIXED, lists_grids, prefixed_grid
 from imbal_audit.fixes.moving.origins import origins
-from imbal_audit.fixes.moving.pipelines import pipeline, pipeline_steps
+from imbal_audit.fixes.moving.pipelines import Validation, pipeline, pipeline_steps
 from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.unfixable import require
 
@@ -65,6 +65,11 @@ class Search(NamedTuple):
     def fits(self, names: Names) -> list[KnownCall]:
         return [fit for each in self.attributes(names) if (fit := known(names, names.script.parent(each), calls.FITS))]
 
+    def is_shared(self, names: Names) -> bool:
+        """By several fits or cross-validations."""
+        validations = [use for use in self.uses if known(names, names.script.call_with(use), calls.VALIDATES)]
+        return len(self.fits(names)) + len(validations) > 1
+
     def with_steps(self, edits: Edits, steps: Sequence[tuple[str, str]], resamples: bool) -> Mapping[Node, str]:
         """What changes in the call that makes it."""
         call, model = self.made.node, require(argument(self.made.node, 0, adapter.SEARCHED), "its model cannot be seen")
@@ -78,7 +83,7 @@ class Search(NamedTuple):
         if not _has_a_grid(self.made):
             return {model: piped}
         grid = require(argument(call, 1, *adapter.GRIDS), "the grid cannot be seen")
-        return {model: piped, **prefixed_grid(edits.names, grid, len(self.fits(edits.names)) <= 1)}
+        return {model: piped, **prefixed_grid(edits.names, grid, not self.is_shared(edits.names))}
 
     def keep_results(self, edits: Edits, fit: cst.Call, name: str, takes_other_features: bool = False) -> None:
         """Later code, wherever it is, still gets the bare model and the bare names of its parameters."""
@@ -138,7 +143,11 @@ class Tuning(NamedTuple):
     def mend(self, clearing: Clearing, route: Route) -> None:
         edits, search = clearing.edits, self.search
         script, made = edits.script, search.made.node
-        require(len(self.call.args) == 2, "the search is given more than rows")
+        for option in (each for each in self.call.args if each.value not in self.rows):
+            is_plain = last_name(option.keyword) in adapter.FOR_THE_MODEL and not route.conversions
+            require(is_plain and _has_a_grid(search.made), "the search is given more than rows")
+            clearing.require_no_rows(option.value)
+            edits.wrap(option, MODEL_PREFIX, "")
         (self._change_its_making if search.is_at_hand else self._change_for_this_fit)(clearing, route)
         transformers = [step for step in route.conversions if step.fit]
         statement = script.statement(self.call)
@@ -157,7 +166,7 @@ class Tuning(NamedTuple):
     def _change_its_making(self, clearing: Clearing, route: Route) -> None:
         edits, search, made = clearing.edits, self.search, self.search.made.node
         clearing.adapt_folds(search.made)
-        is_shared = len(search.fits(edits.names)) > 1
+        is_shared = search.is_shared(edits.names)
         steps = self._steps(clearing, route, self.call if is_shared else made)
         changes = search.with_steps(edits, steps, bool(clearing.sampler))
         if is_shared:
@@ -195,6 +204,31 @@ class Tuning(NamedTuple):
                 f"{script.text(self.receiver)} = {edits.lifted(script.text(made, replacing), script.statement(made))}"
             )
             edits.insert_before(script.statement(fit), [line])
+
+
+class Nested(Validation):
+    """`cross_validate(Search(model, grid), X, y)`. The steps go inside the search, which has folds of its own."""
+
+    @classmethod
+    def find(cls, names: Names, call: cst.Call) -> Validation | None:
+        """Any other cross-validation is a plain one."""
+        found = Validation.find(names, call)
+        model = found and found.known.argument("model")
+        return cls(*found) if found and model and Search.of(names, model) else found
+
+    def give_steps(self, clearing: Clearing, route: Route, model: Expression) -> None:
+        edits, search = clearing.edits, Search.of(clearing.edits.names, model)
+        assert search
+        made, is_shared = search.made.node, search.is_shared(edits.names)
+        require(adapter.FITTED_MODELS not in keywords(self.call), "later code reads its searches")
+        clearing.adapt_folds(search.made)
+        steps = list(pipeline_steps(clearing, route, self.call if is_shared else made))
+        changes = search.with_steps(edits, steps, bool(clearing.sampler))
+        if is_shared:
+            clearing.require_same(made, self.call, but=[model])
+            changes = {model: edits.script.text(made, changes)}
+        for node, text in changes.items():
+            edits.replace(node, text)
 
 
 def _piped(edits: Edits, at: Node, steps: Sequence[tuple[str, str]], model: str, resamples: bool) -> str:

@@ -18,6 +18,7 @@ from imbal_audit.fixes.editing.nodes import (
     is_unpacked,
     key,
     keywords,
+    last_name,
     positional,
     receiver,
     target,
@@ -180,7 +181,7 @@ class FoldLoop(NamedTuple):
                     outputs += [each.statement for each in names.of_all(base(take))]
                 elif isinstance(take, cst.Subscript):
                     takes.setdefault((part, int(not names.is_same(base(take), features))), []).append(take)
-                elif not is_a_look(names, read):
+                elif not (is_a_look(names, read) or (part and last_name(script.call_with(read)) == "len")):
                     return None
         labels = [base(take) for (_, side), each in takes.items() for take in each if side]
         if (

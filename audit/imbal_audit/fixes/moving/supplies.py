@@ -1,13 +1,11 @@
 """Finds in the code where resampled rows come from, and what would give the real ones."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
-from imbal_audit.fixes.adapter import Importable
 from imbal_audit.fixes.calls import all_known, known, made
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Binding, Names
@@ -22,12 +20,10 @@ from imbal_audit.fixes.moving.steps import (
     sampling,
     unwrapped,
 )
-from imbal_audit.fixes.project import EditedProject, Site
+from imbal_audit.fixes.moving.stories import sites
+from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding
-
-CHOSEN = "chosen_sampler"
-_LITERALS = (cst.BaseNumber, cst.SimpleString, cst.Dict, cst.List, cst.Tuple)
 
 
 class StandIn(NamedTuple):
@@ -50,17 +46,11 @@ class Supply(NamedTuple):
     sampler: Sampling | StandIn | None = None
     statements: Collection[Node] = ()  # that only resample, and go if nothing needs them
     becoming: Mapping[Node, str] = {}  # a line that takes the place of such a statement, or follows it if it stays
+    is_chosen: bool = False  # wherever code chooses between these rows and others, it sets the sampler to match
 
     @property
     def place(self) -> Node:
         return min([*(each.name for each in self.seeds), *self.real], key=self.names.script.start)
-
-
-def sites(project: EditedProject, finding: Finding) -> list[Site]:
-    """The cause, and then each call that led to it."""
-    found = [project.site(place) for place in reversed(finding.story[: finding.earlier_steps + 1])]
-    scopes = [(names, names.function_around(node)) for names, node in found]
-    return [site for at, site in enumerate(found) if not at or scopes[at] != scopes[at - 1]]  # a lambda is no caller
 
 
 def samplings(project: EditedProject, finding: Finding) -> Iterator[tuple[Names, Sampling]]:
@@ -125,11 +115,14 @@ def sampler_code(edits: Edits, step: Sampling, at: Node) -> str:
 def chosen(edits: Edits, step: Sampling, at: Node) -> Supply:
     """Each branch leaves its sampler in one variable, which `at` can read. It is None where none is chosen."""
     names, script = edits.names, edits.script
-    steps, region, name = rivals(names, step, at), script.outermost(step.statement, at), edits.fresh(CHOSEN)
+    steps, region = rivals(names, step, at), script.outermost(step.statement, at)
     require(
         len(steps) == len(all_known(names, calls.RESAMPLES, region)) or not step.sampler,
         "a branch has several samplers",
     )
+    if steps == [step] and (name := _variable_for(edits, step, at)):
+        return supply_of(names, steps, StandIn.variable(name))
+    name = edits.fresh("chosen_sampler", at=at)
     if not names.always_precedes(step.statement, at):
         edits.insert_before(region, [f"{name} = None"])
     attempts = [each.body for each in script.all(cst.Try, region) if not names.always_precedes(step.statement, at)]
@@ -139,44 +132,17 @@ def chosen(edits: Edits, step: Sampling, at: Node) -> Supply:
     return supply_of(names, steps, StandIn.variable(name))._replace(statements=untried, becoming=becoming)
 
 
-def remade(names: Names, sampler: Expression, site: Site | None = None) -> StandIn:
-    """For any place in any file. `site` calls the function that it is made in."""
-    reason = f"the sampler on {names.script.where(sampler)} is made with values that other code does not have"
-
-    def code(edits: Edits, at: Node, names: Names = names, node: Expression = sampler) -> str:
-        if node is sampler:
-            require(made(names, sampler)[1].kind == "sampler" and not is_foreign(names, sampler), reason)
-        replacing: dict[Node, str] = {}
-        for name in (
-            each for each in names.reads_in(node) if names.of(each) or known(names, names.script.parent(each))
-        ):
-            dotted = takewhile(lambda each: isinstance(each, cst.Attribute), names.script.ancestors(name))
-            whole = [name, *dotted][-1]
-            found = known(names, names.script.parent(whole))
-            module, _, word = names.imported_as(whole).rpartition(".")
-            if found and module:
-                replacing[whole] = edits.imported(Importable(module, word), at)
-            elif names.of(name) and (edits.names is not names or names.changed(name, at)):
-                replacing[name] = code(edits, at, *_constant(names, name, site, reason))
-        return names.script.text(node, replacing)
-
-    return StandIn(code)
-
-
-def _constant(names: Names, name: cst.Name, site: Site | None, reason: str) -> Site:
-    """The literal, or the making of an estimator, that a variable stands for."""
-    found = require(names.definition(name), reason)
-    if isinstance(parameter := names.script.parent(found.name), cst.Param):
-        function = found.statement
-        if not (site and isinstance(site.node, cst.Call) and isinstance(function, cst.FunctionDef)):
-            return require(None, reason)
-        given = names.arguments(site.node, function).get(name.value)
-        names, value = (site.names, given) if given else (names, require(parameter.default, reason))
-    else:
-        value = require(names.assigned_to(found), reason)
-    is_plain = isinstance(value, (cst.Name, *_LITERALS)) or made(names, value)[1].kind != "unknown"
-    require(is_plain, reason)
-    return Site(names, value)
+def _variable_for(edits: Edits, step: Sampling, at: Node) -> str:
+    """That holds the sampler at a later place already, and is None if it did not run."""
+    names, sampler, branch = edits.names, step.sampler, guard(edits.names, step)
+    if (
+        not isinstance(sampler, cst.Name)
+        or names.changed(sampler, at)
+        or sampler_code(edits, step, at) != sampler.value
+    ):
+        return ""
+    is_optional = branch and edits.condition(branch) == f"{sampler.value} is not None"
+    return sampler.value * names.always_precedes(branch if branch and is_optional else step.statement, at)
 
 
 def _parameter_returned(names: Names, function: cst.FunctionDef, side: int) -> str:

@@ -12,7 +12,17 @@ from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import all_known, known, made, reads_only_columns
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Binding, Names
-from imbal_audit.fixes.editing.nodes import assigned, base, constant, elements, is_name, key, last_name, target
+from imbal_audit.fixes.editing.nodes import (
+    assigned,
+    base,
+    constant,
+    elements,
+    is_name,
+    key,
+    keywords,
+    last_name,
+    target,
+)
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import is_summarised
 from imbal_audit.fixes.moving.lineage import Lineage, renamed, untold
@@ -37,6 +47,7 @@ class Twins:
         self._renamed = renamed(lineage, staying)
         self._is_inlined = dict.fromkeys(lineage.aliases, True)
         self._places: dict[Node, Node] = {}
+        self._saves: dict[Node, list[tuple[str, str]]] = {}  # twins and their values, by the statement to follow
         self._saved: set[Binding] = set()  # whose value their twin has already
 
     def plan(self, places: Mapping[Expression, Node]) -> None:
@@ -69,6 +80,9 @@ class Twins:
                     replacing[inner] = self._twin(inner.value)
             elif beside and (text := self._like_the_original(inner, replacing)):
                 replacing[inner] = text
+            if isinstance(inner, cst.IfExp) and inner not in replacing:
+                one, other = (self._script.text(each, replacing) for each in (inner.body, inner.orelse))
+                replacing |= {inner: one} if one == other else {}
             if self._is_joined(inner):
                 replacing[inner] = self._by_position(inner, self._script.text(inner, replacing))
         return self._script.text(node, replacing)
@@ -82,6 +96,11 @@ class Twins:
                 self._assign(binding, other)
             elif not other and binding not in lineage.flow.bindings and self._needs_a_twin(binding):
                 self._assign_as_it_is(binding)
+        for statement, pairs in self._saves.items():
+            twins, values = zip(*pairs, strict=True)
+            is_short = all(is_name(each.removesuffix(".copy()")) and each not in twins for each in values)
+            lines = [(", ".join(twins), ", ".join(values))] if is_short and len(pairs) == 2 else pairs
+            edits.insert_before(statement, map(" = ".join, lines))
         for statement in lineage.steps:
             if statement not in self._staying:
                 edits.replace(statement, self.text(statement))
@@ -121,8 +140,8 @@ class Twins:
 
     def _save(self, binding: Binding, other: Expression | str, text: str, before: Node) -> None:
         if (twin := self._twin(binding.name.value)) != text:
-            line = f"{twin} = {self._edits.lifted(text, before)}{self._copying(binding, other)}"
-            self._edits.insert_before(before, [line])
+            value = self._edits.lifted(text, before) + self._copying(binding, other)
+            self._saves.setdefault(before, []).append((twin, value))
 
     def _copying(self, binding: Binding, other: Expression | str) -> str:
         """A twin must neither change the real rows, nor be changed with them."""
@@ -181,13 +200,18 @@ class Twins:
     def _twin(self, word: str) -> str:
         if word in self._renamed and word not in self._twins:
             stem = untold(word) if is_name(untold(word)) else "rows"
-            self._twins[word] = self._edits.fresh(f"{stem}_{self._suffix}", f"{word}_{self._suffix}")
+            uses = [*self._lineage.reads, *(each.name for each in self._lineage.bindings), *self._places.values()]
+            is_local = all(self._names.share_a_function(each, uses[0]) for each in uses)
+            words = f"{stem}_{self._suffix}", f"{word}_{self._suffix}"
+            self._twins[word] = self._edits.fresh(*words, at=uses[0] if is_local else None)
         return self._twins.get(word, word)
 
     def _like_the_original(self, node: Expression, replacing: Mapping[Node, str]) -> str:
         script = self._script
         if node in self._dummies(script.statement(node)):
             like = script.text(require(target(script.statement(node)), "its dummies have no name"))
+            if dropping := isinstance(node, cst.Call) and keywords(node).get(adapter.DROPS_A_DUMMY):
+                replacing = {**replacing, dropping: "False"}  # these rows may have another first category
             return adapter.SAME_COLUMNS.format(rows=script.text(node, replacing), like=like)
         fit = known(self._names, node, calls.FITS_AND_TRANSFORMS)
         if not (fit and fit.receiver and (rows := fit.argument("features"))):

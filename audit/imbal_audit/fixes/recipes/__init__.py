@@ -8,17 +8,21 @@ _ACROSS_SCOPES = (
     "name_the_rows",
     "resample_where_called",
     "return_the_sampler",
-    "save_real_rows",
     "resample_where_loaded",
+    "save_real_rows",
+    "join_the_samplers",
 )
 # In the order in which they are tried.
 RECIPES = {
     "IMB002": ("remove_suppression",),
     "IMB101": (
         *("resample_after_split", "split_before_resampling", "resample_by_stand_in", "give_training_part"),
-        *("name_the_parts", "spell_out_slices", *_ACROSS_SCOPES),
+        *("resample_where_chosen", "name_the_parts", "spell_out_slices", *_ACROSS_SCOPES),
     ),
-    "IMB102": ("resample_after_split", "resample_by_stand_in", "put_sampler_in_search", *_ACROSS_SCOPES),
+    "IMB102": (
+        *("resample_after_split", "resample_by_stand_in", "resample_where_chosen", "put_sampler_in_search"),
+        *_ACROSS_SCOPES,
+    ),
     "IMB103": ("score_real_rows",),
     "IMB107": ("fit_after_split", "give_training_part", "split_before_fitting", "name_the_parts", "spell_out_slices"),
     "IMB113": ("transform_only",),

@@ -22,9 +22,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
     if not (split and isinstance(statement, cst.Return) and statement.value is node) or is_unpacked(split.node):
         return None
     stems = ["rows"] if split.receiver or len(positional(split.node)) != 2 else ["X", "y"]
-    taken = {each.value for each in script.all(cst.Name, names.function_around(node))}
-    words = (f"{stem}_{part}" for stem in stems for part in ("train", "test"))
-    parts = ", ".join(edits.fresh(word) if word in taken else word for word in words)
+    parts = ", ".join(edits.fresh(f"{stem}_{part}", at=node) for stem in stems for part in ("train", "test"))
     edits.insert_before(statement, [f"{parts} = {edits.lifted(script.text(node), statement)}"])
     edits.replace(node, parts)
     return project.repair(_TITLE)

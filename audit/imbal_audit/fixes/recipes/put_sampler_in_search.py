@@ -5,8 +5,8 @@ import libcst as cst
 from imbal_audit.fixes import calls
 from imbal_audit.fixes.calls import known, made
 from imbal_audit.fixes.editing.nodes import elements, last_name, positional, target
+from imbal_audit.fixes.moving.remaking import remade
 from imbal_audit.fixes.moving.searches import Search
-from imbal_audit.fixes.moving.supplies import remade
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding, Repair

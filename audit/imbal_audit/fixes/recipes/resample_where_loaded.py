@@ -1,85 +1,106 @@
-"""IMB101 and IMB102: one stage of a pipeline saves the real rows, and the only stage that loads them resamples them.
+"""IMB101 and IMB102: one stage of a pipeline saves the real rows, and each stage that loads them resamples them.
 
 The stages agree on the file by a setting, such as `config.train_path`. The next round moves the sampler on.
 """
 
-import re
+from collections import defaultdict
 
 import libcst as cst
 
-from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import assigned, last_name
+from imbal_audit.fixes import adapter, calls
+from imbal_audit.fixes.calls import known
+from imbal_audit.fixes.editing.names import Binding, Names
+from imbal_audit.fixes.editing.nodes import assigned, constant, key, last_name, receiver
+from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
+from imbal_audit.fixes.moving.deferring import Deferral, reached
 from imbal_audit.fixes.moving.flow import Flow, is_a_look
 from imbal_audit.fixes.moving.leaving import portable_supplies
 from imbal_audit.fixes.moving.lineage import Lineage
 from imbal_audit.fixes.moving.routes import Route
-from imbal_audit.fixes.moving.steps import resampling
-from imbal_audit.fixes.moving.supplies import StandIn
-from imbal_audit.fixes.project import EditedProject, Site
+from imbal_audit.fixes.moving.steps import changes_shape, resampling
+from imbal_audit.fixes.moving.supplies import StandIn, Supply
+from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding, Repair
 
-_PATH = re.compile("path|file", re.IGNORECASE)
-
 
 def propose(finding: Finding, project: EditedProject) -> Repair | None:
-    effects = [project.site(each) for each in finding.story[finding.earlier_steps + 1 :]]
-    for supply, sampler, _ in portable_supplies(project, finding):
+    for supply, sampler, _ in portable_supplies(project, finding, any_seed=True):
         names, flow = supply.names, Flow(supply.names, supply.seeds)
-        saves = [
-            (statement, given[0], settings[0])
+        saves: dict[Node, tuple[Expression, str]] = {
+            statement: (given[0], setting)
             for statement in names.script.all(cst.Expr)
-            if isinstance(call := statement.value, cst.Call)
-            if len(given := [each for each in flow.reads_in(call) if flow.holds_rows(each)]) == 1
-            if len(settings := _settings(call)) == 1
-        ]
-        if len(saves) != 1:
+            if isinstance(call := statement.value, cst.Call) and not known(names, call, calls.SHOWS)
+            if len(given := [each for each in _operands(call) if flow.holds_rows(each)]) == 1
+            if (setting := _setting(names, call))
+        }
+        readers = defaultdict[Names, list[Binding]](list)
+        for setting in sorted({setting for _, setting in saves.values()}):
+            for reader in project.all_with(setting):
+                readers[reader] += [made for load in _loads(reader, setting) for made in reader.made_by(load)]
+        if not any(readers.values()):
             continue
-        [(statement, rows, setting)] = saves
-        loads = [Site(each, call) for each in project.all_with(setting) for call in _loads(each, setting)]
-        require(len(loads) == 1, f"`{setting}` is not loaded in exactly one place")
-        edits, route = project.edits(names), Route((rows, rows), ())
-        clearing = Clearing(edits, supply, flow, {statement: route}, [rows], (), ())
-        edits.replace(rows, clearing.real(route, statement)[0])
+        edits, routes = project.edits(names), {at: Route((rows, rows), ()) for at, (rows, _) in saves.items()}
+        clearing = Clearing(edits, supply, flow, routes, [rows for rows, _ in saves.values()], (), ())
+        for statement, route in routes.items():
+            edits.replace(route.start[0], clearing.real(route, statement)[0])
         clearing.finish()
-        _resample(project, loads[0], [node for home, node in effects if home is loads[0].names], sampler)
+        for reader in filter(readers.get, readers):
+            _resample(project, finding, Supply(reader, readers[reader], {}, sampler), sampler)
         return project.repair("save the real rows, and resample each training part; run the saving stage again")
     return None
 
 
-def _settings(call: cst.Call) -> list[str]:
-    return [
-        last_name(each.value)
-        for each in call.args
-        if isinstance(each.value, cst.Attribute) and _PATH.search(last_name(each.value))
-    ]
+def _operands(call: cst.Call) -> list[Expression]:
+    return [each for each in (receiver(call), *(each.value for each in call.args)) if each]
 
 
-def _loads(names: Names, setting: str) -> list[cst.Call]:
+def _setting(names: Names, call: cst.Call) -> str:
+    """The only one that it is given, as `config.train_path`, an imported `TRAIN_FILE` or `params["train_path"]`."""
+    values = [names.value(each.value) for each in call.args]
+    outer = (last_name(each) for each in values if isinstance(each, cst.Attribute) or names.imported_as(each))
+    keys = (word for each in values if isinstance(word := constant(key(each)), str))
+    settings = [word for word in (*outer, *keys) if adapter.NAMES_A_FILE.search(word)]
+    return settings[0] if len(settings) == 1 else ""
+
+
+def _loads(names: Names, setting: str) -> list[Node]:
     """A class that is given the setting only passes it on."""
-    return [
-        call
+    loads = [
+        names.script.statement(call)
         for call in names.script.all(cst.Call)
-        if _settings(call) == [setting] and assigned(names.script.statement(call)) and not last_name(call)[:1].isupper()
+        if _setting(names, call) == setting
+        if known(names, call, calls.LOADS) or not (known(names, call) or last_name(call)[:1].isupper())
     ]
+    require(not any(isinstance(each, cst.Return) for each in loads), f"a function returns what `{setting}` holds")
+    return [each for each in loads if assigned(each)]
 
 
-def _resample(project: EditedProject, load: Site, effects: list[cst.BaseExpression], sampler: StandIn) -> None:
-    """As soon as features and labels have their own variables."""
-    names, edits = load.names, project.edits(load.names)
-    script, flow = names.script, Flow(names, names.made_by(names.script.statement(load.node)))
-    given = (
-        [each.value for each in call.args if flow.holds_rows(each.value)]
-        for call in effects
-        if isinstance(call, cst.Call)
+def _resample(project: EditedProject, finding: Finding, loaded: Supply, sampler: StandIn) -> None:
+    """As soon as features and labels have their own variables, or else at each split."""
+    names, edits, deferral = loaded.names, project.edits(loaded.names), Deferral(project, finding)
+    script, flow = names.script, Flow(names, loaded.seeds)
+    divisions = reached(loaded, deferral.onward(flow))[1]
+    pair = [rows for each in divisions[:1] for rows in each.rows]
+    made = [
+        found.statement
+        for each in pair
+        if (found := names.definition(each)) and found.statement is not script.statement(each)
+    ]
+    if len(made) < 2 or pair[0] is pair[-1]:
+        is_idle = all(is_a_look(names, read) for read in flow.reads)
+        require(
+            is_idle or deferral.of_sampler(loaded), f"{script.path} does not take features and labels from the file"
+        )
+        return
+    last, flow = max(made, key=script.start), Flow(names, loaded.seeds, made)
+    sources = Lineage(flow, {}, [value for each in made if (value := assigned(each))])
+    for read in flow.reads - sources.reads:
+        is_later = names.of(read) <= {names.definition(each) for each in pair} and script.is_before(last, read)
+        require(is_later or is_a_look(names, read), f"{script.where(read)} needs `{read.value}` resampled")
+    is_plain = not any(
+        changes_shape(names, each) for node in (*made, *sources.steps) for each in script.expressions(node)
     )
-    pair = require(
-        next((each for each in given if len(each) == 2), None), "features and labels are not taken where it is loaded"
-    )
-    made = [require(names.definition(each), "features and labels have no names").statement for each in pair]
-    last = max(made, key=script.start)
-    flow = Flow(names, flow.names.made_by(script.statement(load.node)), made)
-    for read in flow.reads - Lineage(flow, {}, [value for each in made if (value := assigned(each))]).reads:
-        require(is_a_look(names, read), f"{script.where(read)} needs `{read.value}` resampled")
+    require(is_plain, f"the sampler may not take what {script.where(last)} makes")
     edits.insert_after(last, [resampling(sampler.code(edits, last), *map(script.text, pair))])

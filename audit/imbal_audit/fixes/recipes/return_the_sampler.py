@@ -2,7 +2,8 @@
 
 from imbal_audit.fixes.moving.returning import Returning, result_of
 from imbal_audit.fixes.moving.steps import require_a_movable_sampler, sampling
-from imbal_audit.fixes.moving.supplies import CHOSEN, chosen, sites, supply_of
+from imbal_audit.fixes.moving.stories import sites
+from imbal_audit.fixes.moving.supplies import chosen, supply_of
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.report.finding import Finding, Repair
 
@@ -14,8 +15,8 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
         return None
     require_a_movable_sampler(names, step.sampler)
     returning = Returning(project, supply, result, callers[0])
-    if (switch := returning.earlier_switch()) and CHOSEN in names.script.text(names.function_around(cause) or cause):
-        returning.take_over(switch)
+    if returning.gives_its_sampler():
+        returning.take_over(returning.earlier_switch())
     else:
         Returning(project, chosen(project.edits(names), step, result), result, callers[0]).hand_over()
     return project.repair("return the real rows and the sampler, and resample each training part")

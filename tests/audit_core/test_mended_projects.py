@@ -1,0 +1,395 @@
+"""Leaks whose rows take a long way are mended and run on noise, where an honest ROC-AUC is 0.5."""
+
+import runpy
+import sys
+from textwrap import dedent
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.audit_fixes import CHANCE
+from imbal_audit.audit import Auditor
+from imbal_audit.configuration import Options
+from imbal_audit.fixes.mending import Draft, Mender
+
+HEAD = """\
+import pickle
+import joblib
+import numpy as np
+import pandas as pd
+from imblearn.over_sampling import SMOTE
+from imblearn.under_sampling import RandomUnderSampler
+from sklearn.feature_selection import SelectKBest
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score, cross_validate, train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
+df = pd.read_csv("claims.csv", index_col=0)
+X, y, model = df.drop(columns="fraud"), df["fraud"], KNeighborsClassifier(3)
+"""
+PHRASES = {
+    "PREPARE": "X1, X2, y1, y2 = train_test_split(X, y, random_state=0); X1, y1 = EVEN(X1, y1)",
+    "EVEN": "SMOTE(random_state=0).fit_resample",
+    "FOLDS": 'cross_val_score(model, a, b, scoring="roc_auc").mean()',
+    "HOLD_OUT": "X1, X2, y1, y2 = train_test_split(a, b, test_size=0.4, random_state=0); model.fit(X1, y1)",
+    "AUC": "roc_auc_score(y2, model.predict_proba(X2)[:, 1])",
+    "TAKE": 'a, b = table.drop(columns="fraud"), table["fraud"]',
+}
+# Like the samplers of smote-variants, it takes only arrays, and can be neither cloned nor copied.
+VARIANTS = """
+    class SMOTE:
+        def __init__(self):
+            self.library = np
+        def sample(self, rows, labels):
+            rare = self.library.flatnonzero(labels == 1).repeat(4)
+            return np.r_[rows, rows[rare, :]], np.r_[labels, labels[rare]]"""
+# Each project's files are run in turn. The last leaves a `score`, and in `kept` what a fix must not change.
+MENDED = {
+    "a result that is passed through": """
+        def prepare():
+            PREPARE
+            return X1, X2, y1, y2
+        def load():
+            return prepare()
+        a, _, b, _ = load()
+        score, kept = FOLDS, b.mean()""",
+    "a result that is spread over parameters": """
+        def prepare():
+            return EVEN(X, y)
+        def validate(a, b):
+            return FOLDS
+        score = validate(*prepare())""",
+    "a dictionary of parts": """
+        def prepare():
+            PREPARE
+            return {"y_train": y1, "X_train": X1, "X_test": X2}
+        parts = prepare()
+        score = cross_val_score(model, parts["X_train"], parts["y_train"], scoring="roc_auc").mean()
+        kept = parts["y_train"].mean(), len(parts["X_test"])""",
+    "an early result without a sampler": """
+        def prepare(settings):
+            if settings["rows"] < 1000:
+                return X, y
+            a, b = EVEN(X, y)
+            return a, b
+        for rows in (2 * len(df), len(df)):
+            a, b = prepare({"rows": rows})
+            score, kept = FOLDS if rows > 1000 else score, b.mean()""",
+    "a switch that does more than resample": """
+        def prepare(even=True):
+            a, b, weight = X, y, 5
+            if even:
+                a, b = EVEN(a, b)
+                weight = 1
+            return a, b, weight
+        a, b, kept = prepare()
+        score = FOLDS""",
+    "more calls than a story tells": """
+        def prepare():
+            PREPARE
+            return X1, y1
+        def load():
+            a, b = prepare()
+            return a, b
+        def validate(a, b):
+            return FOLDS
+        def train(a, b):
+            return validate(a, b)
+        def first():
+            a, b = load()
+            return train(a, b)
+        def second():
+            return first()
+        def third():
+            return second()
+        def fourth():
+            return third()
+        score = fourth()""",
+    "an object that is made with the rows": """
+        class Study:
+            def __init__(self, a, b):
+                self.a, self.b = a, b
+            def validate(self):
+                return cross_val_score(model, self.a, self.b, scoring="roc_auc").mean()
+        a, b = EVEN(X, y)
+        study = Study(a, b)
+        score, kept = study.validate(), (study.b.mean(), Study(X, y).validate())""",
+    "two samplers before a function": """
+        def validate(a, b):
+            return FOLDS
+        a, b = SMOTE(sampling_strategy=0.8, random_state=0).fit_resample(X, y)
+        a, b = RandomUnderSampler(random_state=0).fit_resample(a, b)
+        score = validate(a, b)""",
+    "two samplers on a condition": """
+        def prepare(settings):
+            if settings["even"]:
+                a, b = SMOTE(sampling_strategy=0.8, random_state=0).fit_resample(X, y)
+                a, b = RandomUnderSampler(random_state=0).fit_resample(a, b)
+                print(a.shape)
+            else:
+                a, b = X, y
+            return a, b
+        a, b = prepare({"even": df.size})
+        HOLD_OUT
+        score, kept = AUC, round(y1.mean(), 1)""",
+    "branches choose the rows": """
+        Xr, yr = EVEN(X, y)
+        scores = {}
+        for name in df.columns[:2]:
+            if name == "v0":
+                a, b = X, y
+            else:
+                a, b = Xr, yr
+            scores[name] = FOLDS
+        kept, score = scores.values()""",
+    "expressions choose the rows": """
+        Xr, yr = EVEN(X, y)
+        scores = {}
+        for name in df.columns[:2]:
+            a = X if name == "v0" else Xr
+            b = y if name == "v0" else yr
+            scores[name] = FOLDS
+        kept, score = scores.values()""",
+    "a function in between": """
+        def scale(rows, others):
+            scaler = StandardScaler()
+            return scaler.fit_transform(rows), scaler.transform(others)
+        PREPARE
+        a, X2 = scale(X1, X2)
+        b = y1
+        model.fit(a, b)
+        score, kept = FOLDS, AUC""",
+    "a selector that a model needs too": """
+        PREPARE
+        selector = SelectKBest(k=8)
+        a, b = selector.fit_transform(X1, y1), y1
+        X2 = selector.transform(X2)
+        model.fit(a, b)
+        score, kept = FOLDS, AUC""",
+    "a search within folds": """
+        a, b = EVEN(X, y)
+        grid = {"p": [1]}
+        model = GridSearchCV(model, grid, cv=2, scoring="roc_auc")
+        score = FOLDS""",
+    "a search within folds, that is also fitted": """
+        a, b = EVEN(X, y)
+        search = GridSearchCV(model, {"p": [1]}, cv=2, scoring="roc_auc")
+        search.fit(a, b)
+        score, kept = cross_val_score(search, a, b, scoring="roc_auc").mean(), search.best_params_""",
+    "options for a search's model": """
+        from xgboost import XGBClassifier
+        a, b = EVEN(X, y)
+        search = GridSearchCV(XGBClassifier(n_estimators=9, n_jobs=1), {"max_depth": [9]}, cv=3, scoring="roc_auc")
+        search.fit(a, b, verbose=False)
+        score = search.best_score_""",
+    "the models of the folds": """
+        PREPARE
+        folds = cross_validate(model, X1, y1, scoring="roc_auc", return_estimator=True)
+        score, kept = folds["test_score"].mean(), len(folds["estimator"][0].predict(X2))""",
+    "a loop that counts its held-out rows": """
+        a, b = EVEN(X, y)
+        score = 0
+        for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(a, b):
+            X1, X2, y1, y2 = a.iloc[train], a.iloc[test], b.iloc[train], b.iloc[test]
+            size = len(test)
+            model.fit(X1, y1)
+            score += AUC / 3
+            assert size == len(X2)""",
+    "a sampler that cannot be cloned": {
+        "env/smote_variants.py": VARIANTS,
+        "train.py": """
+            import smote_variants as sv
+            a, b = sv.SMOTE().sample(X.values, y.values)
+            score = FOLDS""",
+    },
+    "a list of grids from another file": {
+        "tuning.py": """
+            def tune(a, b, grid):
+                return GridSearchCV(model, grid, scoring="roc_auc").fit(a, b).best_score_""",
+        "train.py": """
+            from tuning import tune
+            a, b = EVEN(X, y)
+            score = tune(a, b, [{"p": [1]}])""",
+    },
+    "files, and a seed from a module": {
+        "settings.py": "SEED = 3",
+        "prepare.py": """
+            import settings
+            a, b = SMOTE(random_state=settings.SEED).fit_resample(X, y)
+            with open("rows.pkl", "wb") as file:
+                pickle.dump(a, file)
+            np.save("labels.npy", b)""",
+        "train.py": """
+            with open("rows.pkl", "rb") as file:
+                a = pickle.load(file)
+            b = np.load("labels.npy")
+            score, kept = FOLDS, b.mean()""",
+    },
+    "files that functions save and load": {
+        "prepare.py": """
+            def save(a, b):
+                np.save("rows.npy", a)
+                np.save("labels.npy", b)
+            PREPARE
+            save(X1, y1)""",
+        "train.py": """
+            def load():
+                a = np.load("rows.npy")
+                b = np.load("labels.npy")
+                return a, b
+            a, b = load()
+            score, kept = FOLDS, b.mean()""",
+    },
+    "a file that goes through wrappers": {
+        "store.py": """
+            def write(table, path):
+                table.to_csv(path, index=False)
+            def read(path):
+                return pd.read_csv(path)""",
+        "prepare.py": """
+            from store import write
+            a, b = EVEN(X, y)
+            write(pd.concat([a, b], axis=1), "claims_balanced.csv")""",
+        "train.py": """
+            from store import read
+            table = read("claims_balanced.csv")
+            TAKE
+            HOLD_OUT
+            score = AUC""",
+    },
+    "a file that three scripts load": {
+        "prepare.py": """
+            a, b = EVEN(X, y)
+            pd.concat([a, b], axis=1).to_csv("claims_balanced.csv", index=False)""",
+        "columns.py": """
+            table = pd.read_csv("claims_balanced.csv")
+            print(table.columns)""",
+        "train.py": """
+            table = pd.read_csv("claims_balanced.csv")
+            TAKE
+            HOLD_OUT
+            print(AUC)
+            joblib.dump(model, "model.pkl")""",
+        "evaluate.py": """
+            table = pd.read_csv("claims_balanced.csv")
+            TAKE
+            X1, X2, y1, y2 = train_test_split(a, b, test_size=0.4, random_state=0)
+            model = joblib.load("model.pkl")
+            score = AUC""",
+    },
+    "a file that a setting names": {
+        "settings.py": 'TRAIN_FILE = "train.csv"',
+        "prepare.py": """
+            import settings
+            a, b = SMOTE(random_state=df.size).fit_resample(X, y)
+            pd.concat([a, b], axis=1).to_csv(settings.TRAIN_FILE, index=False)""",
+        "train.py": """
+            from settings import TRAIN_FILE
+            table = pd.read_csv(TRAIN_FILE)
+            TAKE
+            score, kept = FOLDS, b.mean()""",
+    },
+}
+LEFT = {
+    "may call another `run`": """
+        class Plain:
+            def run(self):
+                return X, y
+        class Even:
+            def run(self):
+                a, b = EVEN(X, y)
+                return a, b
+        for way in (Plain(), Even()):
+            a, b = way.run()
+            print(FOLDS)""",
+    "needs all of `parts`": """
+        def prepare():
+            a, b = EVEN(X, y)
+            return {"X": a, "y": b}
+        parts = prepare()
+        model.fit(**parts)
+        print(cross_val_score(model, parts["X"], parts["y"], scoring="roc_auc"))""",
+    "may not take": """
+        def shift(rows, others):
+            others["v0"] += 1
+            return rows + 1
+        PREPARE
+        a, b = shift(X1, X2), y1
+        model.fit(a, b)
+        print(FOLDS, AUC)""",
+    "later code reads its models": """
+        a, b = EVEN(X, y)
+        folds = cross_validate(model, a, b, scoring="roc_auc", return_estimator=True)
+        print(folds["test_score"], folds["estimator"][0].n_samples_fit_)""",
+}
+
+
+def spelt_out(text):
+    text = dedent(text)
+    for phrase, code in PHRASES.items():
+        text = text.replace(phrase, code)
+    lines = [(line[: -len(line.lstrip())], line.lstrip().split("; ")) for line in text.split("\n") if line]
+    return HEAD + "".join(f"{margin}{statement}\n" for margin, statements in lines for statement in statements)
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Writes the files beside their noise, whose index has gaps, and gives their paths."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for folder in (".git", "env"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "env")
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(900, 10)), index=np.arange(900)[::-1] * 3).add_prefix("v")
+    table.assign(fraud=(rng.permutation(900) < 150).astype(int)).to_csv("claims.csv")
+
+    def write(files):
+        files = files if isinstance(files, dict) else {"train.py": files}
+        for name, text in files.items():
+            (tmp_path / name).write_text(spelt_out(text), encoding="utf-8")
+        return [tmp_path / name for name in files]
+
+    return write
+
+
+def run(files):
+    """And leave nothing behind that the next run could load."""
+    folder = files[-1].parent
+    present = set(folder.iterdir())
+    try:
+        return [runpy.run_path(str(file)) for file in files][-1]
+    finally:
+        for file in files:
+            sys.modules.pop(file.stem, None)
+        for file in set(folder.iterdir()) - present:
+            file.unlink()
+
+
+def mend(files):
+    paths = [files[-1].parent]
+    with Auditor(Options(cache=False, jobs=1, select=["IMB101", "IMB102"])) as auditor:
+        mender = Mender(auditor, paths, unsafe=True)
+        draft = mender.mend(Draft({}, auditor.audit(paths)))
+    mender.write(draft)
+    return draft, " ".join(mender.refusals.values())
+
+
+@pytest.mark.parametrize("reason", LEFT)
+def test_what_could_break_is_left(project, reason):
+    draft, refusals = mend(project(LEFT[reason]))
+    assert not draft.buffers
+    assert reason in refusals
+
+
+@pytest.mark.parametrize("case", MENDED)
+def test_the_score_falls_to_chance_and_the_rest_is_kept(project, case):
+    files = project(MENDED[case])
+    before = run(files)
+    draft, refusals = mend(files)
+    assert (draft.report.findings, refusals) == ([], "")
+    after = run(files)
+    assert CHANCE[0] < after["score"] < CHANCE[1] < before["score"]
+    assert after.get("kept") == before.get("kept")
