@@ -160,6 +160,18 @@ MENDED = {
         b = y1
         model.fit(a, b)
         score, kept = FOLDS, AUC""",
+    "a function in between, before a result for two callers": """
+        def scale(rows, others):
+            scaler = StandardScaler()
+            return scaler.fit_transform(rows), scaler.transform(others)
+        def prepare():
+            PREPARE  # even
+            X1, X2 = scale(X1, X2)
+            return X1, X2, y1, y2
+        X1, X2, y1, y2 = prepare()
+        model.fit(X1, y1)
+        a, _, b, _ = prepare()
+        score, kept = FOLDS, AUC""",
     "a selector that a model needs too": """
         PREPARE
         selector = SelectKBest(k=8)
@@ -196,6 +208,13 @@ MENDED = {
             model.fit(X1, y1)
             score += AUC / 3
             assert size == len(X2)""",
+    "a draw by hand, after a module's option is set": """
+        pd.options.display.max_columns = pd.options.display.max_columns
+        rare, common = df[df.fraud == 1], df[df.fraud == 0]
+        table = pd.concat([common, rare.sample(len(common), replace=True, random_state=0)])
+        TAKE
+        HOLD_OUT
+        score = AUC""",
     "a sampler that cannot be cloned": {
         "env/smote_variants.py": VARIANTS,
         "train.py": """
@@ -278,6 +297,18 @@ MENDED = {
             model = joblib.load("model.pkl")
             score = AUC""",
     },
+    "two files whose real rows differ": """
+        a, b = EVEN(X[:500], y[:500])
+        pd.concat([a, b], axis=1).to_csv("claims_smote.csv", index=False)
+        a, b = EVEN(X[["v0", "v1", "v2", "v3", "v4"]], y)
+        pd.concat([a, b], axis=1).to_csv("claims_balanced.csv", index=False)
+        table = pd.read_csv("claims_smote.csv")
+        TAKE
+        score, width = FOLDS, a.shape[1]
+        table = pd.read_csv("claims_balanced.csv")
+        TAKE
+        print(FOLDS)
+        kept = width, a.shape[1]""",
     "a file that a setting names": {
         "settings.py": 'TRAIN_FILE = "train.csv"',
         "prepare.py": """
@@ -318,6 +349,18 @@ LEFT = {
         a, b = shift(X1, X2), y1
         model.fit(a, b)
         print(FOLDS, AUC)""",
+    "may not take what line 20 makes": """
+        def scale(rows):
+            scaler = StandardScaler().fit(rows)
+            joblib.dump(scaler, "scaler.pkl")
+            return scaler.transform(rows)
+        def prepare(a, b):
+            a, b = EVEN(a, b)
+            a = scale(a)
+            return a, b
+        model.fit(*prepare(X, y))
+        a, b = prepare(X, y)
+        print(FOLDS)""",
     "later code reads its models": """
         a, b = EVEN(X, y)
         folds = cross_validate(model, a, b, scoring="roc_auc", return_estimator=True)

@@ -86,6 +86,11 @@ class EditedProject:
             if word.encode() in self.read(path := relative_path(each, Path.cwd()))
         ]
 
+    def mentions(self, stem: str, suffix: str) -> bool:
+        """The name of a file: in any code, or in a fix that will be made together with this one."""
+        is_new = any(stem in words for words in self._written.values())
+        return is_new or any((stem + suffix).encode() in self.read(each) for each in self._paths)
+
     def others_with(self, words: str, path: str) -> list[str]:
         """The text of each file but this one that holds these words."""
         file = absolute_path(path)

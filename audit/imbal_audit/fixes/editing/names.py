@@ -41,6 +41,11 @@ class Names:
                 self._reads[name.value].append(name)
                 if self._is_changed(name):
                     self._bindings[name.value].append(Binding(name, script.statement(name), changes=True))
+        for alias in script.all(cst.ImportAlias):  # `pd.options.display.width = 80` leaves a module what it was
+            if isinstance(script.parent(alias), cst.Import):
+                word = alias.evaluated_alias or alias.evaluated_name.partition(".")[0]
+                if all(each.changes or isinstance(each.statement, cst.Import) for each in self._bindings[word]):
+                    self._bindings[word] = [each for each in self._bindings[word] if not each.changes]
         self._bound: dict[Node, Binding] = {each.name: each for found in self._bindings.values() for each in found}
         self._read = {name for found in self._reads.values() for name in found}
         stars = [each for each in script.all(cst.ImportFrom) if isinstance(each.names, cst.ImportStar)]

@@ -88,7 +88,7 @@ class Balancing:
         """By which the classes are told apart."""
         found = [
             each
-            for statement in self.statements(list(self.real))
+            for statement in sorted(self.statements(list(self.real)), key=self.names.script.start)
             for each in self.names.script.all(cst.Comparison, statement)
         ]
         own = [(self.names, each) for each in found if self.is_a_test(each)]

@@ -8,8 +8,9 @@ import libcst as cst
 from imbal_audit.fixes import calls
 from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import last_name, receiver
-from imbal_audit.fixes.editing.script import Node
+from imbal_audit.fixes.editing.nodes import assigned, elements, last_name, receiver, target
+from imbal_audit.fixes.editing.script import Expression, Node
+from imbal_audit.fixes.moving.flow import Flow
 from imbal_audit.fixes.moving.origins import origins
 from imbal_audit.fixes.moving.steps import changes_shape
 from imbal_audit.fixes.project import EditedProject, Site
@@ -62,6 +63,23 @@ def require_one_callee(project: EditedProject, call: Site, callee: Callee) -> No
     require(
         makers == {owner.name.value} or not namesakes, f"{call.names.script.where(call.node)} may call another `{word}`"
     )
+
+
+def carries_rows(flow: Flow, node: Expression) -> bool:
+    """Other rows do not, that only went through a function beside them, as in `train, test = scale(train, test)`."""
+    names, found = flow.names, flow.names.definition(node)
+    call, outputs = (assigned(found.statement), elements(target(found.statement))) if found else (None, ())
+    if not (found and isinstance(call, cst.Call) and found.name in outputs and (own := functions_called(names, call))):
+        return flow.holds_rows(node)
+    given = [word for word, value in names.arguments(call, own[0]).items() if value and flow.holds_rows(value)]
+    inner = Flow(names, [each for word in given for each in names.bindings(word) if each.statement is own[0]])
+    results, at = [elements(each) for each in names.results_of(own[0])], outputs.index(found.name)
+    is_apart = (
+        given
+        and len(own) == 1
+        and all(len(each) == len(outputs) and not inner.holds_rows(each[at]) for each in results)
+    )
+    return flow.holds_rows(node) and not is_apart
 
 
 def leaves_a_table(names: Names, function: cst.FunctionDef, may_learn: bool) -> bool:

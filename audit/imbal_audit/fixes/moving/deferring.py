@@ -11,7 +11,7 @@ from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import base, constant, elements, is_unpacked, key, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
-from imbal_audit.fixes.moving.callees import Callee, callees_around, require_one_callee
+from imbal_audit.fixes.moving.callees import Callee, callees_around, carries_rows, require_one_callee
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.flow import Flow, is_a_look
 from imbal_audit.fixes.moving.lineage import Lineage
@@ -193,7 +193,7 @@ class Deferral:
             )
             if callee := told[last_name(call)] if is_told else own if own and own.function in splitting else None:
                 given = callee.names.arguments(call, callee.function)
-                rows = {word: value for word, value in given.items() if value and flow.holds_rows(value)}
+                rows = {word: value for word, value in given.items() if value and carries_rows(flow, value)}
                 seeds = [
                     each for word in rows for each in callee.names.bindings(word) if each.statement is callee.function
                 ]

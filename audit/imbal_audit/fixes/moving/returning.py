@@ -5,14 +5,17 @@ The next round then finds the sampler beside the split. Other callers get what t
 
 import libcst as cst
 
+from imbal_audit.fixes import calls
+from imbal_audit.fixes.calls import all_known
 from imbal_audit.fixes.editing.nodes import assigned, constant, elements, entries, key, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
-from imbal_audit.fixes.moving.callees import Callee, require_one_callee
+from imbal_audit.fixes.moving.callees import Callee, carries_rows, functions_called, require_one_callee
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.deferring import Deferral
 from imbal_audit.fixes.moving.flow import Flow, is_a_look
+from imbal_audit.fixes.moving.lineage import Lineage
 from imbal_audit.fixes.moving.routes import Route
-from imbal_audit.fixes.moving.steps import names_labels, resampling
+from imbal_audit.fixes.moving.steps import Sampling, names_labels, resampling
 from imbal_audit.fixes.moving.supplies import StandIn, Supply
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.fixes.unfixable import require
@@ -39,7 +42,7 @@ class Returning:
         self._caller = project.edits(site.names)
         results = elements(result.value) or [*entries(result.value).values()] or [result.value or site.node]
         self._outputs = elements(target(statement)) or [target(statement) or site.node]
-        self._rows = {at: each for at, each in enumerate(results) if self._flow.holds_rows(each)}
+        self._rows = {at: each for at, each in enumerate(results) if carries_rows(self._flow, each)}
         is_plain = assigned(statement) is site.node and len(self._outputs) == len(elements(result.value) or [result])
         is_plain &= len(self._rows) == 2 or len(results) == 1
         require(is_plain, f"{site.names.script.where(site.node)} does not name features and labels")
@@ -131,7 +134,7 @@ class Returning:
                 others = [each for each in names.readers_of(found) if script.parent(each) is not branch]
                 if not (all(is_a_look(names, each) for each in others) and self._only_resamples(branch)):
                     break
-                self._clearing(self._supply._replace(sampler=StandIn.variable("")), ())  # it checks the later steps
+                self._check_the_later_steps()
                 given = self._given.get(found.name.value)
                 if constant(given or parameter.default) is True:
                     return found.name.value, ""
@@ -161,7 +164,9 @@ class Returning:
         mentions = sum(not self._names.imported_as(script.parent(each) or each) for each in spelt)  # as `np.load` is
         mentions += max(outside.count(word) - 1, word in outside)
         is_alone = len(self._rows) == 2 and mentions <= 2 and word not in script.unread_words
-        clearing = self._clearing(self._supply, route.start if is_alone else ())
+        if not (is_alone or sampler) and (switch := self._guard_the_sampler()):
+            return switch
+        clearing = self._clearing(self._supply, (result,) * is_alone)
         real = dict(zip(route.start, clearing.real(route, result), strict=True))
         clearing.finish()
         if sampler:
@@ -175,6 +180,40 @@ class Returning:
         edits.add_parameter(self._function, f"{switch}=True")
         edits.insert_before(result, [edits.guarded(f"not {switch}", edits.lifted(script.text(result, real), result))])
         return switch
+
+    def _guard_the_sampler(self) -> str:
+        """By a new parameter, if it resamples in place and nothing but the result needs its rows."""
+        step, edits, script = self._supply.sampler, self._project.edits(self._names), self._names.script
+        if not isinstance(step, Sampling) or not step.is_in_place(self._names):
+            return ""
+        lineage = Lineage(self._flow, {}, self._route().start)
+        others = (each for each in self._flow.reads - lineage.reads if not script.holds(self._result, each))
+        if not all(is_a_look(self._names, each) for each in others) or self._saves_what_it_learns(lineage):
+            return ""
+        self._check_the_later_steps()
+        switch = edits.fresh("resample", "resampled", at=self._result)
+        edits.add_parameter(self._function, f"{switch}=True")
+        lines = [
+            edits.guarded(
+                switch, edits.lifted(script.text(step.statement), step.statement) + edits.remark(step.statement)
+            )
+        ]
+        edits.remove(step.statement, lines[0].split("\n"), lines)
+        return switch
+
+    def _saves_what_it_learns(self, lineage: Lineage) -> bool:
+        """Then one caller would overwrite the transformer that another's model needs."""
+        names, calls_made = (
+            self._names,
+            (call for step in lineage.steps for call in self._names.script.all(cst.Call, step)),
+        )
+        called = [function for call in calls_made for function in functions_called(names, call)]
+        learns = any(all_known(names, calls.LEARNS, each) for each in (*lineage.steps, *called))
+        return learns and any(all_known(names, calls.SAVES, each) for each in (self._function, *called))
+
+    def _check_the_later_steps(self) -> None:
+        """They will get the real rows as they stand, and the sampler will get what they make."""
+        self._clearing(self._supply._replace(sampler=StandIn.variable("")), (self._result,))
 
     def _lengthen_other_results(self, is_alone: bool) -> None:
         """The caller will unpack a sampler from each, and the annotation must say so."""

@@ -33,6 +33,9 @@ class Sampling(NamedTuple):
     def is_optional(self) -> bool:
         return bool(self.guard)
 
+    def is_in_place(self, names: Names) -> bool:
+        return [each.name.value for each in self.outputs] == [*map(names.script.text, self.inputs)]
+
 
 class Conversion(NamedTuple):
     """Makes new features or new labels, row for row."""

@@ -12,6 +12,7 @@ from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import argument, last_name, receiver
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.lineage import untold
+from imbal_audit.fixes.project import EditedProject
 
 _FILE_NAME = re.compile(r"""([\w -]+)(\.\w+(?:\.gz)?)(?=['"]+$)""")
 
@@ -28,7 +29,7 @@ class Stored(NamedTuple):
         return [each for each in (receiver(self.call), *(each.value for each in self.call.args)) if each]
 
 
-def stored(names: Names, effects: calls.Effects, wrappers: Collection[str] = ()) -> list[Stored]:
+def stored(project: EditedProject, names: Names, effects: calls.Effects, wrappers: Collection[str]) -> list[Stored]:
     """`wrappers` are functions of the project that do the same to the file that they are given."""
     found = []
     for node in names.script.all(cst.Call):
@@ -38,15 +39,16 @@ def stored(names: Names, effects: calls.Effects, wrappers: Collection[str] = ())
             if (opened := names.definition(path)) and isinstance(opened.statement, cst.With):
                 path, statement = opened.statement.items[0].item, opened.statement
             path = argument(path, 0) if isinstance(path, cst.Call) and last_name(path) == "open" else path
-            if path and (named := _spelt_out(names, path)):
+            if path and (named := _spelt_out(project, names, path)):
                 found.append(Stored(node, statement, path, *named))
     return found
 
 
-def _spelt_out(names: Names, path: Expression) -> tuple[str, str] | None:
+def _spelt_out(project: EditedProject, names: Names, path: Expression) -> tuple[str, str] | None:
     script, value = names.script, names.value(path)
     strings = [each for each in script.expressions(value) if isinstance(each, cst.BaseString)]
     if names.changed(value, path) or not (strings and (name := _FILE_NAME.search(text := script.text(strings[-1])))):
         return None
-    renamed = f"{text[: name.start()]}{untold(name[1])}_real{text[name.start(2) :]}"
+    stem = name[1] if project.mentions(f"{untold(name[1])}_real", name[2]) else untold(name[1])  # for other rows
+    renamed = f"{text[: name.start()]}{stem}_real{text[name.start(2) :]}"
     return name[0], script.text(value, {strings[-1]: renamed})

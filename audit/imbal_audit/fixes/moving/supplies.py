@@ -94,10 +94,9 @@ def guard(names: Names, step: Sampling) -> cst.If | None:
     """The plain `if` under which rows are resampled in place, so that they stay as they are without it."""
     script = names.script
     block, branch = [*script.ancestors(step.statement), None, None][1:3]
-    is_in_place = [each.name.value for each in step.outputs] == [*map(script.text, step.inputs)]
     is_plain = isinstance(branch, cst.If) and not branch.orelse and not isinstance(script.parent(branch), cst.If)
     is_first = is_plain and block and not any(names.changed(each, block) for each in step.inputs)
-    return branch if is_in_place and is_first and isinstance(branch, cst.If) else None
+    return branch if step.is_in_place(names) and is_first and isinstance(branch, cst.If) else None
 
 
 def sampler_code(edits: Edits, step: Sampling, at: Node) -> str:

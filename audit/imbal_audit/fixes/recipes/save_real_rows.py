@@ -35,11 +35,13 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
     for supply, sampler, site in portable_supplies(project, finding, any_seed=True):
         writer, flow = supply.names, Flow(supply.names, supply.seeds)
         saved = [
-            each for each in stored(writer, calls.SAVES, _wrappers(saves)) if any(map(flow.holds_rows, each.contents))
+            each
+            for each in stored(project, writer, calls.SAVES, _wrappers(saves))
+            if any(map(flow.holds_rows, each.contents))
         ]
         deferral, files, mended, idle = Deferral(project, finding), {each.file for each in saved}, {}, {}
         for reader in dict.fromkeys(each for file in sorted(files) for each in project.all_with(file)):
-            loaded = [each for each in stored(reader, calls.LOADS, _wrappers(loads)) if each.file in files]
+            loaded = [each for each in stored(project, reader, calls.LOADS, _wrappers(loads)) if each.file in files]
             seeds = [made for each in loaded for made in reader.made_by(each.statement)]
             is_plain = all(
                 len(reader.made_by(each.statement)) <= 2 for each in loaded if isinstance(each.statement, cst.With)
