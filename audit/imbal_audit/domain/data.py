@@ -32,6 +32,7 @@ Trait: TypeAlias = Literal[
 CONTAGIOUS: frozenset[Trait] = frozenset(["varying", "swept"])  # true of a result if true of any input
 
 
+EACH_VALUE = "<each value>"  # that a table of shares has one for
 _NO_TRAITS: frozenset[Any] = frozenset()
 
 
@@ -265,6 +266,7 @@ class Data(Mutable):
             is_swept,
             labels,
             is_a_piece,
+            self.layout.column,
         )
 
 

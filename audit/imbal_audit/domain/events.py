@@ -54,6 +54,7 @@ class Operand(NamedTuple):
     is_swept: bool = False  # at many thresholds
     labels_on_a_path: Prediction | None = None  # it is scores, but these hard predictions after another branch
     is_a_piece: bool = False  # an entry or an item of what the model gave, which may hold both labels and scores
+    column: str = ""
 
 
 @dataclass(eq=False, slots=True)

@@ -80,6 +80,10 @@ class Probe:
     """The subject of a test of what an object can do, or of whether a call has failed."""
 
 
+class FileProbe:
+    """The subject of a test of whether a file is there."""
+
+
 class Debugging:
     """The subject of a test of a switch for quick trial runs."""
 
@@ -115,7 +119,8 @@ class Place(NamedTuple):
 
     @property
     def is_a_fallback(self) -> bool:
-        return any(isinstance(test.subject, Probe) for test in _unlinked(self.conditions))
+        kinds = ((type(test.subject), test.holds) for test in _unlinked(self.conditions))
+        return any(kind is Probe or (kind is FileProbe and not holds) for kind, holds in kinds)
 
     @property
     def is_for_debugging(self) -> bool:

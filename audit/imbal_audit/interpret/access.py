@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from operator import getitem
 
 from imbal_audit.domain.data import Data, setting
 from imbal_audit.domain.join import join
@@ -11,6 +12,7 @@ from imbal_audit.domain.values import Const, Dict, Either, File, Seq, Value, con
 from imbal_audit.interpret import containers, texts
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.classes import instance_of, instantiate, own_attribute
+from imbal_audit.interpret.constants import computed
 from imbal_audit.interpret.containers import DICT_METHODS, member_of
 from imbal_audit.interpret.functions import call_function
 from imbal_audit.interpret.imports import member
@@ -63,6 +65,8 @@ def get_item(machine: Machine, owner: Value, key: Value, node: Spanned) -> Value
         return join([machine.get_item(option, key, node) for option in owner.options])
     if isinstance(owner, Instance) and owner.cls.find("__getitem__"):
         return machine.call_method(owner, "__getitem__", Call(machine.place(node), [key]))
+    if isinstance(owner, Const) and (piece := computed(machine, getitem, owner, key)):
+        return piece
     return setting(containers.setting_name(constant(key)) if isinstance(owner, External) else "")
 
 

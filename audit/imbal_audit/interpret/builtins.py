@@ -3,9 +3,10 @@
 from imbal_audit.domain.data import Data, varying
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Class, Estimator, External, Instance, Partial, Super
-from imbal_audit.domain.trace import Condition, Probe
+from imbal_audit.domain.trace import Condition, FileProbe, Probe
 from imbal_audit.domain.values import NEVER, NONE, Const, Dict, Seq, Store, Value, constant, options
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
@@ -133,8 +134,14 @@ def attribute_name(call: Call) -> str | None:
     return name if isinstance(name, str) and not has_hole(name) else None
 
 
+def _is_none(value: Value) -> bool:
+    return is_sure(value) and constant(value) is None
+
+
 def getattr_(machine: Machine, call: Call) -> Value:
     name = attribute_name(call)
+    if _is_none(call.first) and (default := call.at(2)):
+        return default
     return machine.get_attribute(call.first, name, call.place.span) if name else Data()
 
 
@@ -150,11 +157,17 @@ def setattr_(machine: Machine, call: Call) -> Value:
 
 def hasattr_(machine: Machine, call: Call) -> Value:
     owner, name = call.first, attribute_name(call)
+    if _is_none(owner):
+        return Const(False)
     if not (isinstance(owner, Instance) and name) or owner.is_guessed or machine.turns:
         return probe()
     if owner.cls.find(name) or (name in owner.attributes and not machine.conditions):
         return Const(True)
     return probe() if name in owner.attributes or owner.cls.library_bases else Const(False)
+
+
+def exists(machine: Machine, call: Call) -> Value:
+    return Data(role="number", condition=Condition(FileProbe(), bool, True))
 
 
 def probe() -> Data:

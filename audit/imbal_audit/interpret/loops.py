@@ -9,6 +9,7 @@ from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Turn
 from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, tick
 from imbal_audit.interpret.branches import truth
+from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Exit, Machine
 from imbal_audit.interpret.names import assign
@@ -109,10 +110,12 @@ def loop(machine: Machine, node: nodes.Loop) -> Exit:
 
 def comprehension(machine: Machine, node: nodes.Comprehension) -> Value:
     made: list[tuple[Value | None, Value]] = []
+    doubts: list[Value] = []  # sources and tests that leave open which items there are
 
     def descend(clauses: Sequence[nodes.Clause], tests: list[Value]) -> None:
         if not clauses:
             key, item = machine.evaluate(node.key) if node.key else None, machine.evaluate(node.value)
+            doubts.extend(test for test in tests if truth(test) is None)
             made.append((key, machine.collected(machine.filtered(item, tests, node), Seq(), machine.place(node))))
             return
 
@@ -122,10 +125,16 @@ def comprehension(machine: Machine, node: nodes.Comprehension) -> Value:
             if all(truth(result) is not False for result in results):
                 descend(clauses[1:], tests + results)
 
-        _repeat(machine, _turns(machine, machine.evaluate(clauses[0].source)), turn)
+        turns = _turns(machine, source := machine.evaluate(clauses[0].source))
+        if not (type(source) is Seq and machine.is_exact(source) and len(turns) == len(source.items)):
+            doubts.append(source)
+        _repeat(machine, turns, turn)
 
     outer = machine.frame.scope
     machine.frame.scope = Scope(outer)
     descend(node.clauses, [])
     machine.frame.scope = outer
-    return Dict({key_of(key): item for key, item in made if key}) if node.key else Seq(item for _, item in made)
+    if node.key:
+        return Dict({key_of(key): item for key, item in made if key})
+    items = [item for _, item in made]
+    return Seq(items, is_exact=bool(items) and not doubts and all(map(is_sure, items)))

@@ -5,10 +5,13 @@ from collections.abc import Callable
 
 from imbal_audit.domain.data import Data, number
 from imbal_audit.domain.join import bounded, join
+from imbal_audit.domain.objects import External
 from imbal_audit.domain.trace import Condition
 from imbal_audit.domain.values import Const, Dict, Either, Seq, Value, constant, is_text
 from imbal_audit.interpret import texts
 from imbal_audit.interpret.branches import condition, truth
+from imbal_audit.interpret.constants import are_one_member, is_sure
+from imbal_audit.interpret.containers import key_as_value
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.syntax.nodes import Spanned
 
@@ -45,16 +48,12 @@ def unary(name: str, value: Value) -> Value | None:
     return value if name == "Await" else None
 
 
-def _is_sure(value: Value) -> bool:
-    return isinstance(value, Const) and truth(value) is not None
-
-
 def tested(name: str, left: Value, right: Value) -> Condition | None:
-    return Condition(left, constant(right), EQUALITY[name]) if name in EQUALITY and _is_sure(right) else None
+    return Condition(left, constant(right), EQUALITY[name]) if name in EQUALITY and is_sure(right) else None
 
 
 def compare(machine: Machine, name: str, left: Value, right: Value) -> bool | None:
-    if _is_sure(left) and _is_sure(right):
+    if is_sure(left) and is_sure(right):
         one, other = constant(left), constant(right)
         if name in EQUALITY:
             return bool(one == other) == EQUALITY[name]
@@ -64,9 +63,20 @@ def compare(machine: Machine, name: str, left: Value, right: Value) -> bool | No
             return (one in other) == (name == "In")
     if name in ("Is", "IsNot") and isinstance(left, Data) and isinstance(right, Data) and left.rows.parts:
         return None if left is not right and left.rows.same_as(right.rows) else (left is right) == EQUALITY[name]
-    if name in EQUALITY and _is_sure(right) and constant(right, 0) is None and truth(left):
+    if name in EQUALITY and is_sure(right) and constant(right, 0) is None and truth(left):
         return not EQUALITY[name]
-    if name in ("In", "NotIn") and _is_sure(left) and isinstance(right, Seq) and machine.is_exact(right):
-        found = any(constant(item, item) == constant(left) for item in right.items)
-        return found == (name == "In") if all(map(_is_sure, right.items)) else None
+    if name in EQUALITY and isinstance(left, External) and isinstance(right, External):
+        return None if (is_same := are_one_member(left, right)) is None else is_same == EQUALITY[name]
+    if name in ("In", "NotIn") and (is_in := _is_in(machine, left, right)) is not None:
+        return is_in == (name == "In")
     return None
+
+
+def _is_in(machine: Machine, item: Value, container: Value) -> bool | None:
+    if not (isinstance(item, Const | External) and machine.is_exact(container)):
+        return None
+    members = map(key_as_value, container.entries) if isinstance(container, Dict) else getattr(container, "items", ())
+    answers = {compare(machine, "Equal", item, each) for each in members}
+    if True in answers:
+        return None if isinstance(container, Dict) else True  # the key may have been set on one branch only
+    return None if None in answers else False

@@ -8,10 +8,12 @@ from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import External
 from imbal_audit.domain.values import Const, Dict, File, Seq, Value, constant, options, softened
 from imbal_audit.interpret import paths
-from imbal_audit.interpret.branches import truth
+from imbal_audit.interpret.builtins import exists
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.constants import computed
 from imbal_audit.interpret.machine import Machine
 
+_PLAIN_METHODS = {"capitalize", "casefold", "count", "endswith", "find", "startswith", "title"}
 _FORMAT_FIELD = re.compile(r"\{([^{}:!]*)[^{}]*\}")
 _PERCENT_FIELD = re.compile(r"%[-+ #0-9.]*[a-z]")
 
@@ -72,10 +74,12 @@ def text_method(machine: Machine, owner: Const | File, name: str, call: Call) ->
     content, texts = owner.value, [paths.text_of(each) for each in call.arguments]
     if name in ("open", "read_text", "read_bytes"):
         return File(owner)
+    if name in ("exists", "is_file"):
+        return exists(machine, call)
     if name == "joinpath":
         return paths.joined(owner, *call.arguments)
-    if name in ("startswith", "endswith") and truth(owner) is not None and truth(call.first) and texts:
-        return Const(getattr(content, name)(texts[0]))
+    if name in _PLAIN_METHODS and not call.keywords:
+        return computed(machine, getattr(str, name), owner, *call.arguments) or number()
     if name == "split" and len(texts) == 1 and texts[0] and not paths.has_hole(content + texts[0]):
         return Seq(paths.text(piece, owner, call.first) for piece in content.split(texts[0]))
     if name == "format":

@@ -61,7 +61,8 @@ _FRAME = Type(
         Entry("ge gt", Operator("GreaterThan"), "other"),
         Entry("le lt", Operator("LessThan"), "other"),
         Entry("unique", reductions.distinct),
-        Entry("value_counts", statistics.frequencies),
+        Entry("value_counts", statistics.frequencies, "* normalize:fraction"),
+        Entry("items", statistics.pairs),
         Entry("isna isnull", statistics.gaps),
         Entry("pivot_table", statistics.pivot, "values:columns"),
         Entry("to_excel to_hdf", Write(), "excel_writer|path_or_buf:path sheet_name|key:sheet"),
@@ -69,7 +70,7 @@ _FRAME = Type(
         Entry("to_gbq to_sql", WriteTable(), "name|destination_table:table * schema:subset"),
         Entry("to_csv to_feather to_json to_parquet to_pickle", Write(), "path|path_or_buf:path"),
         Entry(
-            """count describe duplicated items keys memory_usage notna notnull nunique size skew
+            """count describe duplicated keys memory_usage notna notnull nunique size skew
             to_markdown to_string""",
             summary,
         ),

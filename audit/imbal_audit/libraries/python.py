@@ -2,6 +2,7 @@
 
 from imbal_audit.interpret import builtins, texts
 from imbal_audit.interpret.catalog import Entry, Library, Type
+from imbal_audit.interpret.constants import Computed, new_member
 from imbal_audit.interpret.imports import run_inline
 from imbal_audit.libraries.pipelines import LAUNCHES
 from imbal_audit.semantics import unknown
@@ -20,7 +21,7 @@ _BUILTINS = [
     Entry("max", reductions.Best(is_highest=True), "* key:function"),
     Entry("min", reductions.Best(is_highest=False), "* key:function"),
     Entry("sum", reductions.total),
-    Entry("len", reductions.length),
+    Entry("len", Computed(len, reductions.length)),
     Entry("range", reductions.count_up),
     Entry("enumerate", builtins.enumerate_),
     Entry("zip", builtins.zip_),
@@ -35,7 +36,8 @@ _BUILTINS = [
     Entry("exit quit", builtins.exit_),
     Entry("format str", texts.to_text),
     Entry("display print", unknown.show),
-    Entry("all any bool callable id input repr type", unknown.summary),
+    *(Entry(each.__name__, Computed(each, unknown.summary)) for each in (all, any, bool, callable)),
+    Entry("id input repr type", unknown.summary),
     LAUNCHES,
     # What a notebook's magics are turned into.
     Entry("__imbal_cd__", texts.change_directory),
@@ -46,6 +48,7 @@ _PATHS = [
     Entry("join Path PosixPath PurePath", texts.join_path),
     Entry("abspath basename dirname expanduser fspath normpath realpath splitext", texts.path_function),
     Entry("cwd getcwd", texts.working_directory),
+    Entry("exists isfile", builtins.exists),
     Entry("chdir", texts.change_directory),
     Entry("popen system", run_command, "command|cmd:query"),
     Entry("environ.get getenv", texts.environment, "_ default"),
@@ -94,6 +97,7 @@ LIBRARIES = [
             Type("multiprocessing.pool.Pool", "array", [Entry("starmap", builtins.star_map)]),
         ],
     ),
+    Library("enum", [Entry("auto", new_member)]),
     Library("random", _RANDOM),
     Library("math", [Entry("ceil floor trunc", reshaping.keep), Entry("*", unknown.summary)]),
     Library("statistics time", [Entry("*", unknown.summary)]),

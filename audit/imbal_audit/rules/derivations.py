@@ -7,7 +7,7 @@ from imbal_audit.domain.events import Measure, PartTaken, Prediction
 from imbal_audit.domain.rows import LABELS, Part, Rows, Statistic, Training
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.rules.evaluations import label_columns
-from imbal_audit.rules.overlap import seen_part
+from imbal_audit.rules.overlap import are_cut_apart, seen_part
 from imbal_audit.rules.resamplings import counts
 
 Lesson = TypeVar("Lesson", Training, Statistic)
@@ -27,9 +27,8 @@ def exposures(trace: Trace, lessons: Callable[[Rows], Sequence[Lesson]]) -> Iter
             for lesson in lessons(taken.rows):
                 # Folds of any rows that overlap the fitted ones leak; a hold-out only if it lies within them.
                 fitted, now = _divisions(lesson.rows), _divisions(taken.rows)
-                if (fitted <= now or (split.kind == "folds" and now <= fitted)) and not lesson.place.excludes(
-                    taken.place
-                ):
+                overlaps = fitted <= now or (split.kind == "folds" and now <= fitted)
+                if overlaps and not (lesson.place.excludes(taken.place) or are_cut_apart(lesson.rows, taken.rows)):
                     yield (
                         lesson,
                         Exposure(taken.rows, taken.place, f"rows that later reach {split.name}", "then split here"),

@@ -1,5 +1,7 @@
 """Whether something that learned from some rows has seen others."""
 
+from typing import Any
+
 from imbal_audit.domain.rows import HEAD, HELD_OUT, TAIL, TRAINING, UNSEEDED, Part, Rows, Split, shared_parts
 
 
@@ -37,6 +39,24 @@ def _overlap(fitted: Part, scored: Part) -> str | None:
         if (is_unseeded or are_seeded_apart) and not one.place.excludes(other.place)
         else None
     )
+
+
+def are_cut_apart(one: Rows, other: Rows) -> bool:
+    """By two slices, or two tests of one column, as the past is from the present."""
+    shared = len(shared_parts([one.parts, other.parts]))
+    match one.parts[shared:], other.parts[shared:]:
+        case [mine, *_], [theirs, *_] if mine.split is theirs.split:
+            is_halved = {mine.side, theirs.side} == {HEAD, TAIL} and mine.edge == theirs.edge
+            return is_halved or _lies_below(mine.side, theirs.side) or _lies_below(theirs.side, mine.side)
+    return False
+
+
+def _lies_below(one: Any, other: Any) -> bool:
+    match one, other:
+        case (column, "LessThan" | "LessThanEqual", top), (same, "GreaterThan" | "GreaterThanEqual", bottom):
+            are_ordered = type(top) is type(bottom) and isinstance(top, str | int | float) and top < bottom
+            return bool(column == same and (top == bottom or are_ordered))
+    return False
 
 
 def are_the_same(one: Rows, other: Rows) -> bool:

@@ -1,6 +1,7 @@
 """Lowers libcst's statements to our own nodes."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 from imbal_audit.syntax import nodes
@@ -136,15 +137,21 @@ class _Lowering(ExpressionLowering):
         subject = nodes.Name("<subject>", start, start)
         binding, arms = nodes.Assign([subject], self.expression(node.subject), False, start, self.at), []
         for case in node.cases:
-            test: Expression
-            if type(case.pattern).__name__ == "MatchValue":
-                test = nodes.Compare("Equal", subject, self.expression(case.pattern.value), self.start, self.at)
-            else:
-                test = self.skip(case.pattern)
+            test = self._matches(subject, case.pattern)
             if case.guard:
                 test = nodes.Logic("And", test, self.expression(case.guard), test.start, self.at)
             arms.append((test, self.block(case)))
         return [binding, nodes.If(arms, [], start, self.at)]
+
+    def _matches(self, subject: Expression, pattern: Any) -> Expression:
+        kind = type(pattern).__name__
+        if kind in ("MatchValue", "MatchSingleton"):
+            return nodes.Compare("Equal", subject, self.expression(pattern.value), self.start, self.at)
+        if kind == "MatchOr":
+            first, *others = (self._matches(subject, each.pattern) for each in pattern.patterns)
+            return reduce(lambda left, right: nodes.Logic("Or", left, right, left.start, right.end), others, first)
+        skipped, matches_all = self.skip(pattern), kind == "MatchAs" and not pattern.pattern
+        return nodes.Constant(True, skipped.start, skipped.end) if matches_all else skipped
 
     def For(self, node: Any) -> Program:
         start, target, source = self.take("for"), self.expression(node.target), self.expression(node.iter)

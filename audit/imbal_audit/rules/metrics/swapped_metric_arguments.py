@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from imbal_audit.domain.events import PREDICTED, Measure
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Cause, Edit, Fault, Fix
+from imbal_audit.rules.evaluations import is_the_label, label_columns
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, only_tests_code
 from imbal_audit.rules.rule import Rule
@@ -15,6 +16,8 @@ def check(trace: Trace) -> Iterator[Fault]:
         truth, predicted, metric = measure.truth, measure.predicted, measure.metric
         if not (truth and predicted and metric and truth.prediction) or metric.symmetry == "always":
             continue
+        if predicted.column and label_columns(trace) and not is_the_label(predicted.column, trace):
+            continue  # the predictions are set against a feature, such as a protected group
         # Another model's predictions may stand in for the truth, but then the second argument is not the labels.
         if (
             truth.role in PREDICTED

@@ -61,7 +61,9 @@ def _repeated(item: Value) -> Value:
 
 
 def _is_a_count(data: Data) -> bool:
-    return data.role == "number" and bool(data.quantity.counted or data.quantity.of_value is not None)
+    """Also after arithmetic with something unknown."""
+    counts = data.quantity.counted is not None or data.quantity.of_value is not None
+    return counts and (data.role == "number" or not data.is_known)
 
 
 def _part_of_count(operator: str, left: Data, right: Data) -> Quantity:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from imbal_audit.domain.data import ALL_STRATA, Data, Layout, Origin, as_data, data_in, number, setting
 from imbal_audit.domain.events import LabelColumn
 from imbal_audit.domain.join import join
-from imbal_audit.domain.objects import Function, Method
+from imbal_audit.domain.objects import External, Function, Method
 from imbal_audit.domain.values import Const, Dict, Seq, Slice, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -65,7 +65,13 @@ def table(machine: Machine, call: Call) -> Value:
     return made.but(role="rows", layout=made.layout._replace(special=special), origin=Origin(None, *made.origin[1:]))
 
 
+def is_boolean(kind: Value | None) -> bool:
+    return (kind.dotted if isinstance(kind, External) else str(constant(kind))).rstrip("_").endswith("bool")
+
+
 def filled(machine: Machine, call: Call) -> Value:
+    if is_boolean(call.get("mode")):
+        return Data(role="mask")
     note_filled(machine, call.first)
     return summary(machine, call)
 
@@ -189,9 +195,8 @@ class End(NamedTuple):
             return selection.draw(machine, data, call.place, call.name, size or number())
         if data.role == "number" or size is None:
             return data.but(role="number")
-        return selection.select(
-            machine, data, Slice(number(), None) if self.is_last else Slice(None, number()), call.place
-        )
+        end = size if as_data(size).quantity.counted else number()
+        return selection.select(machine, data, Slice(number(), None) if self.is_last else Slice(None, end), call.place)
 
 
 def group(machine: Machine, call: Call) -> Value:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from imbal_audit.domain.data import NO_QUANTITY, Data, Quantity, as_data, data_in, number
+from imbal_audit.domain.data import EACH_VALUE, NO_QUANTITY, Data, Quantity, as_data, data_in, number
 from imbal_audit.domain.events import Choice, ChoiceUsed
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant, is_text, mapped
@@ -77,7 +77,8 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
     origin = origin._replace(statistic=origin.statistic or chooser.origin.statistic)
     if chooser.quantity.curve == "false alarms":  # the user's cap decides the threshold, and the labels do not
         origin = origin._replace(measures=())
-    quantity = owner.quantity._replace(curve=None) if constant(key) == 0 else NO_QUANTITY
+    is_alike = constant(key) == 0 or owner.quantity.of_value == EACH_VALUE
+    quantity = owner.quantity._replace(curve=None) if is_alike else NO_QUANTITY
     if (
         chooser.quantity.curve in ("reached", "reached at")
         and not curve

@@ -126,6 +126,9 @@ class Best(NamedTuple):
             choices = best_so_far(machine, call)
             if self.is_highest and len(only := data_in(candidates)) == 1:
                 return chosen(only[0], choices)
+            counts = [as_data(each).quantity.counted for each in call.arguments]
+            if all(each and counts[0] and each.same_as(counts[0]) for each in counts):  # shares of the same rows
+                return call.arguments[-1]
         is_scalar = (
             not winner.layout.special
             if isinstance(winner, Data)

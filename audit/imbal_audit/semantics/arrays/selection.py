@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from imbal_audit.domain.data import NO_QUANTITY, Data, Stratum, as_data, data_in
+from imbal_audit.domain.data import EACH_VALUE, NO_QUANTITY, Data, Stratum, as_data, data_in
 from imbal_audit.domain.events import PartTaken
 from imbal_audit.domain.rows import BY_SOURCE, HEAD, TAIL, Part, Resampling, Rows, Use
 from imbal_audit.domain.trace import Place
@@ -42,6 +42,8 @@ def thin(
 def _share_of(data: Data, size: Value) -> Hashable:
     """None unless the size was computed from the number of these rows."""
     quantity = size.quantity if isinstance(size, Data) else NO_QUANTITY
+    if quantity.of_value == EACH_VALUE:
+        return EACH_VALUE
     counted = quantity.counted
     is_own = counted.same_as(data.rows) if counted else None is not quantity.of_value == data.stratum.value
     return quantity.share or 1 if is_own else None

@@ -4,7 +4,18 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from imbal_audit.domain.data import ALL_STRATA, Data, Layout, as_data, data_in, leader_of, number
+from imbal_audit.domain.data import (
+    ALL_STRATA,
+    EACH_VALUE,
+    Data,
+    Layout,
+    Quantity,
+    as_data,
+    data_in,
+    leader_of,
+    number,
+    varying,
+)
 from imbal_audit.domain.objects import Function
 from imbal_audit.domain.rows import LABELS, Derived, Resampling, Rows, Siblings, Statistic
 from imbal_audit.domain.trace import Place
@@ -12,6 +23,7 @@ from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, whole_of
+from imbal_audit.semantics.scoring.measures import note_sum
 from imbal_audit.semantics.unknown import summary, tally, unknown_call
 
 
@@ -67,6 +79,8 @@ class Summarise(NamedTuple):
     relates_columns: bool = False
 
     def __call__(self, machine: Machine, call: Call) -> Value:
+        if isinstance(call.subject, Seq):
+            note_sum(machine, call.subject, call.place)
         return as_statistic(summary(machine, call), call, self.relates_columns)
 
 
@@ -90,7 +104,14 @@ def of_one_class(result: Data, data: Data, call: Call) -> Data:
 
 
 def frequencies(machine: Machine, call: Call) -> Value:
-    return of_one_class(as_data(tally(machine, call)), call.data(), call)
+    counts = of_one_class(as_data(tally(machine, call)), call.data(), call)
+    return counts.but(quantity=Quantity(of_value=EACH_VALUE)) if call.option("fraction") else counts
+
+
+def pairs(machine: Machine, call: Call) -> Value:
+    """Of a key and its value."""
+    are_shares = call.data().quantity.of_value == EACH_VALUE
+    return Seq([Seq([varying(), call.data().having("varying")])]) if are_shares else summary(machine, call)
 
 
 def table_of(machine: Machine, call: Call, rows: Rows, columns: frozenset[Hashable]) -> Data:

@@ -4,7 +4,7 @@ from imbal_audit.domain.data import Data, number
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Estimator, External, Fit, Method
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
-from imbal_audit.interpret import builtins
+from imbal_audit.interpret import builtins, constants
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry, list_item
 from imbal_audit.interpret.machine import Machine
@@ -101,4 +101,5 @@ def is_instance(machine: Machine, call: Call) -> Value:
         is_sampler = meaning and isinstance(meaning.effect, Make) and meaning.effect.kind == "sampler"
         if is_sampler and (model.kind != "sampler" or name == "BaseSampler"):
             return Const(model.kind == "sampler")
-    return builtins.probe()
+    known = constants.is_instance(model, cls or Data())
+    return builtins.probe() if known is None else Const(known)

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, Layout, as_data, data_in, leader_of
 from imbal_audit.domain.events import Choice, Measure, Prediction, RareClassShown
-from imbal_audit.domain.objects import Estimator, External, Handle
+from imbal_audit.domain.objects import Estimator, Handle
 from imbal_audit.domain.rows import Named, Rows
 from imbal_audit.domain.values import NONE, Seq, Value, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.frames import is_boolean
 from imbal_audit.semantics.arrays.indexing import named_part
 from imbal_audit.semantics.models.fitting import train
 from imbal_audit.semantics.models.making import Make
@@ -162,5 +163,4 @@ def highest(machine: Machine, call: Call) -> Value:
 
 def blank(machine: Machine, call: Call) -> Value:
     """Booleans are about to be made a mask, and anything else to be filled with counts or rows."""
-    kind = call.get("mode")
-    return Data() if isinstance(kind, External) and kind.dotted.endswith("bool") else Data(role="number")
+    return Data() if is_boolean(call.get("mode")) else Data(role="number")

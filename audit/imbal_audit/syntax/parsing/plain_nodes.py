@@ -37,6 +37,7 @@ _OPTIONAL_FIELDS = {
     "ImportAlias": "asname",
     "ImportFrom": "module lpar rpar",
     "LazyImportFrom": "module lpar rpar",
+    "MatchAs": "pattern",
     "MatchCase": "guard",
     "Param": "annotation default",
     "Parameters": "star_arg star_kwarg",
