@@ -104,6 +104,9 @@ class Class(Value):
                 return resolved(found)
         return None
 
+    def derives_from(self, name: str) -> bool:
+        return any(base.dotted.rpartition(".")[2] == name for base in self.library_bases)
+
 
 @dataclass(eq=False, slots=True)
 class Instance(Value):

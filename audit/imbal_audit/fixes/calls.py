@@ -9,7 +9,7 @@ from imbal_audit.domain.signatures import Parameter, Signature
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import argument, base, constant, receiver
 from imbal_audit.fixes.editing.script import Expression, Node
-from imbal_audit.interpret import builtins
+from imbal_audit.interpret import copies
 from imbal_audit.interpret.catalog import Meaning
 from imbal_audit.libraries import catalog
 from imbal_audit.semantics import unknown
@@ -40,7 +40,7 @@ PICKS: Effects = (frames.drop, frames.take, frames.take_some, sampling.shuffle_e
 STACKS: Effects = (reshaping.Concatenate, frames.append, relations.union)
 ADDS_COLUMNS: Effects = (frames.assign,)
 MERGES: Effects = (frames.Merge,)
-CONVERTS: Effects = (reshaping.Keep, reshaping.view, builtins.copy, frames.table)
+CONVERTS: Effects = (reshaping.Keep, reshaping.view, copies.copy, copies.deep_copy, frames.table)
 SUMMARISES: Effects = (statistics.Summarise, reductions.total, reductions.Best, reductions.distinct)
 SHOWS: Effects = (unknown.show, unknown.plot, unknown.tally, unknown.summary)
 SCORES: Effects = (metrics.Score,)

@@ -10,6 +10,7 @@ from imbal_audit.domain.objects import Class, Estimator, External, Function, Ins
 from imbal_audit.domain.trace import Condition
 from imbal_audit.domain.values import Const, Dict, Either, File, Seq, Value, constant, is_text
 from imbal_audit.interpret import containers, texts
+from imbal_audit.interpret.builtins import mapping
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.classes import instance_of, instantiate, own_attribute
 from imbal_audit.interpret.constants import computed
@@ -65,6 +66,8 @@ def get_item(machine: Machine, owner: Value, key: Value, node: Spanned) -> Value
         return join([machine.get_item(option, key, node) for option in owner.options])
     if isinstance(owner, Instance) and owner.cls.find("__getitem__"):
         return machine.call_method(owner, "__getitem__", Call(machine.place(node), [key]))
+    if isinstance(owner, Instance) and owner.cls.derives_from("NamedTuple"):
+        return containers.list_item(Seq(machine.items(owner)), key)
     if isinstance(owner, Const) and (piece := computed(machine, getitem, owner, key)):
         return piece
     return setting(containers.setting_name(constant(key)) if isinstance(owner, External) else "")
@@ -91,7 +94,7 @@ def call_value(machine: Machine, callee: Value, call: Call) -> Value | None:
         arguments, keywords = (*callee.arguments, *call.arguments), {**callee.keywords, **call.keywords}
         return machine.call(callee.function, Call(call.place, arguments, keywords, None, call.has_hidden_keywords))
     if isinstance(callee, Class):
-        return instantiate(machine, callee, call)
+        return mapping(machine, call) if callee.derives_from("TypedDict") else instantiate(machine, callee, call)
     if isinstance(callee, Method):
         return machine.call_method(callee.owner, callee.name, call)
     if isinstance(callee, Either):

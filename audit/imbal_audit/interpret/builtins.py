@@ -1,15 +1,19 @@
 """Built-in functions, and the standard library's ways to hold values and to wrap a call."""
 
-from imbal_audit.domain.data import Data, varying
-from imbal_audit.domain.join import join
-from imbal_audit.domain.objects import Class, Estimator, External, Instance, Partial, Super
+from typing import NamedTuple
+
+from imbal_audit.domain.data import Data
+from imbal_audit.domain.objects import Class, External, Function, Instance, Partial, Super
 from imbal_audit.domain.trace import Condition, FileProbe, Probe
-from imbal_audit.domain.values import NEVER, NONE, Const, Dict, Seq, Store, Value, constant, options
+from imbal_audit.domain.values import NEVER, NONE, Const, Dict, Seq, Store, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
+
+_KEYS = "<keys>"
+_NAMED_TUPLE = External("typing.NamedTuple")
 
 
 def same(machine: Machine, call: Call) -> Value:
@@ -18,19 +22,6 @@ def same(machine: Machine, call: Call) -> Value:
 
 def exit_(machine: Machine, call: Call) -> Value:
     return NEVER
-
-
-def copy(machine: Machine, call: Call) -> Value:
-    def copied(value: Value) -> Value:
-        if isinstance(value, Estimator):
-            return value.but(steps=Seq(value.steps.items))
-        if isinstance(value, Seq):
-            return Seq(value.items)
-        return value.copy() if isinstance(value, Dict) else value.but() if isinstance(value, Data) else value
-
-    if not isinstance(call.subject, Data):
-        machine.may_start_afresh()
-    return join(map(copied, options(call.subject)))
 
 
 def listing(machine: Machine, call: Call) -> Value:
@@ -61,7 +52,7 @@ def record_type(machine: Machine, call: Call) -> Value:
     names = (
         map(constant, written.items) if isinstance(written, Seq) else str(constant(written)).replace(",", " ").split()
     )
-    return Class(str(constant(call.first)), call.place.span.path, Store(), [*map(str, names)])
+    return Class(str(constant(call.first)), call.place.span.path, Store(), [*map(str, names)], [], [_NAMED_TUPLE])
 
 
 def field(machine: Machine, call: Call) -> Value:
@@ -69,48 +60,38 @@ def field(machine: Machine, call: Call) -> Value:
     return machine.call(factory, call.with_arguments()) if factory else call.get("default") or Data()
 
 
-def enumerate_(machine: Machine, call: Call) -> Value:
-    is_counted, items = machine.is_exact(call.first) and len(call.values) == 1, machine.items(call.first)
-    if any(isinstance(constant(item), float) for item in items):  # thresholds
-        is_counted, items = False, [varying()]
-    return Seq(Seq([Const(i) if is_counted else varying(), item]) for i, item in enumerate(items))
-
-
-def zip_(machine: Machine, call: Call) -> Value:
-    columns = [machine.items(each) for each in call.arguments]
-    size = max(map(len, columns), default=0)
-    return Seq(Seq(column[i] if len(column) == size else join(column) for column in columns) for i in range(size))
-
-
-def product(machine: Machine, call: Call) -> Value:
-    return Seq([Seq(join(machine.items(each)) for each in call.arguments)])
-
-
-def star_map(machine: Machine, call: Call) -> Value:
-    turns = machine.items(call.at(1, "iterable") or Data())
-    return Seq(machine.call(call.first, call.with_arguments(*machine.items(turn))) for turn in turns)
-
-
-def map_(machine: Machine, call: Call) -> Value:
-    return star_map(machine, call.with_arguments(call.first, zip_(machine, call.with_arguments(*call.arguments[1:]))))
-
-
-def reduce(machine: Machine, call: Call) -> Value:
-    result, *rest = items = [*call.arguments[2:], *machine.items(call.at(1) or Data())]
-    for item in rest or items:
-        result = machine.call(call.first, call.with_arguments(result, item))
-    return result
-
-
-def next_(machine: Machine, call: Call) -> Value:
-    if not isinstance(call.first, Data):
-        machine.may_start_afresh()
-    machine.take_first(call.first, call.place.span)
-    return join(machine.items(call.first))
-
-
 def partial(machine: Machine, call: Call) -> Value:
     return Partial(call.first, tuple(call.arguments[1:]), call.keywords)
+
+
+def second(machine: Machine, call: Call) -> Value:
+    return call.at(1) or Data()
+
+
+def cached(machine: Machine, call: Call) -> Value:
+    """Is given the function at once, or its settings first."""
+    return call.first if isinstance(call.first, Function | Partial) else External("functools.cache")
+
+
+def disk_cache(machine: Machine, call: Call) -> Value:
+    return Dict({"cache": External("functools.cache")})
+
+
+class Getter(NamedTuple):
+    """`itemgetter("X", "y")`, and the call of what that makes."""
+
+    of_attributes: bool = False
+
+    def __call__(self, machine: Machine, call: Call) -> Value:
+        if not isinstance(keys := call.keywords.get(_KEYS), Seq):
+            return Partial(call.callee or Data(), (), {_KEYS: Seq(call.arguments)})
+        picked = [
+            getattr_(machine, call.with_arguments(call.first, key))
+            if self.of_attributes
+            else machine.get_item(call.first, key, call.place.span)
+            for key in keys.items
+        ]
+        return picked[0] if len(picked) == 1 else Seq(picked, is_tuple=True)
 
 
 def runner(machine: Machine, call: Call) -> Value:

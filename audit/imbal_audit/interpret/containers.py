@@ -6,7 +6,8 @@ from functools import partial
 from imbal_audit.domain.data import Data, Origin, number, setting
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Instance
-from imbal_audit.domain.values import NONE, Const, Dict, Either, Seq, Slice, Value, constant, mapped
+from imbal_audit.domain.trace import NOWHERE
+from imbal_audit.domain.values import NONE, Const, Dict, Either, Seq, Slice, Value, constant, mapped, options
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
@@ -45,9 +46,18 @@ def items(machine: Machine, value: Value) -> list[Value]:
         return [item for option in value.options for item in machine.items(option)]
     if isinstance(value, Dict):
         return [key_as_value(key) for key in value.entries] or [Data()]
+    if isinstance(value, Instance) and value.cls.find("__iter__"):
+        iterator = machine.call_method(value, "__iter__", Call(machine.place(NOWHERE)))
+        return [item for option in options(iterator) for item in _yielded(machine, option)]
     if isinstance(value, Instance) and value.cls.fields:
         return [value.attributes.get(name) or Data() for name in value.cls.fields]
     return [Data()]
+
+
+def _yielded(machine: Machine, iterator: Value) -> list[Value]:
+    if isinstance(iterator, Instance):
+        return [machine.call_method(iterator, "__next__", Call(machine.place(NOWHERE)))]
+    return machine.items(iterator)
 
 
 def _is_within(position: object, items: tuple[Value, ...]) -> bool:
@@ -75,7 +85,7 @@ def set_list_item(machine: Machine, owner: Seq, key: Value, value: Value) -> Non
 def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | None:
     """None if lists have no such method."""
     items = owner.items
-    if name in ("append", "add"):
+    if name in ("append", "appendleft", "add"):
         items = (*items, machine.collected(call.first, owner, call.place))
     elif name in ("extend", "update"):
         items = (*items, *machine.items(call.first))
@@ -84,7 +94,7 @@ def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | 
         items = (*items[:position], call.arguments[1], *items[position:])
     elif name in ("copy", "result"):  # a list may be what a task gives
         return Seq(items)
-    elif name == "pop":
+    elif name in ("pop", "popleft"):
         machine.may_start_afresh()
         position = constant(call.at(0) or Const(-1))
         if not (owner.is_exact and _is_within(position, items)):

@@ -94,4 +94,6 @@ def _run(machine: Machine, function: Function, call: Call) -> Value:
     if frame.early_changes:
         machine.merge([{}, *frame.early_changes])
     machine.frame, machine.conditions, machine.guard = outer
-    return Seq(bounded(frame.yielded)) if frame.yielded else join(frame.results)
+    if not frame.yielded:
+        return join(frame.results)
+    return join(frame.yielded) if "contextmanager" in function.decorators else Seq(bounded(frame.yielded))

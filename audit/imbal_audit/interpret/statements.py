@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from imbal_audit.domain.objects import External, Function, Partial
+from imbal_audit.domain.objects import External, Function, Instance, Partial
 from imbal_audit.domain.trace import NOWHERE, Condition, Probe
 from imbal_audit.domain.values import NEVER, Seq, Value
 from imbal_audit.interpret import branches, imports, loops
@@ -62,6 +62,8 @@ def _return(machine: Machine, node: nodes.Return) -> Exit:
 def _with(machine: Machine, node: nodes.With) -> Exit:
     for manager, target in node.items:
         value = machine.evaluate(manager)
+        if isinstance(value, Instance) and value.cls.find("__enter__"):
+            value = machine.call_method(value, "__enter__", Call(machine.place(manager)))
         if target:
             assign(machine, target, value)
     return machine.execute(node.body)

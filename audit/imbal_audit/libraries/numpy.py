@@ -1,6 +1,6 @@
 """NumPy and SciPy."""
 
-from imbal_audit.interpret import builtins
+from imbal_audit.interpret import copies
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import comparisons, frames, reductions, reshaping, sampling, siblings, statistics
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, keep
@@ -79,7 +79,7 @@ _ARRAY = Type(
     [
         Entry("astype flatten ravel reshape squeeze toarray tocsr todense tolist transpose", keep),
         Entry("round", Keep(rounds=True)),
-        Entry("copy", builtins.copy),
+        Entry("copy", copies.copy),
         Entry("take", frames.take_some, "indices|count:key axis"),
         Entry("nonzero", reshaping.where),
         Entry("sort", reductions.sort),

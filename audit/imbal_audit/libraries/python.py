@@ -1,6 +1,6 @@
 """Python's own library, and the small packages that extend it."""
 
-from imbal_audit.interpret import builtins, texts
+from imbal_audit.interpret import builtins, copies, iterators, texts
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.interpret.constants import Computed, new_member
 from imbal_audit.interpret.imports import run_inline
@@ -23,10 +23,11 @@ _BUILTINS = [
     Entry("sum", reductions.total),
     Entry("len", Computed(len, reductions.length)),
     Entry("range", reductions.count_up),
-    Entry("enumerate", builtins.enumerate_),
-    Entry("zip", builtins.zip_),
-    Entry("map", builtins.map_),
-    Entry("next", builtins.next_),
+    Entry("enumerate", iterators.enumerate_),
+    Entry("zip", iterators.zip_),
+    Entry("map", iterators.map_),
+    Entry("filter", iterators.filter_),
+    Entry("next", iterators.next_),
     Entry("super", builtins.super_),
     Entry("getattr", builtins.getattr_),
     Entry("setattr", builtins.setattr_),
@@ -55,14 +56,20 @@ _PATHS = [
     Entry("*", unknown.summary),
 ]
 _HELPERS = [
-    Entry("copy deepcopy", builtins.copy),
+    Entry("copy", copies.copy),
+    Entry("deepcopy", copies.deep_copy),
+    Entry("replace", copies.replace),
+    Entry("cache lru_cache", builtins.cached),
+    Entry("chain", iterators.chain),
+    Entry("chain.from_iterable", iterators.flatten),
+    Entry("cycle islice", iterators.first_items),
     Entry("partial", builtins.partial),
-    Entry("product", builtins.product),
+    Entry("product", iterators.product),
     Entry("asdict OrderedDict SimpleNamespace", builtins.mapping),
     Entry("namedtuple", builtins.record_type, "_ field_names:columns"),
-    Entry("astuple", builtins.listing),
+    Entry("astuple deque", builtins.listing),
     Entry("defaultdict", builtins.default_dict),
-    Entry("reduce", builtins.reduce),
+    Entry("reduce", iterators.reduce),
     Entry("field", builtins.field, "* default default_factory:function"),
     Entry("Counter", unknown.tally),
 ]
@@ -78,6 +85,7 @@ _PICKLES = [
     Entry("load", Read(streams=True), "file|filename:path"),
     Entry("loads", Read()),
     Entry("Parallel", builtins.runner),
+    Entry("Memory", builtins.disk_cache),
     Entry("delayed dumps", builtins.same),
 ]
 LIBRARIES = [
@@ -94,9 +102,14 @@ LIBRARIES = [
         [],
         [
             Type("concurrent.futures.Executor", "array", [Entry("submit", builtins.submit)]),
-            Type("multiprocessing.pool.Pool", "array", [Entry("starmap", builtins.star_map)]),
+            Type("multiprocessing.pool.Pool", "array", [Entry("starmap", iterators.star_map)]),
         ],
     ),
+    Library("asyncio", [Entry("run", builtins.same)]),
+    Library(
+        "operator", [Entry("itemgetter", builtins.Getter()), Entry("attrgetter", builtins.Getter(of_attributes=True))]
+    ),
+    Library("typing", [Entry("cast", builtins.second)]),
     Library("enum", [Entry("auto", new_member)]),
     Library("random", _RANDOM),
     Library("math", [Entry("ceil floor trunc", reshaping.keep), Entry("*", unknown.summary)]),

@@ -10,8 +10,8 @@ from imbal_audit.domain.models import Kind, Metric, Model, ModelTrait
 from imbal_audit.domain.objects import Class, Compiled, Estimator, Fit, Instance
 from imbal_audit.domain.rows import Training
 from imbal_audit.domain.values import Seq, Value, constant, leaves, options
-from imbal_audit.interpret.builtins import copy
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.copies import copy
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.models.parts import as_models, described, inner_models, model_of, steps_of
 

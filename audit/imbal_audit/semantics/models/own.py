@@ -5,7 +5,7 @@ from imbal_audit.domain.events import EstimatorCalled
 from imbal_audit.domain.objects import Class, Estimator, Instance, Super
 from imbal_audit.domain.rows import Learned, Rows, Training, new_sources
 from imbal_audit.domain.values import Dict, Seq, Value
-from imbal_audit.interpret import access
+from imbal_audit.interpret import access, copies
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.classes import instance_of
 from imbal_audit.interpret.machine import Machine
@@ -62,6 +62,8 @@ def _inherited_method(machine: Machine, owner: Instance | Super | Class, name: s
     if name == "fit_transform" and instance.cls.find("transform"):
         machine.call_method(instance, "fit", call)
         return machine.call_method(instance, "transform", call.with_arguments(call.first))
+    if instance.cls.fields and (record := copies.record_method(machine, instance, name, call)):
+        return record
     if name == "__init__":
         initialise(machine, instance, call)
         return instance

@@ -1,0 +1,72 @@
+"""The standard library's functions over iterables."""
+
+from imbal_audit.domain.data import Data, varying
+from imbal_audit.domain.join import bounded, join
+from imbal_audit.domain.objects import Function, Partial
+from imbal_audit.domain.values import Const, Seq, Value, constant
+from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.machine import Machine
+
+
+def enumerate_(machine: Machine, call: Call) -> Value:
+    is_counted, items = machine.is_exact(call.first) and len(call.values) == 1, machine.items(call.first)
+    if any(isinstance(constant(item), float) for item in items):  # thresholds
+        is_counted, items = False, [varying()]
+    return Seq(Seq([Const(i) if is_counted else varying(), item]) for i, item in enumerate(items))
+
+
+def zip_(machine: Machine, call: Call) -> Value:
+    columns = [machine.items(each) for each in call.arguments]
+    size = max(map(len, columns), default=0)
+    return Seq(Seq(column[i] if len(column) == size else join(column) for column in columns) for i in range(size))
+
+
+def product(machine: Machine, call: Call) -> Value:
+    return Seq([Seq(join(machine.items(each)) for each in call.arguments)])
+
+
+def star_map(machine: Machine, call: Call) -> Value:
+    turns = machine.items(call.at(1, "iterable") or Data())
+    return Seq(machine.call(call.first, call.with_arguments(*machine.items(turn))) for turn in turns)
+
+
+def map_(machine: Machine, call: Call) -> Value:
+    return star_map(machine, call.with_arguments(call.first, zip_(machine, call.with_arguments(*call.arguments[1:]))))
+
+
+def reduce(machine: Machine, call: Call) -> Value:
+    result, *rest = items = [*call.arguments[2:], *machine.items(call.at(1) or Data())]
+    for item in rest or items:
+        result = machine.call(call.first, call.with_arguments(result, item))
+    return result
+
+
+def next_(machine: Machine, call: Call) -> Value:
+    if not isinstance(call.first, Data):
+        machine.may_start_afresh()
+    machine.take_first(call.first, call.place.span)
+    return join(machine.items(call.first))
+
+
+def chain(machine: Machine, call: Call) -> Value:
+    parts = [each.items if isinstance(each, Seq) else machine.items(each) for each in call.arguments]
+    return Seq(bounded([item for part in parts for item in part]))
+
+
+def flatten(machine: Machine, call: Call) -> Value:
+    return chain(machine, call.with_arguments(*machine.items(call.first)))
+
+
+def filter_(machine: Machine, call: Call) -> Value:
+    """As a comprehension with that test."""
+
+    def passed(item: Value) -> Value:
+        is_own = isinstance(call.first, Function | Partial)
+        tests = [machine.call(call.first, call.with_arguments(item))] if is_own else []
+        return machine.filtered(item, tests, call.place.span)
+
+    return Seq(map(passed, machine.items(call.at(1) or Data())))
+
+
+def first_items(machine: Machine, call: Call) -> Value:
+    return Seq(machine.items(call.first))
