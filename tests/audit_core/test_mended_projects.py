@@ -115,6 +115,36 @@ MENDED = {
         a, b = EVEN(X, y)
         study = Study(a, b)
         score, kept = study.validate(), (study.b.mean(), Study(X, y).validate())""",
+    "an inner function, whose outer one also gets real rows": """
+        def tune(a, b):
+            def objective():
+                return FOLDS
+            model.fit(a, b)
+            return objective()
+        Xr, yr = EVEN(X, y)
+        score, kept = tune(Xr, yr), tune(X, y)""",
+    "an inner function, whose rows hide the module's": """
+        def tune(a, b):
+            def objective():
+                return FOLDS
+            return objective()
+        a, b = EVEN(X, y)
+        score, kept = tune(a, b), tune(X, y)""",
+    "an inner function's result is not the outer one's": """
+        def main():
+            a, b = X.values, y.values
+            def prepare():
+                rows, labels = a * 2, b
+                rows, labels = EVEN(rows, labels)
+                return rows, labels
+            print(len(prepare()[0]))
+            a, b = prepare()
+            scores = []
+            for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(a, b):
+                model.fit(a[train], b[train])
+                scores.append(roc_auc_score(b[test], model.predict_proba(a[test])[:, 1]))
+            return np.mean(scores)
+        score = main()""",
     "two samplers before a function": """
         def validate(a, b):
             return FOLDS
@@ -334,6 +364,15 @@ LEFT = {
         for way in (Plain(), Even()):
             a, b = way.run()
             print(FOLDS)""",
+    "is not always resampled": """
+        a, b = X, y
+        if df.size > 9:
+            a, b = EVEN(a, b)
+        else:
+            print("too few rows")
+        def validate():
+            return FOLDS
+        print(validate())""",
     "needs all of `parts`": """
         def prepare():
             a, b = EVEN(X, y)

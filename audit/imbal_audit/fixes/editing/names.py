@@ -179,6 +179,11 @@ class Names:
                 waiting += new
         return {each for each in found if self.function_around(each) is home}
 
+    def reaches_a_call(self, binding: Binding, read: cst.Name) -> bool:
+        """Its value may still be there when the function that has the read is called."""
+        calls = self.calls_leading_to(read, self._function_of(binding))
+        return any(binding in self.reaching(read.value, call) for call in calls)
+
     def _mentions(self, function: cst.FunctionDef) -> list[cst.Name]:
         """Any attribute of a method's name may be that method. A special one runs where its class is named."""
         word, owner = function.name.value, self.script.parent(self.script.parent(function) or function)
@@ -213,7 +218,7 @@ class Names:
             if not (last and script.holds(loop, last.name)) and script.holds(loop.body, at):
                 found.update(each for each in own if script.holds(loop, each.name))
         if function and not last:
-            found.update(each for each in visible if self._is_outside(each, function))
+            found.update(self._from_around(word, function))
         if function and "." in word:
             found.update(self._from_other_methods(visible, function, last, at))
         if word in self._shared:
@@ -249,9 +254,12 @@ class Names:
         function = self.function_around(binding.name)
         return self.function_around(function) if function and function.name is binding.name else function
 
-    def _is_outside(self, binding: Binding, function: Node) -> bool:
-        home = self._function_of(binding)
-        return home is None or (home is not function and self.script.holds(home, function))
+    def _from_around(self, word: str, function: Node) -> list[Binding]:
+        """An enclosing function's own variable hides those of its name further out."""
+        home = self.function_around(function)
+        own = self._visible(word, home)[1]
+        is_hiding = "." not in word and not all(each.changes for each in own)
+        return own if is_hiding or not home else [*own, *self._from_around(word, home)]
 
     def _moment(self, binding: Binding) -> Node:
         """The node at whose end the binding takes effect."""

@@ -211,6 +211,7 @@ class Clearing:
                 each
                 for each in names.of(read) - flow.bindings
                 if not (is_outer and all(self._script.is_before(each.name, own.name) for own in ours))
+                or any(names.share_a_function(each.name, own.name) and names.reaches_a_call(each, read) for own in ours)
             ]
             require(not (ours and others), f"`{read.value}` on {self._script.where(read)} is not always resampled")
         if isinstance(sampler := self.sampler, Sampling):

@@ -26,7 +26,8 @@ def result_of(supply: Supply) -> cst.Return | None:
     """Where its function hands the rows back."""
     names, flow = supply.names, Flow(supply.names, supply.seeds)
     function = names.function_around(supply.place)
-    returns = [each for each in names.script.all(cst.Return, function) if each.value and flow.holds_rows(each.value)]
+    own = (each for each in names.script.all(cst.Return, function) if names.function_around(each) is function)
+    returns = [each for each in own if each.value and flow.holds_rows(each.value)]
     require(len(returns) <= 1, "its function returns the rows in several places")
     return returns[0] if function and returns else None
 

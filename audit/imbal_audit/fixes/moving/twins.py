@@ -125,7 +125,8 @@ class Twins:
         names, word, value = self._names, binding.name.value, self._names.assigned_to(binding)
         read = min(self._lineage.reads.intersection(names.readers_of(binding)), key=self._script.start)
         ours = min(names.of(read) & self._lineage.flow.bindings, key=lambda each: self._script.start(each.name))
-        if not ours.changes and not names.share_a_function(ours.name, read):
+        may_be_skipped = names.share_a_function(ours.name, binding.name) and names.reaches_a_call(binding, read)
+        if not (ours.changes or may_be_skipped or names.share_a_function(ours.name, read)):
             return  # it is always resampled by the time that the other function runs
         if value and all(names.imported_as(each) for each in names.reads_in(value)):
             self._edits.insert_after(binding.statement, [f"{self._twin(word)} = {self._script.text(value)}"])
