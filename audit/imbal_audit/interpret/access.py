@@ -18,6 +18,7 @@ from imbal_audit.interpret.containers import DICT_METHODS, member_of
 from imbal_audit.interpret.functions import call_function
 from imbal_audit.interpret.imports import member
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.overrides import attributes_of
 from imbal_audit.syntax.nodes import Spanned, Subscript
 
 
@@ -41,7 +42,7 @@ def get_attribute(machine: Machine, owner: Value, name: str, node: Spanned) -> V
 
 def _inherited_attribute(machine: Machine, instance: Instance, name: str, node: Spanned) -> Value:
     if name == "__dict__":
-        return Dict(instance.attributes)
+        return attributes_of(machine, instance)
     base = instance.inherited
     return member_of(base, name) if isinstance(base, Data) else machine.get_attribute(base, name, node)
 

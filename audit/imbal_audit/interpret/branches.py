@@ -19,7 +19,9 @@ _TESTS_REMEMBERED = 16
 def truth(value: Value) -> bool | None:
     if isinstance(value, Const):
         return None if value.is_soft or has_hole(value.value) else bool(value.value)
-    return True if isinstance(value, Estimator | Function | Class | Instance) else None
+    if isinstance(value, Instance):
+        return None if value.cls.find("__bool__") or value.cls.find("__len__") else True
+    return True if isinstance(value, Estimator | Function | Class) else None
 
 
 def condition(value: Value, holds: bool) -> Condition:

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from imbal_audit.domain.data import Data
-from imbal_audit.domain.objects import Class, External, Function, Instance, Partial, Super
+from imbal_audit.domain.objects import Class, External, Function, Instance, Partial, Scope, Super
 from imbal_audit.domain.trace import Condition, FileProbe, Probe
 from imbal_audit.domain.values import NEVER, NONE, Const, Dict, Seq, Store, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
-from imbal_audit.interpret.containers import key_of
+from imbal_audit.interpret.containers import update
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.overrides import attributes_of, soften_attributes
 from imbal_audit.interpret.paths import has_hole
 
 _KEYS = "<keys>"
@@ -27,18 +28,30 @@ def exit_(machine: Machine, call: Call) -> Value:
 def listing(machine: Machine, call: Call) -> Value:
     if isinstance(call.first, Data) and call.arguments and call.first.role != "groups":
         return call.first.but()
-    return Seq(machine.items(call.first) if call.arguments else ())
+    return Seq(machine.items(call.first)) if call.arguments else Seq(is_exact=True)
 
 
 def mapping(machine: Machine, call: Call) -> Value:
     source = call.at(0)
     if isinstance(source, Instance | Data):
-        return source if isinstance(source, Data) else Dict(source.attributes)
-    made = source.copy() if isinstance(source, Dict) else Dict()
-    for pair in source.items if isinstance(source, Seq) else ():
-        if isinstance(pair, Seq) and len(pair.items) == 2:
-            made.entries[key_of(pair.items[0])] = pair.items[1]
-    made.entries.update(call.keywords)
+        return source if isinstance(source, Data) else attributes_of(machine, source)
+    update(machine, made := Dict(), call)
+    return made
+
+
+def run_text(machine: Machine, call: Call) -> Value:
+    """`exec` may assign to any name."""
+    scope: Scope | None = machine.frame.scope
+    while scope:
+        machine.soften(scope.names)
+        scope = scope.parent
+    machine.escape(*call.values)
+    return NONE
+
+
+def namespace(machine: Machine, call: Call) -> Value:
+    made = Data()
+    made.members["update"] = External("builtins.exec")
     return made
 
 
@@ -131,8 +144,7 @@ def setattr_(machine: Machine, call: Call) -> Value:
     if name := attribute_name(call):
         machine.set_attribute(owner, name, call.at(2) or Data(), call.place.span)
     elif isinstance(owner, Instance):
-        for store in (owner.attributes, *(cls.members for cls in (owner.cls, *owner.cls.ancestors))):
-            machine.soften(store)
+        soften_attributes(machine, owner)
     return NONE
 
 

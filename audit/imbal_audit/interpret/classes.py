@@ -1,10 +1,14 @@
 """The project's own classes, and their instances' attributes."""
 
 from imbal_audit.domain.objects import Class, External, Function, Instance, Partial, Scope, Super
-from imbal_audit.domain.values import Value
+from imbal_audit.domain.values import Const, Dict, Seq, Value, softened
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.copies import deep
 from imbal_audit.interpret.machine import Frame, Machine
 from imbal_audit.syntax.nodes import Assign, ClassDef, Name, Spanned
+
+# Another base may fill the fields from anywhere, such as the environment or the command line.
+_PLAIN_BASES = ("ABC", "BaseModel", "NamedTuple", "object")
 
 
 def define_class(machine: Machine, node: ClassDef) -> Class:
@@ -34,6 +38,12 @@ def instantiate(machine: Machine, cls: Class, call: Call) -> Instance:
     if cls.find("__init__"):
         machine.call_method(instance, "__init__", call)
         return instance
+    is_open = call.has_hidden_keywords or not all(base.dotted.endswith(_PLAIN_BASES) for base in cls.library_bases)
+    for name in cls.fields:
+        if isinstance(default := cls.find(name), Seq | Dict | Instance):
+            instance.attributes[name] = deep(machine, default)
+        elif is_open and isinstance(default, Const):
+            instance.attributes[name] = softened(default)
     instance.attributes.update(zip(cls.fields, call.arguments, strict=False), **call.keywords)
     if cls.find("__post_init__"):
         machine.call_method(instance, "__post_init__", call.with_arguments())

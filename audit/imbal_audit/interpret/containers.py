@@ -105,7 +105,9 @@ def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | 
         items = tuple(item for item in items if item is not call.first)
     elif name in ("index", "count"):
         return number(*call.arguments)
-    elif name not in ("clear", "reverse"):
+    elif name == "reverse":
+        items = items[::-1]
+    elif name != "clear":
         return None
     machine.set_items(owner, items)
     return NONE
@@ -154,14 +156,33 @@ def _set_default(machine: Machine, owner: Dict, call: Call) -> Value:
     return entry(owner, call.first) or Data()
 
 
-def _update(machine: Machine, owner: Dict, call: Call) -> Value:
-    other = call.at(0)
-    if isinstance(other, Data):
+def entries_of(source: Value) -> tuple[dict[Hashable, Value], bool]:
+    """What `dict(source)` holds, and whether it may hold any other key besides."""
+    if isinstance(source, Dict):
+        return source.entries, any(isinstance(key, Data) for key in source.entries)
+    if isinstance(source, Instance):
+        return source.attributes, False
+    given = source.items if isinstance(source, Seq) else [source]
+    pairs = [each.items for each in given if isinstance(each, Seq) and len(each.items) == 2]
+    is_open = len(pairs) < len(given) or any(isinstance(key, Data) for key, _ in pairs)
+    return {key_of(key): value for key, value in pairs}, is_open
+
+
+def overlay(machine: Machine, owner: Dict, source: Value) -> None:
+    """A default that an unknown key may have replaced no longer rules out a branch."""
+    entries, is_open = entries_of(source)
+    if is_open:
         machine.soften(owner.entries)
-    if other and not machine.is_exact(other):
+    if is_open or not machine.is_exact(source):
         machine.loosen(owner)
-    for key, value in {**(other.entries if isinstance(other, Dict) else {}), **call.keywords}.items():
+    for key, value in list(entries.items()):
         machine.put(owner.entries, key, machine.guarded(value))
+
+
+def update(machine: Machine, owner: Dict, call: Call) -> Value:
+    hidden = [Data()] if call.has_hidden_keywords else []
+    for source in (*call.arguments[:1], *hidden, Dict(call.keywords, is_exact=True)):
+        overlay(machine, owner, source)
     return NONE
 
 
@@ -171,11 +192,24 @@ def _get(machine: Machine, owner: Dict, call: Call) -> Value:
     return entry(owner, call.first) or (default if machine.is_exact(owner) else join([default, Data()]))
 
 
+def _pop(machine: Machine, owner: Dict, call: Call) -> Value:
+    """The entry stays, as one that may be there."""
+    found = _get(machine, owner, call)
+    machine.soften(owner.entries, [key_of(call.first)] if isinstance(call.first, Const) else None)
+    return found
+
+
+def _clear(machine: Machine, owner: Dict, call: Call) -> Value:
+    machine.soften(owner.entries)
+    return NONE
+
+
 DICT_METHODS: dict[str, Callable[[Machine, Dict, Call], Value]] = {
     "get": _get,
-    "pop": _get,
+    "pop": _pop,
+    "clear": _clear,
     "setdefault": _set_default,
-    "update": _update,
+    "update": update,
     "copy": lambda machine, owner, call: owner.copy(),
     "keys": lambda machine, owner, call: Seq(map(key_as_value, owner.entries)),
     "values": lambda machine, owner, call: Seq(owner.entries.values()),

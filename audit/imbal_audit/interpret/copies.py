@@ -3,9 +3,10 @@
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Estimator, Instance
-from imbal_audit.domain.values import Dict, Seq, Store, Value, options, softened
+from imbal_audit.domain.values import Dict, Seq, Store, Value, options
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.overrides import soften_attributes
 
 _MOST_PARTS = 200  # of a deep copy. The rest are shared, or copies of copies would double at each step
 
@@ -35,6 +36,10 @@ def _deep(machine: Machine, value: Value, copies: dict[Value, Value]) -> Value:
     return twin
 
 
+def deep(machine: Machine, value: Value) -> Value:
+    return _deep(machine, value, {})
+
+
 def copy(machine: Machine, call: Call) -> Value:
     if not isinstance(call.subject, Data):
         machine.may_start_afresh()
@@ -44,7 +49,7 @@ def copy(machine: Machine, call: Call) -> Value:
 def deep_copy(machine: Machine, call: Call) -> Value:
     if not isinstance(call.subject, Data):
         machine.may_start_afresh()
-    return join(_deep(machine, each, {}) for each in options(call.subject))
+    return join(deep(machine, each) for each in options(call.subject))
 
 
 def replace(machine: Machine, call: Call) -> Value:
@@ -61,9 +66,8 @@ def replace(machine: Machine, call: Call) -> Value:
 
 def changed_by(machine: Machine, record: Instance, changes: Value | None) -> Instance:
     twin = Instance(record.cls, _shallow(machine, record.inherited), Store(record.attributes), record.is_guessed)
-    if changes and not machine.is_exact(changes):  # any field may be among them, also one that has its default
-        defaults = {name: found for name in record.cls.fields if (found := record.cls.find(name))}
-        twin.attributes.update({name: softened(each) for name, each in {**defaults, **record.attributes}.items()})
+    if changes and not machine.is_exact(changes):
+        soften_attributes(machine, twin)
     twin.attributes.update(changes.entries if isinstance(changes, Dict) else ())
     return twin
 

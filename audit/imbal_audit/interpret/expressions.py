@@ -8,7 +8,7 @@ from imbal_audit.domain.join import bounded
 from imbal_audit.domain.values import Const, Dict, Seq, Slice, Value
 from imbal_audit.interpret import branches, functions, loops, paths
 from imbal_audit.interpret.call import Call
-from imbal_audit.interpret.containers import key_of
+from imbal_audit.interpret.containers import key_of, overlay
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.names import bind, look_up
 from imbal_audit.syntax import nodes
@@ -82,7 +82,10 @@ def _dict(machine: Machine, node: nodes.DictDisplay) -> Value:
     made = Dict(is_exact=all(key for key, _ in node.pairs))
     for key, written in node.pairs:
         name, value = key and key_of(evaluate(machine, key)), evaluate(machine, written)
-        made.entries.update({name: value} if key else value.entries if isinstance(value, Dict) else {value: Data()})
+        if key:
+            made.entries[name] = value
+        else:
+            overlay(machine, made, value if isinstance(value, Dict) else Dict({value: Data()}))
     return made
 
 

@@ -9,10 +9,11 @@ from imbal_audit.interpret.machine import Machine
 
 
 def enumerate_(machine: Machine, call: Call) -> Value:
-    is_counted, items = machine.is_exact(call.first) and len(call.values) == 1, machine.items(call.first)
+    start, items = constant(call.at(1, "start") or Const(0)), machine.items(call.first)
+    is_counted = machine.is_exact(call.first) and isinstance(start, int)
     if any(isinstance(constant(item), float) for item in items):  # thresholds
         is_counted, items = False, [varying()]
-    return Seq(Seq([Const(i) if is_counted else varying(), item]) for i, item in enumerate(items))
+    return Seq(Seq([Const(start + i) if is_counted else varying(), item]) for i, item in enumerate(items))
 
 
 def zip_(machine: Machine, call: Call) -> Value:

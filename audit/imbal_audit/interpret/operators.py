@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from imbal_audit.domain.data import Data, number
 from imbal_audit.domain.join import bounded, join
-from imbal_audit.domain.objects import External
+from imbal_audit.domain.objects import External, Instance
 from imbal_audit.domain.trace import Condition
 from imbal_audit.domain.values import Const, Dict, Either, Seq, Value, constant, is_text
 from imbal_audit.interpret import texts
 from imbal_audit.interpret.branches import condition, truth
 from imbal_audit.interpret.constants import are_one_member, is_sure
-from imbal_audit.interpret.containers import key_as_value
+from imbal_audit.interpret.containers import key_as_value, overlay
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.syntax.nodes import Spanned
 
@@ -32,7 +32,10 @@ def binary(machine: Machine, name: str, left: Value, right: Value, node: Spanned
         return None if is_column else texts.text_operation(machine, name, left, right)
     if isinstance(left, Seq) and isinstance(right, Seq):
         return Seq(bounded(left.items + right.items))
-    return Dict({**left.entries, **right.entries}) if isinstance(left, Dict) and isinstance(right, Dict) else None
+    if isinstance(left, Dict) and (isinstance(right, Dict) or name == "BitOr"):
+        overlay(machine, merged := left.copy(), right)
+        return merged
+    return None
 
 
 def unary(name: str, value: Value) -> Value | None:
@@ -63,7 +66,8 @@ def compare(machine: Machine, name: str, left: Value, right: Value) -> bool | No
             return (one in other) == (name == "In")
     if name in ("Is", "IsNot") and isinstance(left, Data) and isinstance(right, Data) and left.rows.parts:
         return None if left is not right and left.rows.same_as(right.rows) else (left is right) == EQUALITY[name]
-    if name in EQUALITY and is_sure(right) and constant(right, 0) is None and truth(left):
+    is_something = isinstance(left, Instance) or truth(left)
+    if name in EQUALITY and is_sure(right) and constant(right, 0) is None and is_something:
         return not EQUALITY[name]
     if name in EQUALITY and isinstance(left, External) and isinstance(right, External):
         return None if (is_same := are_one_member(left, right)) is None else is_same == EQUALITY[name]

@@ -28,6 +28,8 @@ _BUILTINS = [
     Entry("map", iterators.map_),
     Entry("filter", iterators.filter_),
     Entry("next", iterators.next_),
+    Entry("exec", builtins.run_text),
+    Entry("globals locals", builtins.namespace),
     Entry("super", builtins.super_),
     Entry("getattr", builtins.getattr_),
     Entry("setattr", builtins.setattr_),
