@@ -94,7 +94,10 @@ class Server(LanguageServer):
         self._auditing = self._auditing or asyncio.create_task(self._keep_auditing())
 
     async def _keep_auditing(self) -> None:
-        """Edits that arrive during an audit are taken together by the next."""
+        """Edits that arrive during an audit are taken together by the next.
+
+        A file that an audit first reads is audited once more, since it may have changed before its time was taken.
+        """
         settings = self._settings_times()
         while True:
             with suppress(TimeoutError):
@@ -103,7 +106,6 @@ class Server(LanguageServer):
             if self._is_stale.is_set() or self._has_failed or settings != earlier:
                 self._is_stale.clear()
                 await self._audit()
-                settings = self._settings_times() | settings
                 if not self._is_stale.is_set():
                     self._is_current.set()
 
