@@ -17,7 +17,9 @@ from imbal_audit.domain.values import (
     Value,
     is_text,
     leaves,
+    mapped,
     options,
+    softened,
 )
 
 _MOST_OPTIONS = 24
@@ -44,11 +46,18 @@ def join(values: Iterable[Value], depth: int = 0) -> Value:
         kinds[Seq] = [_join_sequences(kinds[Seq], depth + 1)]
     if len(kinds.get(Dict, ())) > 1 and depth < _DEEPEST:
         kinds[Dict] = [Dict(_join_entries([each.entries for each in kinds[Dict]], depth + 1))]
+    if data and Dict in kinds:  # it may be another, with other settings
+        kinds[Dict] = [_as_defaults(each) for each in kinds[Dict]]
     kept = [value for group in kinds.values() for value in group]
     if data and (any(each.is_known for each in data) or not (kept or any(map(is_text, constants)))):
         kept.append(join_data(data) if len(data) > 1 or not constants else data[0].but())
     kept = kept or _join_constants(constants, is_soft=bool(data)) or [Data()]
     return kept[0] if len(kept) == 1 else Either(tuple(kept[:_MOST_OPTIONS]))
+
+
+def _as_defaults(mapping: Dict) -> Value:
+    is_sure = mapping.is_exact or any(type(each) is Const and not each.is_soft for each in mapping.entries.values())
+    return mapped(mapping, softened) if is_sure else mapping
 
 
 def _flattened(containers: Sequence[Value]) -> list[Seq] | None:

@@ -48,6 +48,7 @@ class Partial(Value):
     function: Value
     arguments: tuple[Value, ...]
     keywords: Mapping[str, Value] = field(default_factory=dict)
+    has_hidden_keywords: bool = False
 
 
 @dataclass(eq=False, slots=True)

@@ -31,6 +31,8 @@ def get_attribute(machine: Machine, owner: Value, name: str, node: Spanned) -> V
         return own_attribute(machine, owner, name, node) or _inherited_attribute(
             machine, instance_of(owner), name, node
         )
+    if isinstance(owner, Dict) and name == "__dict__":
+        return owner
     if isinstance(owner, Dict):
         return owner.entries.get(name) or (Method(owner, name) if name in DICT_METHODS else setting(name))
     if isinstance(owner, Either):
@@ -93,7 +95,8 @@ def call_value(machine: Machine, callee: Value, call: Call) -> Value | None:
         return call_function(machine, callee, call)
     if isinstance(callee, Partial):
         arguments, keywords = (*callee.arguments, *call.arguments), {**callee.keywords, **call.keywords}
-        return machine.call(callee.function, Call(call.place, arguments, keywords, None, call.has_hidden_keywords))
+        is_open = call.has_hidden_keywords or callee.has_hidden_keywords
+        return machine.call(callee.function, Call(call.place, arguments, keywords, None, is_open))
     if isinstance(callee, Class):
         return mapping(machine, call) if callee.derives_from("TypedDict") else instantiate(machine, callee, call)
     if isinstance(callee, Method):

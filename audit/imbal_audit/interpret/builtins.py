@@ -35,8 +35,12 @@ def mapping(machine: Machine, call: Call) -> Value:
     source = call.at(0)
     if isinstance(source, Instance | Data):
         return source if isinstance(source, Data) else attributes_of(machine, source)
-    update(machine, made := Dict(), call)
+    update(machine, made := Dict(is_exact=True), call)
     return made
+
+
+def vars_(machine: Machine, call: Call) -> Value:
+    return call.first if isinstance(call.first, Dict) else mapping(machine, call)
 
 
 def run_text(machine: Machine, call: Call) -> Value:
@@ -74,7 +78,7 @@ def field(machine: Machine, call: Call) -> Value:
 
 
 def partial(machine: Machine, call: Call) -> Value:
-    return Partial(call.first, tuple(call.arguments[1:]), call.keywords)
+    return Partial(call.first, tuple(call.arguments[1:]), call.keywords, call.has_hidden_keywords)
 
 
 def second(machine: Machine, call: Call) -> Value:
@@ -143,7 +147,7 @@ def setattr_(machine: Machine, call: Call) -> Value:
     owner = call.first
     if name := attribute_name(call):
         machine.set_attribute(owner, name, call.at(2) or Data(), call.place.span)
-    elif isinstance(owner, Instance):
+    else:
         soften_attributes(machine, owner)
     return NONE
 

@@ -159,7 +159,7 @@ def _set_default(machine: Machine, owner: Dict, call: Call) -> Value:
 def entries_of(source: Value) -> tuple[dict[Hashable, Value], bool]:
     """What `dict(source)` holds, and whether it may hold any other key besides."""
     if isinstance(source, Dict):
-        return source.entries, any(isinstance(key, Data) for key in source.entries)
+        return source.entries, not source.is_exact or any(isinstance(key, Data) for key in source.entries)
     if isinstance(source, Instance):
         return source.attributes, False
     given = source.items if isinstance(source, Seq) else [source]

@@ -105,6 +105,8 @@ def _import_all(machine: Machine, dotted: str, node: Import) -> None:
     frame.scope.star_imports = (
         *dict.fromkeys((*frame.scope.star_imports, *(module.scope.star_imports if module else [dotted]))),
     )
+    if not (module or machine.catalog.library(dotted)):
+        machine.soften(frame.scope.names)  # such as local settings, which are not in the repository
     exported = {name: External(f"{dotted}.{name}") for name in machine.catalog.exports(dotted)}
     for name, value in list((module.scope.names if module else exported).items()):
         if not name.startswith("_"):

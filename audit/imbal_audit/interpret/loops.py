@@ -67,6 +67,11 @@ def _assigned(body: nodes.Program) -> Iterator[str]:
                 yield from _assigned(block)
 
 
+def preset_constants(machine: Machine, body: nodes.Program) -> list[str]:
+    """The names that hold a constant, which `body` assigns to."""
+    return [name for name in _assigned(body) if type(machine.frame.scope.names.get(name)) is Const]
+
+
 def _forget_first_values(machine: Machine, body: nodes.Program) -> None:
     """One pass stands for all turns, so the counters and flags that the body changes must not decide a branch."""
     names = machine.frame.scope.names
@@ -93,7 +98,9 @@ def loop(machine: Machine, node: nodes.Loop) -> Exit:
             assign(machine, node.target, item)
         return machine.execute(node.body)
 
-    turns = _turns(machine, machine.evaluate(node.source)) if node.target else [Data()]
+    source = machine.evaluate(node.source) if node.target else Data()
+    turns = _turns(machine, source)
+    preset = preset_constants(machine, [] if machine.is_exact(source) else node.body)
     if len(turns) == 1:
         _forget_first_values(machine, node.body)
     outer, machine.stopped_by = machine.stopped_by, None if node.target else machine.evaluate(node.source)
@@ -102,6 +109,7 @@ def loop(machine: Machine, node: nodes.Loop) -> Exit:
     ending = _repeat(machine, turns, turn)
     if len(machine.run.own(Resampling)) > resamplings and ending is None and _carries_resampling(before, scope):
         _repeat(machine, turns, turn, weight=2)
+    machine.soften(scope.names, preset)  # there may have been no turn
     _note_where_it_stopped(machine, node)
     machine.stopped_by = outer
     leaves = ending if ending in ("return", "raise") else None

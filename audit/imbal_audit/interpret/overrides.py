@@ -1,8 +1,14 @@
 """An object's attributes, when code sets them without naming them."""
 
-from imbal_audit.domain.objects import Instance
-from imbal_audit.domain.values import Const, Dict
+import re
+
+from imbal_audit.domain.data import Data
+from imbal_audit.domain.objects import Class, Instance, Module
+from imbal_audit.domain.values import Const, Dict, Store, Value, options
 from imbal_audit.interpret.machine import Machine
+
+_OVERRIDES = re.compile(r"merge|update|overrid|connect|parse_|^load($|_(config|file|from|json|yaml))")
+_DEEPEST = 3  # sections within sections
 
 
 def attributes_of(machine: Machine, instance: Instance) -> Dict:
@@ -14,5 +20,26 @@ def attributes_of(machine: Machine, instance: Instance) -> Dict:
     return Dict(instance.attributes)
 
 
-def soften_attributes(machine: Machine, instance: Instance) -> None:
-    machine.soften(attributes_of(machine, instance).entries)
+def _store_of(machine: Machine, owner: Value) -> Store | None:
+    if isinstance(owner, Instance):
+        return attributes_of(machine, owner).entries
+    if isinstance(owner, Class) or (isinstance(owner, Data) and not owner.is_known):
+        return owner.members
+    if isinstance(owner, Module):
+        return owner.scope.names
+    return owner.entries if isinstance(owner, Dict) else None
+
+
+def soften_attributes(machine: Machine, owner: Value) -> None:
+    for each in options(owner):
+        if store := _store_of(machine, each):
+            machine.soften(store)
+
+
+def may_override(machine: Machine, name: str, *settings: Value, depth: int = _DEEPEST) -> None:
+    """Code that we cannot see, and whose name says that it changes settings, is handed these."""
+    if depth and _OVERRIDES.search(name):
+        for each in dict.fromkeys(settings):
+            if isinstance(each, Data | Dict | Instance) and (store := _store_of(machine, each)):
+                machine.soften(store)
+                may_override(machine, name, *store.values(), depth=depth - 1)

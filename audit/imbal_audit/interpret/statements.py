@@ -75,7 +75,9 @@ def _try(machine: Machine, node: nodes.Try) -> Exit:
         return machine.execute(body)
 
     handlers = [partial(handle, each) for each in node.handlers if each and not isinstance(each[-1], nodes.Jump)]
+    preset = loops.preset_constants(machine, [] if all(node.handlers) else node.body)
     ending = machine.fork([partial(machine.execute, node.body), *handlers]) if handlers else machine.execute(node.body)
+    machine.soften(machine.frame.scope.names, preset)  # `except: pass` may have skipped the assignment
     return machine.execute(node.cleanup) or (None if node.handlers and ending == "raise" else ending)
 
 

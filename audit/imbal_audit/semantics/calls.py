@@ -21,6 +21,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.catalog import Effect, Meaning
 from imbal_audit.interpret.imports import member
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.overrides import may_override
 from imbal_audit.interpret.project import Vocabulary
 from imbal_audit.semantics.arrays.formulas import type_shown_by
 from imbal_audit.semantics.models.fitting import learned_by, sampler_function
@@ -109,6 +110,8 @@ def _of_data(machine: Machine, data: Data, name: str, call: Call) -> Value:
         result = machine.call(own, call)
         data.members.setdefault(name, own)
         return result
+    if not data.is_known:
+        may_override(machine, name, data)
     meaning = machine.catalog.member(data.layout.type or type_shown_by(call), "array", name, "methods")
     if name in machine.catalog.telling_methods and not (data.is_known and (meaning or name == "split")):
         given = [*call.arguments, *call.keywords.values()]

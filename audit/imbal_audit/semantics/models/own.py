@@ -8,7 +8,9 @@ from imbal_audit.domain.values import Dict, Seq, Value
 from imbal_audit.interpret import access, copies
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.classes import instance_of
+from imbal_audit.interpret.containers import overlay
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.overrides import attributes_of, may_override
 from imbal_audit.semantics.models.fitting import resample, resampled_pair
 from imbal_audit.semantics.models.making import initialise
 from imbal_audit.semantics.models.parts import as_models
@@ -69,6 +71,9 @@ def _inherited_method(machine: Machine, owner: Instance | Super | Class, name: s
         return instance
     if name == "fit_resample":
         machine.budget.mark_called(instance.cls.find("_fit_resample"))
+    if name == "set_params":
+        overlay(machine, attributes_of(machine, instance), Dict(call.keywords, not call.has_hidden_keywords))
+    may_override(machine, name, instance)
     result = machine.call_method(instance.inherited, name, call)
     return instance if result is instance.inherited else result
 
