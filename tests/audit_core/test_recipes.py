@@ -257,6 +257,18 @@ for each in s.cv_results_["params"]]
         -Xr, yr = SMOTE().fit_resample(X, y)
         -evaluate(Xr, yr)
         +evaluate(X, y, sampler=SMOTE())""",
+    "IMB101 other callers keep their own strata": """
+        -def evaluate(X, y, groups=None):
+        -    PARTS = train_test_split(X, y, stratify=groups)
+        +def evaluate(X, y, groups=None, sampler=None):
+        +    PARTS = train_test_split(X, y, stratify=y if sampler is not None else groups)
+        +    if sampler is not None:
+        +        X1, y1 = sampler.fit_resample(X1, y1)
+            SCORE
+        evaluate(X, y, X["v0"] > 0)
+        -RESAMPLE
+        -evaluate(Xr, yr)
+        +evaluate(X, y, sampler=sm)""",
     "IMB102 a helper that cross-validates": """
         -def evaluate(X, y):
         -    print(cross_val_score(model, X, y, scoring="f1"))
@@ -447,6 +459,8 @@ LEFT = [
      f"X = X.drop(columns='v0')\n{FOLDS}", "may not take"),
     ("IMB101", f"size = 80\n{LEAK.replace('yr)', 'yr, test_size=size)')}print(X2.iloc[size - 1])", "counts its rows"),
     ("IMB101", f"sm = RandomUnderSampler(sampling_strategy={{0: 150}})\n{LEAK}", "more rows than"),
+    ("IMB101", f"n = {{}}\nn[0] = 150\nsm = RandomUnderSampler(sampling_strategy=n)\n{LEAK}", "more rows than"),
+    ("IMB101", f"n = dict([(0, 150)])\nsm = RandomUnderSampler(sampling_strategy=n)\n{LEAK}", "more rows than"),
     ("IMB101", f"sm = make_pipeline(StandardScaler(), SMOTE())\n{LEAK}", "also transforms"),
     ("IMB102", "RESAMPLE\np = cross_val_predict(model, Xr, yr)\nf1_score(yr, p)\nXr['p'] = p", "one prediction for"),
     ("IMB113", "SPLIT\nX1['a'] = sc.fit_transform(X1[['a']])\nX1['b'] = sc.fit_transform(X1[['b']])\n"
@@ -588,6 +602,24 @@ def test_a_sampler_of_another_library_keeps_its_method(mend):
         "X1, X2, y1, y2 = train_test_split(X.values, y, stratify=y)",
         "X1, y1 = sm.sample(X1, y1)",
     ]
+
+
+def test_a_sampler_of_another_library_takes_rows_that_became_arrays(mend):
+    text = """
+        def evaluate(X, y):
+            if not isinstance(X, np.ndarray):
+                X = np.array(X)
+            for fit, held in KFold().split(X):
+                X1, X2, y1, y2 = X[fit], X[held], y[fit], y[held]
+                SCORE
+        Xr, yr = sm.fit_resample(X.values, y.values)
+        evaluate(Xr, yr)"""
+    after, refusals = mend("IMB102", HEAD + VARIANT + version(text, "+"))
+    assert refusals == ""
+    assert "X1, y1 = sampler.fit_resample(X1, y1)" in after
+    assert "if not isinstance(X, np.ndarray):\n        X = np.array(X)\n" in after
+    assert "sampler.fit_resample(X, y)" not in after
+    assert after.splitlines()[-1].startswith("evaluate(X.values, y.values, sampler=")
 
 
 def test_a_validation_share_is_split_off_before_the_sampler(mend):

@@ -95,6 +95,7 @@ CHANGES_TYPE = {
     *("array", "asarray", "astype", "copy", "DataFrame", "flatten", "ravel", "reset_index", "Series", "squeeze"),
     *("to_numpy", "toarray", "tolist", "values"),
 }
+TO_ARRAY = {"array", "asarray", "to_numpy", "values"}
 CHANGES_SHAPE = {"expand_dims", "newaxis", "reshape", "tensor", "to_categorical", "transpose", "T", "unsqueeze"}
 TURNS_ROWS = {"transpose", "T"}
 MAKES_INDEX = {"DataFrame", "reset_index", "Series"}

@@ -20,6 +20,7 @@ from imbal_audit.fixes.moving.steps import (
     Step,
     changes_shape,
     is_foreign,
+    only_makes_an_array,
     only_scales,
     require_a_movable_sampler,
     require_a_transform,
@@ -56,6 +57,8 @@ class Clearing:
         for step in self._steps:
             fit = [step.fit.node] if isinstance(step, Conversion) and step.fit else []
             moved |= dict.fromkeys([*rows_read(self._names, step), *fit], step.statement)
+        self._type_tests = lineage.type_tests()
+        moved |= {name: self._script.statement(read) for name, read in self._type_tests.items()}
         self.staying = needed(
             lineage, going | set(lineage.steps), moved, outside, {*pinned, *supply.becoming.keys() - supply.statements}
         )
@@ -177,6 +180,9 @@ class Clearing:
     def finish(self) -> None:
         script, gone = self._script, set(self.gone)
         self._twins.write()
+        for name, read in self._type_tests.items():
+            if script.statement(read) not in self.staying:
+                self.edits.replace(name, self._twins.text(read))
         for statement, line in self._becoming.items():
             if statement in gone:
                 gone.remove(statement)
@@ -228,7 +234,7 @@ class Clearing:
             [names.imported_as(each.func) or last_name(each) for each, _ in parts(names, sampler)] if sampler else []
         )
         require(not any(kind.endswith(adapter.MIXED_SAMPLER) for kind in kinds), reason)
-        if self.sampler:
+        if self.sampler and not self._always_makes_an_array(statement):
             candidates = [sampler] if sampler else [each.receiver for each in all_known(names, calls.RESAMPLES)]
             require(not any(is_foreign(names, each) for each in candidates), reason)
         others = all_known(names, calls.RESAMPLES + calls.HOLDS_OUT + calls.DRAWS, statement)
@@ -244,6 +250,17 @@ class Clearing:
             looks_up = is_other and self._lineage.reaches(node)
             is_stored = isinstance(node, cst.Tuple) and any(each.changes for each in names.made_by(statement))
             require(not (is_unknown or looks_up or is_stored or changes_shape(names, node)), reason)
+
+    def _always_makes_an_array(self, statement: Node) -> bool:
+        """Unless it depends on a test of the resampled rows, which may be of another type than the real ones."""
+        script = self._script
+        tests = [each.test for each in script.ancestors(statement) if isinstance(each, cst.If)]
+        is_decided = all(
+            name in self._type_tests and statement not in self.staying
+            for test in tests
+            for name in self._flow.reads_in(test)
+        )
+        return is_decided and only_makes_an_array(self._names, statement)
 
     def _keeps_the_shape(self, call: cst.Call) -> bool:
         names, script, functions = self._names, self._script, functions_called(self._names, call)

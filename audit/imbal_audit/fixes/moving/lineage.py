@@ -8,7 +8,7 @@ import libcst as cst
 from imbal_audit.fixes import calls
 from imbal_audit.fixes.calls import all_known, reads_only_columns
 from imbal_audit.fixes.editing.names import Binding
-from imbal_audit.fixes.editing.nodes import elements
+from imbal_audit.fixes.editing.nodes import elements, last_name
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow, is_a_glance
 from imbal_audit.fixes.unfixable import require
@@ -61,6 +61,21 @@ class Lineage:
 
     def reaches(self, node: Node) -> bool:
         return bool(self.used([node])) and not self.names.script.is_within(node, self.real)
+
+    def type_tests(self) -> dict[cst.Name, cst.Name]:
+        """The `X` of `if not isinstance(X, ...)` above a lone step, and that step's own read of it."""
+        script, found = self.names.script, dict[cst.Name, cst.Name]()
+        for step in self.steps:
+            match list(script.ancestors(step)):
+                case [cst.SimpleStatementLine([_]), cst.IndentedBlock([_]), cst.If(test, orelse=None), *_]:
+                    found |= {
+                        name: read
+                        for name in self.flow.reads_in(test)
+                        if last_name(script.call_with(name)) in ("isinstance", "type")
+                        for read in self.reads_in(step)
+                        if self.names.is_same(name, read)
+                    }
+        return found
 
     def require_no_stacking(self) -> None:
         """Of rows that would then be counted twice."""

@@ -90,6 +90,17 @@ class Holdout(NamedTuple):
                 self.require_a_share(edits.names)
             edits.wrap(counts[0], "", f" / len({edits.script.text(self.arrays[-1])})")
 
+    def _strata(self, clearing: Clearing, labels: str) -> str:
+        """The real classes are uneven. Callers that pass no sampler keep the strata that they ask for."""
+        edits, sampler, given = clearing.edits, clearing.sampler, keywords(self.call).get(adapter.STRATIFY)
+        found = edits.names.definition(given)
+        is_asked_for = found and isinstance(edits.script.parent(found.name), cst.Param)
+        if not (found and is_asked_for and isinstance(sampler, Sampling) and sampler.guard):
+            return labels
+        if any(found in edits.names.of(each) for each in edits.names.reads_in(self.arrays[-1])):
+            return labels
+        return f"{labels} if {edits.condition(sampler.guard)} else {found.name.value}"
+
     def mend(self, clearing: Clearing, route: Route) -> None:
         edits = clearing.edits
         names, script, options = edits.names, edits.script, keywords(self.call)
@@ -100,7 +111,7 @@ class Holdout(NamedTuple):
         if clearing.sampler:
             self._keep_the_share(edits)
             if self.can_stratify:
-                edits.set_keyword(self.call, adapter.STRATIFY, real[1])  # the real classes are uneven
+                edits.set_keyword(self.call, adapter.STRATIFY, self._strata(clearing, real[1]))
         for name in options.keys() - ({adapter.STRATIFY} if clearing.sampler else set()):
             clearing.require_no_rows(options[name])
         require_any_rows_suit(names, self.bindings(names), is_reindexed(names, route))

@@ -107,8 +107,22 @@ def require_a_movable_sampler(names: Names, sampler: Expression) -> None:
     for call, part in parts(names, sampler):
         require(part.kind not in ("transformer", "union"), "the sampler's pipeline also transforms the features")
         counts = keywords(call).get(adapter.RATIO)
-        if counts and isinstance(names.value(counts), cst.Dict | cst.DictComp):
+        if counts and _is_a_dictionary(names, counts):
             require(adapter.ADDS_ROWS.search(last_name(call)), "the sampler asks for more rows than a part may have")
+
+
+def _is_a_dictionary(names: Names, node: Expression) -> bool:
+    """Also one that is filled after it is made."""
+    value = names.value(node)
+    values = map(names.assigned_to, names.of(value)) if isinstance(value, cst.Name) else [value]
+    return any(isinstance(each, cst.Dict | cst.DictComp) or last_name(each) == "dict" for each in values)
+
+
+def only_makes_an_array(names: Names, node: Node) -> bool:
+    """An expression or an assignment such as `X = np.array(X)`, whose result any sampler takes."""
+    value = node if isinstance(node, cst.BaseExpression) else assigned(node)
+    is_whole = value is node or isinstance(target(node), cst.Name)
+    return bool(value and is_whole and last_name(value) in adapter.TO_ARRAY and unwrapped(names, value))
 
 
 def unwrapped(names: Names, value: Expression) -> Expression | None:
