@@ -7,7 +7,7 @@ from imbal_audit.domain.objects import Class, External, Function, Instance, Part
 from imbal_audit.domain.trace import Condition, FileProbe, Probe
 from imbal_audit.domain.values import NEVER, NONE, Const, Dict, Seq, Store, Value, constant
 from imbal_audit.interpret.call import Call
-from imbal_audit.interpret.constants import is_sure
+from imbal_audit.interpret.constants import is_none
 from imbal_audit.interpret.containers import update
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.overrides import attributes_of, soften_attributes
@@ -132,13 +132,9 @@ def attribute_name(call: Call) -> str | None:
     return name if isinstance(name, str) and not has_hole(name) else None
 
 
-def _is_none(value: Value) -> bool:
-    return is_sure(value) and constant(value) is None
-
-
 def getattr_(machine: Machine, call: Call) -> Value:
     name = attribute_name(call)
-    if _is_none(call.first) and (default := call.at(2)):
+    if is_none(call.first) and (default := call.at(2)):
         return default
     return machine.get_attribute(call.first, name, call.place.span) if name else Data()
 
@@ -154,7 +150,7 @@ def setattr_(machine: Machine, call: Call) -> Value:
 
 def hasattr_(machine: Machine, call: Call) -> Value:
     owner, name = call.first, attribute_name(call)
-    if _is_none(owner):
+    if is_none(owner):
         return Const(False)
     if not (isinstance(owner, Instance) and name) or owner.is_guessed or machine.turns:
         return probe()

@@ -19,6 +19,10 @@ def is_sure(value: Value) -> bool:
     return type(value) is Const and not value.is_soft and not has_hole(value.value)
 
 
+def is_none(value: Value) -> bool:
+    return is_sure(value) and constant(value) is None
+
+
 def _constant(value: Value) -> Any:
     if not is_sure(value):
         raise ValueError

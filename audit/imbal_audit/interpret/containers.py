@@ -9,6 +9,7 @@ from imbal_audit.domain.objects import Instance
 from imbal_audit.domain.trace import NOWHERE
 from imbal_audit.domain.values import NONE, Const, Dict, Either, Seq, Slice, Value, constant, mapped, options
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.syntax.nodes import Spanned
@@ -119,12 +120,12 @@ def entry(mapping: Dict, key: Value) -> Value | None:
     if name in entries and not (isinstance(key, Const) and key.is_soft and _holds_data(mapping)):
         found: Value = entries[name]
         return found
-    is_sure = isinstance(key, Const) and not key.is_soft and not has_hole(name)
-    candidates = [value for each, value in entries.items() if not is_sure or isinstance(each, Value) or has_hole(each)]
+    is_fixed = is_sure(key)
+    candidates = [value for each, value in entries.items() if not is_fixed or isinstance(each, Value) or has_hole(each)]
     if not candidates:
         return None
     # A sure key that we never saw set has one of the values that a loop stored, and another key has another.
-    return mapped(join(candidates), partial(_one_of_many, name)) if is_sure else join(candidates)
+    return mapped(join(candidates), partial(_one_of_many, name)) if is_fixed else join(candidates)
 
 
 def _one_of_many(name: Hashable, value: Value) -> Value:
@@ -156,7 +157,7 @@ def _set_default(machine: Machine, owner: Dict, call: Call) -> Value:
     return entry(owner, call.first) or Data()
 
 
-def entries_of(source: Value) -> tuple[dict[Hashable, Value], bool]:
+def _entries_of(source: Value) -> tuple[dict[Hashable, Value], bool]:
     """What `dict(source)` holds, and whether it may hold any other key besides."""
     if isinstance(source, Dict):
         return source.entries, not source.is_exact or any(isinstance(key, Data) for key in source.entries)
@@ -170,7 +171,7 @@ def entries_of(source: Value) -> tuple[dict[Hashable, Value], bool]:
 
 def overlay(machine: Machine, owner: Dict, source: Value) -> None:
     """A default that an unknown key may have replaced no longer rules out a branch."""
-    entries, is_open = entries_of(source)
+    entries, is_open = _entries_of(source)
     if is_open:
         machine.soften(owner.entries)
     if is_open or not machine.is_exact(source):

@@ -1,5 +1,7 @@
 """Copies of objects, so that a change to one is not a change to the other."""
 
+from collections.abc import Callable
+
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Estimator, Instance
@@ -40,16 +42,18 @@ def deep(machine: Machine, value: Value) -> Value:
     return _deep(machine, value, {})
 
 
-def copy(machine: Machine, call: Call) -> Value:
-    if not isinstance(call.subject, Data):
+def _copied(machine: Machine, original: Value, twin_of: Callable[[Machine, Value], Value]) -> Value:
+    if not isinstance(original, Data):
         machine.may_start_afresh()
-    return join(_shallow(machine, each) for each in options(call.subject))
+    return join(twin_of(machine, each) for each in options(original))
+
+
+def copy(machine: Machine, call: Call) -> Value:
+    return _copied(machine, call.subject, _shallow)
 
 
 def deep_copy(machine: Machine, call: Call) -> Value:
-    if not isinstance(call.subject, Data):
-        machine.may_start_afresh()
-    return join(deep(machine, each) for each in options(call.subject))
+    return _copied(machine, call.subject, deep)
 
 
 def replace(machine: Machine, call: Call) -> Value:

@@ -10,7 +10,7 @@ from imbal_audit.domain.trace import Condition
 from imbal_audit.domain.values import Const, Dict, Either, Seq, Value, constant, is_text
 from imbal_audit.interpret import texts
 from imbal_audit.interpret.branches import condition, truth
-from imbal_audit.interpret.constants import are_one_member, is_sure
+from imbal_audit.interpret.constants import are_one_member, is_none, is_sure
 from imbal_audit.interpret.containers import key_as_value, overlay
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.syntax.nodes import Spanned
@@ -66,8 +66,7 @@ def compare(machine: Machine, name: str, left: Value, right: Value) -> bool | No
             return (one in other) == (name == "In")
     if name in ("Is", "IsNot") and isinstance(left, Data) and isinstance(right, Data) and left.rows.parts:
         return None if left is not right and left.rows.same_as(right.rows) else (left is right) == EQUALITY[name]
-    is_something = isinstance(left, Instance) or truth(left)
-    if name in EQUALITY and is_sure(right) and constant(right, 0) is None and is_something:
+    if name in EQUALITY and is_none(right) and (isinstance(left, Instance) or truth(left)):
         return not EQUALITY[name]
     if name in EQUALITY and isinstance(left, External) and isinstance(right, External):
         return None if (is_same := are_one_member(left, right)) is None else is_same == EQUALITY[name]

@@ -179,6 +179,10 @@ class Names:
                 waiting += new
         return {each for each in found if self.function_around(each) is home}
 
+    def is_a_parameter(self, node: Node | None) -> bool:
+        found = self.definition(node)
+        return found is not None and isinstance(self.script.parent(found.name), cst.Param)
+
     def reaches_a_call(self, binding: Binding, read: cst.Name) -> bool:
         """Its value may still be there when the function that has the read is called."""
         calls = self.calls_leading_to(read, self._function_of(binding))

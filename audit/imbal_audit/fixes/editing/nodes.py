@@ -53,6 +53,10 @@ def elements(node: Node | None) -> Sequence[Expression]:
     return [each.value for each in node.elements] if isinstance(node, cst.Tuple | cst.List) else []
 
 
+def operands(call: cst.Call) -> list[Expression]:
+    return [each for each in (receiver(call), *(each.value for each in call.args)) if each]
+
+
 def entries(node: Node | None) -> dict[str, Expression]:
     """Of a dictionary whose keys are all spelt out."""
     items = node.elements if isinstance(node, cst.Dict) else ()

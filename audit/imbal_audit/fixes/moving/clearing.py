@@ -101,8 +101,7 @@ class Clearing:
             self.stratify(folds)
         if scorer := options.get(adapter.SCORING):
             found = names.definition(scorer)
-            is_given = not found or isinstance(self._script.parent(found.name), cst.Param)
-            code = self._script.text(found.statement if found and not is_given else scorer)
+            code = self._script.text(found.statement if found and not names.is_a_parameter(scorer) else scorer)
             require(
                 not adapter.READS_THE_MODEL.search(code), f"the scorer on {self._script.where(scorer)} reads the model"
             )

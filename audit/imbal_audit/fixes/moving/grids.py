@@ -35,9 +35,7 @@ def prefixed_grid(names: Names, given: Expression, may_edit_its_source: bool) ->
 
 def _comes_from_elsewhere(names: Names, grid: Expression) -> bool:
     """As a parameter of a function that only other files may lead to."""
-    found = names.definition(grid)
-    is_given = found and isinstance(names.script.parent(found.name), cst.Param)
-    return bool(is_given) and not names.calls_leading_to(grid, None)
+    return names.is_a_parameter(grid) and not names.calls_leading_to(grid, None)
 
 
 def lists_grids(names: Names) -> bool:

@@ -44,11 +44,9 @@ def remade(names: Names, sampler: Expression, site: Site | None = None, any_seed
         return names.script.text(node, replacing)
 
     def checked(edits: Edits, at: Node) -> str:
-        found = names.definition(sampler)
-        is_given = isinstance(sampler, cst.Name) and found and isinstance(names.script.parent(found.name), cst.Param)
-        home, value = (
-            _constant(names, sampler, site, reason) if isinstance(sampler, cst.Name) and is_given else (names, sampler)
-        )
+        home, value = names, sampler
+        if isinstance(sampler, cst.Name) and names.is_a_parameter(sampler):
+            home, value = _constant(names, sampler, site, reason)
         require(made(home, value)[1].kind == "sampler" and not is_foreign(home, value), reason)
         return code(edits, at, home, value)
 

@@ -94,8 +94,7 @@ class Holdout(NamedTuple):
         """The real classes are uneven. Callers that pass no sampler keep the strata that they ask for."""
         edits, sampler, given = clearing.edits, clearing.sampler, keywords(self.call).get(adapter.STRATIFY)
         found = edits.names.definition(given)
-        is_asked_for = found and isinstance(edits.script.parent(found.name), cst.Param)
-        if not (found and is_asked_for and isinstance(sampler, Sampling) and sampler.guard):
+        if not (found and edits.names.is_a_parameter(given) and isinstance(sampler, Sampling) and sampler.guard):
             return labels
         if any(found in edits.names.of(each) for each in edits.names.reads_in(self.arrays[-1])):
             return labels

@@ -9,7 +9,7 @@ import libcst as cst
 from imbal_audit.fixes import calls
 from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.names import Names
-from imbal_audit.fixes.editing.nodes import argument, last_name, receiver
+from imbal_audit.fixes.editing.nodes import argument, last_name, operands
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.lineage import untold
 from imbal_audit.fixes.project import EditedProject
@@ -26,7 +26,7 @@ class Stored(NamedTuple):
 
     @property
     def contents(self) -> list[Expression]:
-        return [each for each in (receiver(self.call), *(each.value for each in self.call.args)) if each]
+        return operands(self.call)
 
 
 def stored(project: EditedProject, names: Names, effects: calls.Effects, wrappers: Collection[str]) -> list[Stored]:

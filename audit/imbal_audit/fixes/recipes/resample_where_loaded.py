@@ -10,7 +10,7 @@ import libcst as cst
 from imbal_audit.fixes import adapter, calls
 from imbal_audit.fixes.calls import known
 from imbal_audit.fixes.editing.names import Binding, Names
-from imbal_audit.fixes.editing.nodes import assigned, constant, key, last_name, receiver
+from imbal_audit.fixes.editing.nodes import assigned, constant, key, last_name, operands
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.clearing import Clearing
 from imbal_audit.fixes.moving.deferring import Deferral, reached
@@ -32,7 +32,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
             statement: (given[0], setting)
             for statement in names.script.all(cst.Expr)
             if isinstance(call := statement.value, cst.Call) and not known(names, call, calls.SHOWS)
-            if len(given := [each for each in _operands(call) if flow.holds_rows(each)]) == 1
+            if len(given := [each for each in operands(call) if flow.holds_rows(each)]) == 1
             if (setting := _setting(names, call))
         }
         readers = defaultdict[Names, list[Binding]](list)
@@ -50,10 +50,6 @@ def propose(finding: Finding, project: EditedProject) -> Repair | None:
             _resample(project, finding, Supply(reader, readers[reader], {}, sampler), sampler)
         return project.repair("save the real rows, and resample each training part; run the saving stage again")
     return None
-
-
-def _operands(call: cst.Call) -> list[Expression]:
-    return [each for each in (receiver(call), *(each.value for each in call.args)) if each]
 
 
 def _setting(names: Names, call: cst.Call) -> str:
