@@ -53,6 +53,7 @@ class Metric(NamedTuple):
     is_curve: bool = False
     suits_rare_classes: bool = False  # so well that its use shows one
     is_a_count: bool = False  # so the values of batches add up
+    is_by_class: bool = False  # a rate within each class, so no ratio of the classes moves it
 
 
 class Model(NamedTuple):

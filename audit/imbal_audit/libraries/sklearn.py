@@ -160,17 +160,18 @@ _METRICS = [
     Entry("accuracy_score hamming_loss zero_one_loss", Score(Metric("accuracy", "labels", "always")), LABELS),
     Entry("top_k_accuracy_score", Score(Metric("accuracy")), _SCORES),
     Entry(
-        "fbeta_score precision_recall_fscore_support precision_score recall_score",
+        "fbeta_score precision_recall_fscore_support precision_score",
         Score(Metric("rare", "labels", averages=True)),
         LABELS,
     ),
+    Entry("recall_score", Score(Metric("rare", "labels", averages=True, is_by_class=True)), LABELS),
     Entry("f1_score jaccard_score", Score(Metric("rare", "labels", "unless weighted", averages=True)), LABELS),
     Entry(
         "class_likelihood_ratios classification_report ConfusionMatrixDisplay.from_predictions",
         Score(ON_LABELS),
         LABELS,
     ),
-    Entry("balanced_accuracy_score", Score(ON_LABELS._replace(suits_rare_classes=True)), LABELS),
+    Entry("balanced_accuracy_score", Score(ON_LABELS._replace(suits_rare_classes=True, is_by_class=True)), LABELS),
     Entry("confusion_matrix multilabel_confusion_matrix", Score(CONFUSION), LABELS),
     Entry("cohen_kappa_score matthews_corrcoef", Score(Metric("rare", "labels", "always")), LABELS),
     Entry(

@@ -28,6 +28,11 @@ def is_by_class(resampling: Resampling, trace: Trace) -> bool:
     return column is None or "classification" in resampling.uses or is_the_label(column, trace)
 
 
+def _moves_with_ratio(measure: Measure) -> bool:
+    metric, family = measure.metric, measure.family
+    return metric is not None and family != "roc" and not (metric.is_by_class and family == "rare")
+
+
 def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
     """The rows that reach `use` are resampled on purpose, or no number is the worse for it."""
     rows, is_by_hand = resampling.input, resampling.column is not None
@@ -41,7 +46,7 @@ def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
     if is_by_hand and resampling.only_removes and only_teaches(rows, use.run, trace):
         return True  # to get a ratio or a size that suits the lesson
     scores = [each for each in trace.all(Measure) if each.rows and resampling in each.rows.marks]
-    is_weighted_back = {each.is_weighted for each in scores if each.metric} == {True}
+    is_weighted_back = {each.is_weighted for each in scores if each.is_weighted or _moves_with_ratio(each)} == {True}
     # Two sources of one size are also how a shift between them is measured, by ROC-AUC, which no ratio moves.
     measures_a_shift = resampling.column == BY_SOURCE and {each.family for each in scores} - {"silent"} == {"roc"}
     return resampling.only_removes and (is_weighted_back or measures_a_shift)

@@ -65,6 +65,8 @@ def stack(machine: Machine, members: Sequence[Data], place: Place) -> Data:
         else arrays
     )
     known = known or [leader]
+    for last in (part for each in known for part in each.rows.parts[-1:]):
+        last.uses.add("read")  # though it may never have had a name
     paths = [each.rows.parts for each in known if each.rows.parts or each.rows.sources & leader.rows.sources]
     shared, has_classes = shared_parts(paths), any(each.is_stratum or each.stratum.thinned for each in known)
     sources = frozenset().union(*(each.rows.sources for each in known))
