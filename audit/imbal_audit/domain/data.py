@@ -12,6 +12,7 @@ from imbal_audit.domain.values import CONTAINERS, Mutable, Store, Value, leaves,
 Item = TypeVar("Item")
 Trait: TypeAlias = Literal[
     "table",
+    "bare",  # an array without names for its columns, so that a key picks rows
     "batches",  # a loop over it sees batches of rows
     "target",  # the labels, as a sampler or a split returned them
     "random",  # random numbers, or positions of rows in an order that we do not know

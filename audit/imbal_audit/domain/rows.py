@@ -91,7 +91,7 @@ class Part:
         if self.is_random_half and "read" in self.uses:
             return True
         if "scored" in self.uses:
-            return any("fitted" in part.uses for part in self.siblings)
+            return any("fitted" in part.uses and not (self.is_class and part.is_a_slice) for part in self.siblings)
         head = self.split.sides.get(HEAD)
         if self.side != TAIL or not head or not head.uses & {"fitted", "escaped"}:
             return False

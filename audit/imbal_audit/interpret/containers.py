@@ -156,7 +156,8 @@ def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | 
         machine.may_start_afresh()
         position = constant(call.at(0) or Const(-1))
         if not (owner.is_exact and _is_within(position, items)):
-            return join(items)
+            # One that a number picks is no longer among the others.
+            return mapped(join(items), partial(_one_of_many, call.first)) if position is None else join(items)
         machine.set_items(owner, (*items[:position], *items[position:][1:]))
         return picked_by(machine, call.at(0) or NONE, items[int(position)])
     elif name == "remove":

@@ -7,6 +7,7 @@ from imbal_audit.domain.values import Const, Seq, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.containers import spread, tuple_of
+from imbal_audit.interpret.loops import listed, repeat
 from imbal_audit.interpret.machine import Machine
 
 
@@ -66,12 +67,15 @@ def flatten(machine: Machine, call: Call) -> Value:
 def filter_(machine: Machine, call: Call) -> Value:
     """As a comprehension with that test."""
 
-    def passed(item: Value) -> Value:
+    passed: list[Value] = []
+
+    def turn(item: Value) -> None:
         is_own = isinstance(call.first, Function | Partial)
         tests = [machine.call(call.first, call.with_arguments(item))] if is_own else []
-        return machine.filtered(item, tests, call.place.span)
+        passed.append(listed(machine, item, tests, call.place.span))
 
-    return Seq(map(passed, machine.items(call.at(1) or Data())))
+    repeat(machine, machine.items(call.at(1) or Data()), turn)
+    return Seq(passed)
 
 
 def first_items(machine: Machine, call: Call) -> Value:

@@ -8,7 +8,7 @@ from imbal_audit.domain.objects import Function, Instance, Scope
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Turn
 from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, is_written_empty, tick
-from imbal_audit.interpret.branches import truth
+from imbal_audit.interpret.branches import condition, truth
 from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Exit, Machine
@@ -32,7 +32,7 @@ def _turns(machine: Machine, source: Value) -> Sequence[Value]:
     return items if len(items) * machine.repeats <= _MOST_REPEATS else [join(items)]
 
 
-def _repeat(machine: Machine, turns: Sequence[Value], turn: Callable[[Value], Exit], weight: int = 1) -> Exit:
+def repeat(machine: Machine, turns: Sequence[Value], turn: Callable[[Value], Exit], weight: int = 1) -> Exit:
     outer = machine.repeats, machine.turns, machine.conditions, machine.window, machine.guard
     if machine.guard and machine.guard[0].role == "number" and not machine.guard[0].origin.measures:
         machine.guard = None  # a statistic that was tested before the loop does not choose among its turns
@@ -126,14 +126,22 @@ def loop(machine: Machine, node: nodes.Loop) -> Exit:
     outer, machine.stopped_by = machine.stopped_by, None if node.target else machine.evaluate(node.source)
     scope, resamplings = machine.frame.scope, len(machine.run.own(Resampling))
     before = dict(scope.names) if len(turns) == 1 and machine.repeats < _MOST_REPEATS else {}
-    ending = _repeat(machine, turns, turn)
+    ending = repeat(machine, turns, turn)
     if len(machine.run.own(Resampling)) > resamplings and ending is None and _carries_resampling(before, scope):
-        _repeat(machine, turns, turn, weight=2)
+        repeat(machine, turns, turn, weight=2)
     machine.soften(scope.names, preset)  # there may have been no turn
     _note_where_it_stopped(machine, node, assigned)
     machine.stopped_by = outer
     leaves = ending if ending in ("return", "raise") else None
     return machine.fork([lambda: leaves, lambda: machine.execute(node.otherwise)]) if leaves or node.otherwise else None
+
+
+def listed(machine: Machine, item: Value, tests: Sequence[Value], node: nodes.Spanned) -> Value:
+    """As a loop would append it under these tests."""
+    place = machine.place(node)
+    for test in tests:
+        place = place._replace(conditions=(condition(test, True), place.conditions))
+    return machine.collected(machine.filtered(item, tests, node), Seq(), place)
 
 
 def comprehension(machine: Machine, node: nodes.Comprehension) -> Value:
@@ -144,7 +152,7 @@ def comprehension(machine: Machine, node: nodes.Comprehension) -> Value:
         if not clauses:
             key, item = machine.evaluate(node.key) if node.key else None, machine.evaluate(node.value)
             doubts.extend(test for test in tests if truth(machine, test) is None)
-            made.append((key, machine.collected(machine.filtered(item, tests, node), Seq(), machine.place(node))))
+            made.append((key, listed(machine, item, tests, node)))
             return
 
         def turn(item: Value) -> None:
@@ -156,7 +164,7 @@ def comprehension(machine: Machine, node: nodes.Comprehension) -> Value:
         turns = _turns(machine, source := machine.evaluate(clauses[0].source))
         if not (type(source) is Seq and machine.is_exact(source) and len(turns) == len(source.items)):
             doubts.append(source)
-        _repeat(machine, turns, turn)
+        repeat(machine, turns, turn)
 
     outer = machine.frame.scope
     machine.frame.scope = Scope(outer)

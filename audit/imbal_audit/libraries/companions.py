@@ -7,7 +7,7 @@ from imbal_audit.semantics.arrays.reshaping import keep
 from imbal_audit.semantics.models import attributes, fitting
 from imbal_audit.semantics.models.fitting import Learn
 from imbal_audit.semantics.models.making import Make
-from imbal_audit.semantics.unknown import plot
+from imbal_audit.semantics.unknown import plot, unknown_call
 
 _SUPERVISED = Make("transformer", SUPERVISED)
 _ENCODERS = [
@@ -24,6 +24,15 @@ _ENCODERS = [
 _VARIANT = Type(
     "smote_variants.SMOTE", "model", [Entry("sample", fitting.fit_resample, "X:features y:labels")], is_sealed=True
 )
+_VARIANTS = [
+    Entry("ErrorWarningClassifier MLPClassifierWrapper OversamplingClassifier", classifier()),
+    Entry(
+        """evaluate_oversamplers get_all_noisefilters get_all_oversamplers get_metric_learning_oversamplers
+        get_multiclass_oversamplers get_proportion_oversamplers get_simplex_sampling_oversamplers model_selection""",
+        unknown_call,
+    ),
+    Entry("*", Make("sampler"), returns=_VARIANT.name),
+]
 _TABNET_MODEL = Type(
     "pytorch_tabnet.tab_model.TabNetClassifier",
     "model",
@@ -43,7 +52,7 @@ _STATISTICAL = [
     Entry("add_constant", keep),
 ]
 LIBRARIES = [
-    Library("smote_variants", [Entry("*", Make("sampler"), returns=_VARIANT.name)], [_VARIANT], offers="training"),
+    Library("smote_variants", _VARIANTS, [_VARIANT], offers="training"),
     Library("optbinning", [Entry("BinningProcess OptimalBinning", _SUPERVISED)]),
     Library(
         "mlxtend",

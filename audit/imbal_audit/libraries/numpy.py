@@ -31,10 +31,11 @@ _RANDOM = [
 _AREA = Entry("trapezoid trapz", area, "y:data x:other")
 _FUNCTIONS = [
     Entry(
-        """abs absolute array asarray ascontiguousarray atleast_2d clip copy exp expand_dims float32 float64 int32 int64
+        """abs absolute ascontiguousarray atleast_2d clip copy exp expand_dims float32 float64 int32 int64
         log log10 log1p matrix nan_to_num pad power square ravel reshape sqrt squeeze transpose""",
         keep,
     ),
+    Entry("array asarray", Keep("bare")),
     Entry("around ceil floor rint round round_ sign trunc", Keep(rounds=True)),
     Entry("concatenate r_ row_stack vstack", Concatenate(), "_ axis"),
     Entry("stack", Concatenate(adds_an_axis=True), "_ axis"),

@@ -121,7 +121,7 @@ LIBRARIES = [
     Library("enum", [Entry("auto", new_member)]),
     Library("random", _RANDOM),
     Library("math", [Entry("ceil floor trunc", reshaping.keep), Entry("*", unknown.summary)]),
-    Library("statistics time", [Entry("*", unknown.summary)]),
+    Library("inspect statistics time", [Entry("*", unknown.summary)]),
     Library("pickle _pickle cloudpickle dill joblib", _PICKLES, aliases={"joblib": "joblib", "pickle": "pickle"}),
     Library("io bz2 gzip", [Entry("open", texts.open_), Entry("BytesIO StringIO", texts.buffer)]),
     Library("tqdm", [Entry("tqdm", builtins.same), Entry("trange", reductions.many_numbers)]),

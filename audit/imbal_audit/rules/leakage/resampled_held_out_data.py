@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from imbal_audit.domain.events import Measure
-from imbal_audit.domain.rows import Resampling
+from imbal_audit.domain.rows import Resampling, Rows
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
@@ -23,14 +23,16 @@ def check(trace: Trace) -> Iterator[Fault]:
             advice = "Score on the held-out rows as they are. Resample only what the model is fitted on."
             fault = Fault(RULE.code, resampling.place.span, message, "resampled here", steps, advice)
             fault = with_change(fault, resampling.written, "classification_report({2}, model.predict({1}))")
-            yield note_unless(not (is_harmless(resampling, leak.place, trace) or _may_train(resampling, trace)), fault)
+            is_slight = is_harmless(resampling, leak.place, trace) or _may_train(resampling, leak.rows, trace)
+            yield note_unless(not is_slight, fault)
 
 
-def _may_train(resampling: Resampling, trace: Trace) -> bool:
-    """Nothing shows whose rows these are, and a step of training may well thin them for its loss."""
+def _may_train(resampling: Resampling, scored: Rows, trace: Trace) -> bool:
+    """Nothing shows whose rows these are. They may be thinned for a loss, or be one of several that a caller picks."""
     rows, place = resampling.input, resampling.place
     has_a_loss = any(each.targets and resampling in each.targets.marks for each in place.run.own(Measure))
-    return has_a_loss and purpose(rows, place, trace) == "library" and not any(part.is_held_out for part in rows.parts)
+    is_doubtful = has_a_loss or ("resampled" not in scored.traits and not resampling.is_bare)
+    return is_doubtful and purpose(rows, place, trace) == "library" and not any(part.is_held_out for part in rows.parts)
 
 
 RULE = Rule(
@@ -43,7 +45,7 @@ Held-out rows stand for production, where the rare class stays rare. Once they a
 precision of one half, and F1, PR-AUC and accuracy describe a world that does not exist.
 
 It is a note when rows are only left out at random and every measure is given weights to make up for them, and
-when a library thins only the rows of a loss.
+when a library thins only the rows of a loss, or lets its caller pick the loader.
 
 `--fix --unsafe-fixes` scores the real rows.
 """,

@@ -15,6 +15,7 @@ from imbal_audit.interpret.operators import ORDER
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 from imbal_audit.semantics.arrays.statistics import applied, of_one_class
+from imbal_audit.semantics.unknown import unknown_call
 from imbal_audit.syntax.nodes import Compare, Constant, Spanned
 
 _MIRRORED = {
@@ -113,6 +114,14 @@ def is_in(machine: Machine, call: Call) -> Value:
         return mask.but(stratum=other.stratum)
     mask = applied(mask, [of_one_class(number(), other, call)])
     return mask.marked(other.rows.resamplings).of_stratum(None) if other.is_known and other.role == "rows" else mask
+
+
+def row_test(machine: Machine, call: Call) -> Value:
+    """Any other test of each row."""
+    data = call.data()
+    if not (data.is_known and data.role == "rows"):
+        return unknown_call(machine, call)
+    return data.but(role="mask", comparison=Comparison(call.place)).of_stratum(None)
 
 
 def both(machine: Machine, call: Call) -> Value:

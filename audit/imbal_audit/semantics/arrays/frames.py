@@ -22,6 +22,7 @@ from imbal_audit.semantics.arrays.columns import (
     set_column,
     with_column,
 )
+from imbal_audit.semantics.arrays.parts import some_rows
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, features_in, is_across
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.arrays.statistics import applied
@@ -55,13 +56,13 @@ def table(machine: Machine, call: Call) -> Value:
     columns = {name: as_data(Seq(values)) for name, values in cells.items() if data_in(*values)}
     if not columns:
         data = as_data(source)
-        return data.having("table") if data.role == "rows" else data.lacking("table")
+        return data.having("table").lacking("bare") if data.role == "rows" else data.lacking("table")
     if ranking := next(filter(_ranks_columns, columns.values()), None):
         return ranking
     special = {name: as_special(each) for name, each in columns.items() if each.role != "rows"}
     if len(special) == len(columns) and not any(each.is_predicted for each in special.values()):
         return number(*special.values()).but(layout=Layout(special=special))
-    made = side_by_side(list(columns.values())).having("table").with_some_columns()
+    made = side_by_side(list(columns.values())).having("table").lacking("bare").with_some_columns()
     return made.but(role="rows", layout=made.layout._replace(special=special), origin=Origin(None, *made.origin[1:]))
 
 
@@ -88,7 +89,7 @@ class Merge(NamedTuple):
     def __call__(self, machine: Machine, call: Call) -> Value:
         left, right = call.data(), call.data("other")
         if "left" not in (self.how, call.option("how")) and not left.rows.parts:
-            left = selection.some_rows(machine, left, (right.rows.sources, right.rows.parts), call.place)  # the matches
+            left = some_rows(machine, left, (right.rows.sources, right.rows.parts), call.place)  # the matches
         return applied(left.marked(mark for mark in right.rows.marks if mark not in right.rows.resamplings), [right])
 
 
@@ -118,7 +119,8 @@ def take_column(machine: Machine, call: Call) -> Value:
 def drop(machine: Machine, call: Call) -> Value:
     data, gone = call.data().having("table"), call.get("key") or call.get("columns") or Seq()
     rows = as_data(gone)
-    if rows.role != "number" and (rows.is_known or "random" in rows.traits) and call.get("key") and not is_across(call):
+    are_rows = rows.role != "number" and (rows.is_known or "random" in rows.traits) and not is_across(call)
+    if call.get("key") and (are_rows or (call.option("axis") == 0 and isinstance(gone, Data))):
         return maybe_in_place(machine, call, selection.remove(machine, data, rows, call.place))
     if len(names := column_names(gone)) == 1:
         machine.record(LabelColumn(str(*names), is_certain=False))
@@ -131,6 +133,10 @@ def _without(data: Data, names: frozenset[Hashable]) -> Data:
 
 
 def pop(machine: Machine, call: Call) -> Value:
+    if "bare" in call.data().traits:  # a list of rows
+        row = some_rows(machine, data := call.data(), call.place, call.place)
+        machine.update(data, selection.remove(machine, data, row, call.place))
+        return row
     taken = take_column(machine, call)
     machine.update(data := call.data(), _without(data, column_names(call.first)))
     return taken
@@ -177,6 +183,8 @@ def query(machine: Machine, call: Call) -> Value:
 def distinct_rows(machine: Machine, call: Call) -> Value:
     """By one column, that is a row for each customer or patient."""
     data, by = as_data(Keep("table")(machine, call)), call.given("columns")
+    if call.option("how") is False:  # all that occur twice go, as when a sample is taken out of its table
+        data = some_rows(machine, data, call.place, call.place)
     is_by_one = len(column_names(by)) == 1 if by else data.layout.column or len(data.layout.kept or ()) == 1
     return maybe_in_place(machine, call, data.but(data.rows.one_of_each_source()) if is_by_one else data)
 
@@ -190,7 +198,7 @@ class End(NamedTuple):
         data, size = call.data(), call.get("size")
         if constant(size) == 1 and data.is_stratum:  # one row stands for each group, as the last visit for a patient
             each = data.but(data.rows.one_of_each_source(), "rows", stratum=ALL_STRATA)
-            return selection.some_rows(machine, each, call.place, call.place)
+            return some_rows(machine, each, call.place, call.place)
         if data.role == "groups":
             return selection.draw(machine, data, call.place, call.name, size or number())
         if data.role == "number" or size is None:

@@ -118,7 +118,7 @@ def _picks_rows(owner: Data, key: Value) -> bool:
         are_columns = "table" in owner.traits & chooser.traits and chooser.rows.sources & owner.rows.sources
         if are_columns or key.is_exact or ("table" in owner.traits and chooser.rows.same_as(owner.rows)):
             return False
-    is_array = chooser.role != "number" and (chooser.is_known or "table" not in owner.traits)
+    is_array = chooser.role != "number" and (chooser.is_known or "table" not in owner.traits or "bare" in owner.traits)
     return is_array or "random" in chooser.traits or bool(chooser.comparison.place)
 
 

@@ -11,6 +11,7 @@ from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.columns import column_names
 from imbal_audit.semantics.arrays.frames import maybe_in_place
+from imbal_audit.semantics.arrays.parts import some_rows
 from imbal_audit.semantics.arrays.statistics import as_statistic, ranked
 from imbal_audit.semantics.scoring.choices import best_so_far, choose, chosen, take_winner
 from imbal_audit.semantics.scoring.measures import by_hand, note_sum
@@ -53,8 +54,9 @@ def distinct(machine: Machine, call: Call) -> Value:
 
 
 def count_up(machine: Machine, call: Call) -> Value:
-    # Positions from zero are about to be shuffled and cut, as often as not.
-    numbers = number(traits=["varying", "random", "counter"]) if len(call.values) == 1 else varying()
+    # Positions in a row are about to pick rows, or to be shuffled and cut, as often as not.
+    numbers = varying().having("random") if len(call.values) < 3 else varying()
+    numbers = numbers.having("counter") if len(call.values) == 1 else numbers
     return numbers.but(quantity=Quantity(step=key_of(call.at(2, "step") or Const(1))))
 
 
@@ -163,4 +165,10 @@ def top(machine: Machine, call: Call) -> Value:
     """The rows that rank highest."""
     for scores in [each for each in call.data().layout.special.values() if each.is_predicted][:1]:
         by_hand(machine, call.place, "rare", scores)
-    return sort(machine, call)
+    return bottom(machine, call)
+
+
+def bottom(machine: Machine, call: Call) -> Value:
+    ranked_rows = sort(machine, call)
+    are_rows = isinstance(ranked_rows, Data) and ranked_rows.role == "rows" and ranked_rows.is_known
+    return some_rows(machine, as_data(ranked_rows), call.place, call.place) if are_rows else ranked_rows

@@ -1,15 +1,16 @@
 """Calls that keep an array's rows, or join several arrays."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from imbal_audit.domain.data import Data, Quantity, Trait, as_data, data_in, join_data, number, varying
 from imbal_audit.domain.objects import MODEL, Function, Instance
-from imbal_audit.domain.rows import Learned, Named, Rows, RowTrait, new_sources
+from imbal_audit.domain.rows import Learned, Rows, RowTrait, new_sources
 from imbal_audit.domain.values import Const, Seq, Value, mapped
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.indexing import named_part
+from imbal_audit.semantics.arrays.parts import some_unknown_rows
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import as_columns, gathered
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
@@ -34,12 +35,6 @@ def _rows_of(data_set: Instance) -> Data:
     parts = [each for each in held if each.rows.parts]
     data = join_data([each for each in held if held[each]] or parts or [*held] or [Data(Rows(frozenset()))])
     return data if parts or any(held.values()) else some_unknown_rows(data, data_set)
-
-
-def some_unknown_rows(data: Data, key: Hashable) -> Data:
-    """We cannot tell which, so they are taken to share none with the rows under any other key."""
-    names, identity = [each.name for each in data.rows.sources if isinstance(each, Named)], (data.rows.sources, key)
-    return data.but(data.rows._replace(sources=frozenset([Named(min(names), identity) if names else identity])))
 
 
 def _with_predictions(features: Data, columns: Iterable[Data]) -> Data:
@@ -112,6 +107,10 @@ def keep_last(machine: Machine, call: Call) -> Value:
 
 def view(machine: Machine, call: Call) -> Value:
     return call.data().but()
+
+
+def values(machine: Machine, call: Call) -> Value:
+    return call.data().having("bare")
 
 
 def transpose(machine: Machine, call: Call) -> Value:

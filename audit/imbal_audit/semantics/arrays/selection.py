@@ -4,24 +4,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from imbal_audit.domain.data import EACH_VALUE, NO_QUANTITY, Data, Stratum, as_data, data_in
-from imbal_audit.domain.events import PartTaken
 from imbal_audit.domain.rows import ADDED, BY_SOURCE, HEAD, TAIL, Part, Resampling, Rows, Use
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.parts import some_rows, take_part
 from imbal_audit.semantics.arrays.siblings import is_a_window
-from imbal_audit.semantics.arrays.stacking import manual_side, resampled_by_hand, stack, whole_of
+from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, whole_of
 from imbal_audit.semantics.scoring.measures import by_hand
-
-
-def take_part(machine: Machine, rows: Rows, part: Part, place: Place) -> Rows:
-    if rows.marks and part not in rows.parts:
-        machine.record(PartTaken(place, part, rows))
-    return rows.within(part)
-
-
-def some_rows(machine: Machine, data: Data, side: Hashable, place: Place) -> Data:
-    return data.but(take_part(machine, data.rows, manual_side(machine, data.rows, side, place), place))
 
 
 def thin(
@@ -82,8 +72,11 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
     has_start = constant(key.lower or Const(0), 1) not in (0, None)
     has_end = constant(key.upper or Const(None), 1) is not None
     if not (has_start or has_end):
-        is_thinned = data.is_stratum and (step := constant(key.step or Const(1), key.step)) not in (1, -1, None)
-        return thin(data, place, "a slice of one class", ("every", step), only_removes=True) if is_thinned else data
+        if (step := constant(key.step or Const(1), key.step)) in (1, -1, None):
+            return data
+        if data.is_stratum:
+            return thin(data, place, "a slice of one class", ("every", step), only_removes=True)
+        return some_rows(machine, data, ("every", step), place)
     if has_start and not has_end and _counts_the_originals(as_data(key.lower), data.rows):
         return some_rows(machine, data, ADDED, place)
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)

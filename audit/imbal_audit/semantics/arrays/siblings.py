@@ -6,7 +6,7 @@ from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Seq, Slice, Value, mapped
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.arrays.sorting import by_class
+from imbal_audit.semantics.arrays.sorting import by_class, by_test
 
 
 def with_siblings(data: Data, place: Place, name: str) -> Data:
@@ -40,7 +40,7 @@ def as_columns(block: Data) -> Data:
 
 def collected(machine: Machine, value: Value, into: Seq, place: Place) -> Value:
     """One of many values that go into a list, and will be its rows."""
-    value = by_class(machine, value, into, place)
+    value = by_test(machine, by_class(machine, value, into, place), into, place)
     earlier = {source for each in data_in(into) for source in each.rows.sources}
 
     def as_a_row(leaf: Value) -> Value:

@@ -1,10 +1,11 @@
-"""Rows that a loop puts into lists by their class, one at a time."""
+"""Rows that a loop puts into lists one at a time, by their class or by another test."""
 
 from imbal_audit.domain.data import Data, Stratum, data_in
 from imbal_audit.domain.rows import Resampling
-from imbal_audit.domain.trace import Conditions, Place
-from imbal_audit.domain.values import Seq, Value
+from imbal_audit.domain.trace import Condition, Conditions, Place, Turn
+from imbal_audit.domain.values import Seq, Value, mapped
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.parts import some_rows, some_unknown_rows
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 
 
@@ -41,3 +42,31 @@ def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
         copies = Resampling(place, "more copies of one class", row.rows, column=stratum.column)
         return resampled_by_hand(machine, row.lacking("perturbed"), copies)
     return row.but(stratum=stratum._replace(is_synthetic="perturbed" in row.traits))
+
+
+def _test_of_this_turn(conditions: Conditions, turn: Turn) -> Condition | None:
+    """The innermost one whose answer may differ from turn to turn."""
+    while conditions and conditions is not turn.conditions:
+        test, conditions = conditions
+        if isinstance(test.subject, Data) and (test.subject.born > turn.began or "varying" in test.subject.traits):
+            return test
+    return None
+
+
+def by_test(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
+    """A row that is listed only if it passes a test. The list then holds some of the rows, unless it has the rest."""
+    test = _test_of_this_turn(place.conditions, turn := machine.turns[-1]) if machine.turns else None
+    if test is None:
+        return row
+    listed = [each.rows for each in data_in(into)]
+
+    def passed(leaf: Value) -> Value:
+        if not isinstance(leaf, Data) or leaf.role != "rows" or leaf.is_stratum or leaf.stratum.thinned:
+            return leaf
+        is_a_fold = any(part.born > turn.began and not part.is_manual for part in leaf.rows.parts)
+        if is_a_fold or any(each.sources & leaf.rows.sources for each in listed):
+            return leaf
+        # A part would make it an array for certain, and it may as well be the name of a column.
+        return some_rows(machine, leaf, test, place) if leaf.is_known else some_unknown_rows(leaf, test)
+
+    return mapped(row, passed) if type(row) is Data or (type(row) is Seq and row.is_tuple) else row

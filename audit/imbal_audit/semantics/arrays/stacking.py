@@ -1,6 +1,6 @@
 """Putting rows or columns together, which is how people resample by hand."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 from imbal_audit.domain.data import ALL_STRATA, Data, Stratum, leader_of
 from imbal_audit.domain.rows import (
@@ -13,20 +13,11 @@ from imbal_audit.domain.rows import (
     Resampling,
     Rows,
     Siblings,
-    Split,
     shared_parts,
 )
 from imbal_audit.domain.trace import Place
 from imbal_audit.interpret.machine import Machine
-
-
-def manual_side(machine: Machine, rows: Rows, side: Hashable, place: Place) -> Part:
-    key = machine.run, rows.sources, rows.parts, *rows.resamplings
-    if key not in machine.manual_splits:
-        machine.manual_splits[key] = Split("manual", "a split by hand", place)
-    part = machine.manual_splits[key].side(side)
-    part.is_in_loop = bool(machine.turns)
-    return part
+from imbal_audit.semantics.arrays.parts import manual_side
 
 
 def whole_of(data: Data) -> Rows:

@@ -57,6 +57,8 @@ def resample(machine: Machine, sampler: Estimator, rows: Rows, call: Call, is_ba
 
 
 def resampled_pair(mark: Resampling, features: Data, labels: Data) -> Seq:
+    if not features.rows.same_as(labels.rows):  # they only share their rows from here on
+        features = features.but(layout=features.layout._replace(dropped=None))
     pair = features, labels.having("target")
     rows = features.rows.marked([mark]).having("resampled")
     return Seq([each.but(rows, "rows", stratum=ALL_STRATA) for each in pair], is_tuple=True)
@@ -110,7 +112,9 @@ def fit_inside(machine: Machine, model: Estimator, rows: Rows, call: Call) -> Ro
 
 def note_label_in_features(machine: Machine, training: Training, features: Data, labels: Data) -> None:
     column, is_a_copy = labels.layout.column, labels.role in ("rows", "mask") and labels.rows.same_as(features.rows)
-    is_rebuilt = features.layout.column == column  # as by a model that removes noise
+    is_rebuilt = features.layout.column == column or features.layout.kept == {
+        column
+    }  # as by a model that removes noise
     if column and is_a_copy and "table" in features.traits and not is_rebuilt:
         summarised = {name for mark in features.rows.marks if isinstance(mark, Derived) for name in mark.columns}
         made = [
@@ -143,12 +147,12 @@ def _fold_turn(machine: Machine, network: Estimator, rows: Rows, call: Call) -> 
     conditions = call.place.conditions
     while conditions and isinstance(conditions[0].subject, Either):  # it only tells which network this is
         conditions = conditions[1]
-    for turn in machine.turns:
-        if network.born < turn.began and conditions is turn.conditions and isinstance(turn.item, Seq):
-            given = [*leaves(turn.item)]
-            folds = {part for each in data_in(*given) for part in each.rows.parts if part.split.rotates}
-            if any(part.is_training for part in folds.intersection(rows.parts)):
-                return turn if all(isinstance(each, Data | Const) for each in given) else None
+    for turn in machine.turns:  # the outermost that has the fold in hand; those within go over its batches
+        given = [*leaves(turn.item)] if isinstance(turn.item, Seq) else []
+        folds = {part for each in data_in(*given) for part in each.rows.parts if part.split.rotates}
+        if any(part.is_training for part in folds.intersection(rows.parts)):
+            is_kept = network.born < turn.began and conditions is turn.conditions
+            return turn if is_kept and all(isinstance(each, Data | Const) for each in given) else None
     return None
 
 

@@ -8,7 +8,7 @@ from imbal_audit.domain.rows import Rows
 from imbal_audit.domain.values import Const, Seq, Store, Value
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.arrays.reshaping import some_unknown_rows
+from imbal_audit.semantics.arrays.parts import some_unknown_rows
 from imbal_audit.semantics.models.fitting import train
 from imbal_audit.semantics.models.parts import as_models, model_of
 from imbal_audit.semantics.models.predicting import predict

@@ -11,8 +11,9 @@ from imbal_audit.domain.values import NONE, Const, Dict, Seq, Value, leaves, opt
 from imbal_audit.interpret import paths
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.parts import some_rows, take_part
 from imbal_audit.semantics.arrays.reshaping import Bundle, features_in
-from imbal_audit.semantics.arrays.selection import select, some_rows, take_part, thin
+from imbal_audit.semantics.arrays.selection import select, thin
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack
 from imbal_audit.semantics.models.fitting import resample
 from imbal_audit.semantics.models.splits import hold_out, note_labels
@@ -52,7 +53,7 @@ def loader(machine: Machine, call: Call) -> Value:
     data = as_data_set(call.subject)
     for sampler in options(call.given("sampler") or NONE):
         if isinstance(sampler, Estimator) and sampler.kind == "sampler":
-            data = data.marked([resample(machine, sampler, data.rows, call)])
+            data = data.but(data.rows.marked([resample(machine, sampler, data.rows, call)]).having("resampled"))
         elif not isinstance(sampler, Const):
             data = _at(machine, data, sampler, call)
     return data.having("batches")

@@ -1,0 +1,34 @@
+"""Makes rows a part of others."""
+
+from collections.abc import Hashable
+
+from imbal_audit.domain.data import Data
+from imbal_audit.domain.events import PartTaken
+from imbal_audit.domain.rows import Named, Part, Rows, Split
+from imbal_audit.domain.trace import Place
+from imbal_audit.interpret.machine import Machine
+
+
+def manual_side(machine: Machine, rows: Rows, side: Hashable, place: Place) -> Part:
+    key = machine.run, rows.sources, rows.parts, *rows.resamplings
+    if key not in machine.manual_splits:
+        machine.manual_splits[key] = Split("manual", "a split by hand", place)
+    part = machine.manual_splits[key].side(side)
+    part.is_in_loop = bool(machine.turns)
+    return part
+
+
+def take_part(machine: Machine, rows: Rows, part: Part, place: Place) -> Rows:
+    if rows.marks and part not in rows.parts:
+        machine.record(PartTaken(place, part, rows))
+    return rows.within(part)
+
+
+def some_rows(machine: Machine, data: Data, side: Hashable, place: Place) -> Data:
+    return data.but(take_part(machine, data.rows, manual_side(machine, data.rows, side, place), place))
+
+
+def some_unknown_rows(data: Data, key: Hashable) -> Data:
+    """We cannot tell which, so they are taken to share none with the rows under any other key."""
+    names, identity = [each.name for each in data.rows.sources if isinstance(each, Named)], (data.rows.sources, key)
+    return data.but(data.rows._replace(sources=frozenset([Named(min(names), identity) if names else identity])))
