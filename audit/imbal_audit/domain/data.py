@@ -29,6 +29,7 @@ Trait: TypeAlias = Literal[
     "window",  # one of many overlapping slices
     "gaps",  # tells where values are missing
     "transposed",
+    "set",  # so that a difference takes rows out
     "inverted",  # a score of which less is better, such as an error rate
     "rescaled",  # scores that rounding no longer turns into labels
 ]

@@ -195,6 +195,13 @@ class Coded(NamedTuple):
     column: Hashable
 
 
+class Picked(NamedTuple):
+    """By a key that we do not know, which may name rows as well as columns."""
+
+    key: Hashable
+    is_dropped: bool = False
+
+
 Mark: TypeAlias = Resampling | Learned | Derived | Transfer
 Derivation = TypeVar("Derivation", Statistic, Siblings)
 RowTrait: TypeAlias = (
@@ -204,6 +211,7 @@ RowTrait: TypeAlias = (
         "one of several",  # of the tables in a list or a dictionary, and we do not know which
     ]
     | Coded
+    | Picked
 )  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 from imbal_audit.domain.data import Data, varying
 from imbal_audit.domain.join import bounded, join
 from imbal_audit.domain.objects import Function, Partial
-from imbal_audit.domain.values import Const, Seq, Value, constant
+from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.containers import spread, tuple_of
@@ -80,3 +80,10 @@ def filter_(machine: Machine, call: Call) -> Value:
 
 def first_items(machine: Machine, call: Call) -> Value:
     return Seq(machine.items(call.first))
+
+
+def slice_(machine: Machine, call: Call) -> Value:
+    if not (isinstance(call.first, Data) and call.first.is_known and "batches" not in call.first.traits):
+        return first_items(machine, call)
+    bounds = Slice(call.at(1), call.at(2)) if call.at(2) else Slice(None, call.at(1))
+    return machine.get_item(call.first, bounds, call.place.span)

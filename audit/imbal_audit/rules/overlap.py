@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from imbal_audit.domain.rows import HEAD, HELD_OUT, TAIL, TRAINING, UNSEEDED, Part, Rows, Split, shared_parts
+from imbal_audit.domain.rows import HEAD, HELD_OUT, TAIL, TRAINING, UNSEEDED, Part, Picked, Rows, Split, shared_parts
 
 
 def seen_part(fitted: Rows, scored: Rows) -> str | None:
@@ -39,6 +39,11 @@ def _overlap(fitted: Part, scored: Part) -> str | None:
         if (is_unseeded or are_seeded_apart) and not one.place.excludes(other.place)
         else None
     )
+
+
+def are_picked_apart(fitted: Rows, scored: Rows) -> bool:
+    """A model is given the same columns each time, so a key that only its training table got has picked rows."""
+    return any(isinstance(trait, Picked) for trait in fitted.traits - scored.traits)
 
 
 def are_cut_apart(one: Rows, other: Rows) -> bool:

@@ -8,6 +8,7 @@ from imbal_audit.domain.events import Measure, PartTaken
 from imbal_audit.domain.rows import HEAD, PIECE, Part, Resampling, Rows, Split, Training
 from imbal_audit.domain.trace import Place, Run, Trace, remembered
 from imbal_audit.rules.class_ratios import changes_class_ratio
+from imbal_audit.rules.overlap import are_picked_apart
 
 _STORIES_FOR_EACH = 4
 
@@ -82,6 +83,7 @@ def held_out_within(whole: Rows, trained_on: Rows, scored: Rows) -> Part | None:
 def _at_scores(trace: Trace) -> Iterator[tuple[Resampling, Leak]]:
     predictions = [measure.prediction for measure in trace.all(Measure) if measure.prediction]
     tested = {training for each in predictions for training in each.trainings if not each.rows.lies_in(training.rows)}
+    tested_on_real_rows = {training for each in predictions if not each.rows.resamplings for training in each.trainings}
     for measure in trace.all(Measure):
         if (rows := measure.rows) is None:
             continue
@@ -89,8 +91,10 @@ def _at_scores(trace: Trace) -> Iterator[tuple[Resampling, Leak]]:
         learned_from = {each: training for training in trainings for each in training.rows.resamplings}
         for resampling, training in learned_from.items():
             if resampling in rows.marks:
-                continue
-            if part := held_out_within(resampling.input, training.rows, rows):
+                is_apart = are_picked_apart(training.rows, rows) or not training.rows.sources & rows.sources
+                if is_apart and training not in tested_on_real_rows:
+                    yield resampling, Leak("split", rows, measure.place, "a split by hand")
+            elif part := held_out_within(resampling.input, training.rows, rows):
                 kind: Route = "folds" if part.split.kind == "folds" else "all rows"
                 yield resampling, Leak(kind, training.rows, measure.place, part.split.name)
             elif training not in tested and not resampling.input.parts and rows.parts and rows.lies_in(training.rows):

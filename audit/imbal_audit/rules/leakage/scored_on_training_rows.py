@@ -8,7 +8,7 @@ from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Cause, Fault
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, purpose, spoils_a_result
-from imbal_audit.rules.overlap import seen_part
+from imbal_audit.rules.overlap import are_picked_apart, seen_part
 from imbal_audit.rules.rule import Rule
 
 
@@ -96,7 +96,7 @@ def _only_training_scores(run: Run, trace: Trace) -> Iterator[Fault]:
 
 def _saw(trained_on: Rows, scored: Rows) -> bool:
     """The same rows, or some of them. Some rows of a whole that was resampled have a rule of their own."""
-    if "one of several" in trained_on.traits | scored.traits:
+    if "one of several" in trained_on.traits | scored.traits or are_picked_apart(trained_on, scored):
         return False
     return trained_on.same_as(scored) or (not trained_on.resamplings and scored.lies_in(trained_on))
 

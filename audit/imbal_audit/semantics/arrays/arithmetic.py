@@ -10,7 +10,7 @@ from imbal_audit.interpret import operators
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.columns import note_filled
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
-from imbal_audit.semantics.arrays.selection import thin
+from imbal_audit.semantics.arrays.selection import remove, thin
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack
 from imbal_audit.semantics.arrays.statistics import applied
 from imbal_audit.semantics.scoring.measures import by_hand
@@ -130,6 +130,11 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         and (pending := left.stratum.thinned or right.stratum.thinned)
     ):
         return stack(machine, (left, right), pending.place)
+    if operator == "Subtract" and "set" in left.traits and right.role == "rows":
+        if right.rows.parts:
+            return remove(machine, left.but(role="rows"), right, machine.place(node))
+        if "random" in right.traits:  # the other positions
+            return Data(traits=["random"])
     leader, follower = (right, left) if right.weight > left.weight else (left, right)
     if follower.role != "number" and (special := _of_masks(machine, operator, leader, follower, node)):
         return special

@@ -66,7 +66,7 @@ def _chance_by_column(left: Value, right: Value, place: Place) -> Resampling | N
 def toss(machine: Machine, call: Call) -> Value:
     """Ones, each with its own chance."""
     pending = _chance_by_column(Data(traits=["random"]), call.data("weights"), call.place)
-    return resampled_by_hand(machine, Data(pending.input, "mask"), pending) if pending else number(*call.values)
+    return resampled_by_hand(machine, Data(pending.input, "mask"), pending) if pending else Data(traits=["random"])
 
 
 def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
@@ -122,6 +122,10 @@ def row_test(machine: Machine, call: Call) -> Value:
     if not (data.is_known and data.role == "rows"):
         return unknown_call(machine, call)
     return data.but(role="mask", comparison=Comparison(call.place)).of_stratum(None)
+
+
+def opposite(machine: Machine, call: Call) -> Value:
+    return machine.unary("BitInvert", call.data())
 
 
 def both(machine: Machine, call: Call) -> Value:

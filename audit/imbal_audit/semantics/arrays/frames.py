@@ -22,7 +22,7 @@ from imbal_audit.semantics.arrays.columns import (
     set_column,
     with_column,
 )
-from imbal_audit.semantics.arrays.parts import some_rows
+from imbal_audit.semantics.arrays.parts import rows_or_columns, some_rows
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, features_in, is_across
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.arrays.statistics import applied
@@ -88,7 +88,7 @@ class Merge(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         left, right = call.data(), call.data("other")
-        if "left" not in (self.how, call.option("how")) and not left.rows.parts:
+        if call.option("how", self.how) != "left" and not left.rows.parts:
             left = some_rows(machine, left, (right.rows.sources, right.rows.parts), call.place)  # the matches
         return applied(left.marked(mark for mark in right.rows.marks if mark not in right.rows.resamplings), [right])
 
@@ -119,11 +119,12 @@ def take_column(machine: Machine, call: Call) -> Value:
 def drop(machine: Machine, call: Call) -> Value:
     data, gone = call.data().having("table"), call.get("key") or call.get("columns") or Seq()
     rows = as_data(gone)
-    are_rows = rows.role != "number" and (rows.is_known or "random" in rows.traits) and not is_across(call)
+    are_rows = ("random" in rows.traits or (rows.role != "number" and rows.is_known)) and not is_across(call)
     if call.get("key") and (are_rows or (call.option("axis") == 0 and isinstance(gone, Data))):
         return maybe_in_place(machine, call, selection.remove(machine, data, rows, call.place))
     if len(names := column_names(gone)) == 1:
         machine.record(LabelColumn(str(*names), is_certain=False))
+    data = data if is_across(call) else rows_or_columns(data, call.get("key"), is_dropped=True)
     return maybe_in_place(machine, call, chosen_by_ranking(_without(data, names), gone))
 
 
@@ -153,7 +154,14 @@ def take(machine: Machine, call: Call) -> Value:
     data, key = features_in(call.subject), call.get("key")
     if key and (call.option("axis") in (0, "index") or (as_data(key).is_known and not is_across(call))):
         return selection.select(machine, data, key, call.place)
+    if data.role == "groups" or call.option("axis") in (0, "index"):  # by a function, or a pattern for their labels
+        return some_rows(machine, data.but(role="rows", stratum=ALL_STRATA), call.place, call.place)
+    data = data if is_across(call) else rows_or_columns(data, key)
     return chosen_by_ranking(data.with_some_columns(), key or Seq())
+
+
+def rows_by_label(machine: Machine, call: Call) -> Value:
+    return some_rows(machine, call.data(), call.place, call.place) if call.data().is_known else Data()
 
 
 def filter_(machine: Machine, call: Call) -> Value:

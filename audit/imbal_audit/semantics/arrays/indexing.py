@@ -13,6 +13,7 @@ from imbal_audit.interpret.containers import list_item, member_of, picked_by
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.columns import column, column_names, columns, set_column
+from imbal_audit.semantics.arrays.parts import rows_or_columns
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
 from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column, ranked
@@ -153,7 +154,8 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
         return columns(select(machine, owner, key.items[0], place), key.items[1])
     if isinstance(key, Data) and key.layout.column and key.role == "rows" and key.rows.same_as(owner.rows):
         key = key.but(role="mask").of_stratum(key.layout.column)  # a column of booleans
-    taken = select(machine, owner, key, place).but() if is_located or _picks_rows(owner, key) else columns(owner, key)
+    are_rows = is_located or _picks_rows(owner, key)
+    taken = select(machine, owner, key, place).but() if are_rows else rows_or_columns(columns(owner, key), key)
     is_position = isinstance(key, Data) and key.role == "number"
     return chosen(taken, as_data(key).origin.choices + choose(machine, place, key)) if is_position else taken
 

@@ -4,8 +4,9 @@ from collections.abc import Hashable
 
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.events import PartTaken
-from imbal_audit.domain.rows import Named, Part, Rows, Split
+from imbal_audit.domain.rows import Named, Part, Picked, Rows, Split
 from imbal_audit.domain.trace import Place
+from imbal_audit.domain.values import Value
 from imbal_audit.interpret.machine import Machine
 
 
@@ -26,6 +27,11 @@ def take_part(machine: Machine, rows: Rows, part: Part, place: Place) -> Rows:
 
 def some_rows(machine: Machine, data: Data, side: Hashable, place: Place) -> Data:
     return data.but(take_part(machine, data.rows, manual_side(machine, data.rows, side, place), place))
+
+
+def rows_or_columns(data: Data, key: Value | None, is_dropped: bool = False) -> Data:
+    is_unknown = isinstance(key, Data) and key.role != "number" and not key.is_known
+    return data.but(data.rows.having(Picked(key, is_dropped))) if is_unknown else data
 
 
 def some_unknown_rows(data: Data, key: Hashable) -> Data:

@@ -7,6 +7,7 @@ from imbal_audit.domain.data import Data, Quantity, Trait, as_data, data_in, joi
 from imbal_audit.domain.objects import MODEL, Function, Instance
 from imbal_audit.domain.rows import Learned, Rows, RowTrait, new_sources
 from imbal_audit.domain.values import Const, Seq, Value, mapped
+from imbal_audit.interpret.builtins import listing
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.indexing import named_part
@@ -111,6 +112,11 @@ def view(machine: Machine, call: Call) -> Value:
 
 def values(machine: Machine, call: Call) -> Value:
     return call.data().having("bare")
+
+
+def as_a_set(machine: Machine, call: Call) -> Value:
+    made = listing(machine, call)
+    return made.having("set") if isinstance(made, Data) else made
 
 
 def transpose(machine: Machine, call: Call) -> Value:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from imbal_audit.domain.data import EACH_VALUE, NO_QUANTITY, Data, Stratum, as_data, data_in
-from imbal_audit.domain.rows import ADDED, BY_SOURCE, HEAD, TAIL, Part, Resampling, Rows, Use
+from imbal_audit.domain.rows import ADDED, BY_SOURCE, HEAD, TAIL, Part, Picked, Resampling, Rows, Use
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
 from imbal_audit.interpret.machine import Machine
@@ -112,11 +112,13 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     if chooser.role in ("mask", "labels", "hits") or chooser.is_stratum:
         return _masked(machine, data, chooser, place)
     data = _as_numbered(data, chooser)
-    rows, is_random = data.rows.having(*chooser.rows.traits & {"shuffled"}), "random" in chooser.traits
+    passed_on = (each for each in chooser.rows.traits if each == "shuffled" or isinstance(each, Picked))
+    rows, is_random = data.rows.having(*passed_on), "random" in chooser.traits
     for part in chooser.rows.parts:
         rows = take_part(machine, rows, part, place)
     chosen = data.but(rows.marked(chooser.rows.resamplings))
-    if not chooser.is_known or (is_random and not chooser.rows.parts):
+    is_from_elsewhere = not (chooser.rows.marks or chooser.rows.sources & data.rows.sources)  # as saved positions are
+    if not chooser.is_known or ((is_random or is_from_elsewhere) and not chooser.rows.parts):
         chosen = some_rows(machine, chosen, chooser, place)
     return _at_random(chosen, data, chooser, place) if is_random else chosen
 

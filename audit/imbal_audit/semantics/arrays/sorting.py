@@ -1,6 +1,6 @@
 """Rows that a loop puts into lists one at a time, by their class or by another test."""
 
-from imbal_audit.domain.data import Data, Stratum, data_in
+from imbal_audit.domain.data import Comparison, Data, Stratum, data_in
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Condition, Conditions, Place, Turn
 from imbal_audit.domain.values import Seq, Value, mapped
@@ -61,6 +61,8 @@ def by_test(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
     listed = [each.rows for each in data_in(into)]
 
     def passed(leaf: Value) -> Value:
+        if isinstance(leaf, Data) and "counter" in leaf.traits:  # some of the positions
+            return leaf.but(comparison=Comparison(place))
         if not isinstance(leaf, Data) or leaf.role != "rows" or leaf.is_stratum or leaf.stratum.thinned:
             return leaf
         is_a_fold = any(part.born > turn.began and not part.is_manual for part in leaf.rows.parts)

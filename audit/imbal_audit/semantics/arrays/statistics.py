@@ -7,6 +7,7 @@ from typing import NamedTuple
 from imbal_audit.domain.data import (
     ALL_STRATA,
     EACH_VALUE,
+    Comparison,
     Data,
     Layout,
     Quantity,
@@ -124,8 +125,14 @@ def pivot(machine: Machine, call: Call) -> Value:
     return table_of(machine, call, call.data().rows, names)
 
 
-def gaps(machine: Machine, call: Call) -> Value:
-    return summary(machine, call).having("gaps")
+class Flags(NamedTuple):
+    """For each value, whether it is missing or repeated. They may pick rows, and say nothing else of them."""
+
+    are_gaps: bool = False
+
+    def __call__(self, machine: Machine, call: Call) -> Value:
+        flags = summary(machine, call).but(comparison=Comparison(call.place))
+        return flags.having("gaps") if self.are_gaps else flags
 
 
 def filled_by_class(rows: Value, value: Value, place: Place) -> Value:

@@ -112,9 +112,8 @@ def fit_inside(machine: Machine, model: Estimator, rows: Rows, call: Call) -> Ro
 
 def note_label_in_features(machine: Machine, training: Training, features: Data, labels: Data) -> None:
     column, is_a_copy = labels.layout.column, labels.role in ("rows", "mask") and labels.rows.same_as(features.rows)
-    is_rebuilt = features.layout.column == column or features.layout.kept == {
-        column
-    }  # as by a model that removes noise
+    # As by a model that removes noise.
+    is_rebuilt = features.layout.column == column or features.layout.kept == frozenset([column])
     if column and is_a_copy and "table" in features.traits and not is_rebuilt:
         summarised = {name for mark in features.rows.marks if isinstance(mark, Derived) for name in mark.columns}
         made = [
@@ -214,7 +213,7 @@ def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
     return features.but(
         rows,
         "rows",
-        features.traits | {"table"},
+        features.traits | ({"table", "bare"} if "scales" in traits else {"table"}),
         features.layout._replace(
             special={}, dropped=features.layout.dropped if traits <= _KEEP_COLUMNS and not model.steps.items else None
         ),
