@@ -27,6 +27,7 @@ Trait: TypeAlias = Literal[
     "log",  # of a network's training, with a series for each score
     "by epoch",  # such a series, on the rows that were watched
     "window",  # one of many overlapping slices
+    "mixed",  # with another column, so it is no longer the one whose name it bears
     "gaps",  # tells where values are missing
     "transposed",
     "set",  # so that a difference takes rows out
@@ -37,6 +38,7 @@ CONTAGIOUS: frozenset[Trait] = frozenset(["varying", "swept"])  # true of a resu
 
 
 EACH_VALUE = "<each value>"  # that a table of shares has one for
+EACH_COUNT = "<each count>"  # the same for a table of counts
 _NO_TRAITS: frozenset[Any] = frozenset()
 
 
@@ -58,6 +60,10 @@ class Layout(NamedTuple):
     def holds(self, column: str) -> bool:
         """Certainly, if its source has such a column."""
         return self.dropped is not None and column not in self.dropped and (self.kept is None or column in self.kept)
+
+    def without(self, names: frozenset[Hashable]) -> "Layout":
+        """No names stand for some that we do not know."""
+        return self._replace(dropped=self.dropped | names if names and self.dropped is not None else None)
 
     def join(self, peers: Sequence["Layout"]) -> "Layout":
         columns: dict[Hashable, dict[Data, None]] = {}
@@ -108,6 +114,7 @@ class Comparison(NamedTuple):
     complement_of: "Data | None" = None  # `~mask`
     key: Hashable = None  # equal for two masks that test the same
     is_to_a_literal: bool = False
+    bound: Hashable = None  # that scores were compared with
 
 
 class Quantity(NamedTuple):
@@ -244,6 +251,10 @@ class Data(Mutable):
         return bool(
             "table" in self.traits or rows.parts or rows.marks or self.role != "rows" or "balanced" in rows.traits
         )
+
+    @property
+    def may_be_a_column(self) -> bool:
+        return self.role == "rows" and not self.origin.setting and "random" not in self.traits
 
     @property
     def ranks_columns(self) -> bool:

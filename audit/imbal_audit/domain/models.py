@@ -33,6 +33,7 @@ ModelTrait: TypeAlias = Literal[
     "interpolates",
     "cannot resample",  # a pipeline that takes no sampler
     "only removes",  # rows, at random
+    "stratified",
     "unstratified",
     "shuffles",
     "by groups",

@@ -1,6 +1,6 @@
 """Which rows a value holds, and what has happened to them."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -34,7 +34,7 @@ class Split:
     is_random: bool = False  # row by row, whatever their order or group
     seed: Hashable = None  # UNSEEDED, a constant, or None if it is unknown
     groups: Literal["kept apart", "ignored"] | None = None  # if it is given any
-    is_stratified: bool = False  # a hold-out that is told to
+    is_stratified: bool = False  # for certain
     rotates: bool = False  # a loop's folds, of which each holds out rows that an earlier one trains on
     rows: "Rows | None" = None
     sides: dict[Hashable, "Part"] = field(default_factory=dict)
@@ -138,6 +138,7 @@ class Training:
     written: WrittenCall | None = None
     labels: "Rows | None" = None  # if they were given apart
     is_once: bool = False  # in no loop, so it stands for one model
+    label: str = ""  # the name of their column
     fold_turn: Turn | None = None  # of a loop over folds, if it goes on training a network that is older
     transforms: bool = False  # the same call gave the rows back transformed
     serves_other_rows: bool = False  # it goes on to transform rows from another source
@@ -159,6 +160,7 @@ class Statistic:
     rows: "Rows"
     columns: frozenset[Hashable]  # that it summarises, or is grouped by
     relates_columns: bool = False  # as a correlation does, so that columns may be chosen by it
+    outputs: Mapping[Hashable, Hashable] = field(default_factory=dict)  # of a table of several: the column behind each
 
 
 @dataclass(eq=False, slots=True)

@@ -108,9 +108,10 @@ class Catalog:
         return self._libraries.get(dotted.partition(".")[0])
 
     def is_an_estimator(self, cls: Class) -> bool:
-        """By its base class, since a study may well wrap its own steps in a class with `fit` and `predict`."""
+        """By what it derives from, since a study may well wrap its own steps in a class with `fit` and `predict`."""
         libraries = (self.library(base.dotted) for base in cls.library_bases)
-        return any(each and each.offers == "estimators" for each in libraries) or bool(cls.find("fit_resample"))
+        is_a_kind = any(each and each.offers == "estimators" for each in libraries)
+        return is_a_kind or bool(cls.find("fit_resample") or (cls.find("_fit") and cls.ancestors))
 
     def _callables(self, dotted: str) -> dict[str, Meaning]:
         library = self.library(dotted)

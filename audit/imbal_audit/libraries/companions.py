@@ -6,7 +6,7 @@ from imbal_audit.libraries.sklearn import SUPERVISED, classifier
 from imbal_audit.semantics.arrays.reshaping import keep
 from imbal_audit.semantics.models import attributes, fitting
 from imbal_audit.semantics.models.fitting import Learn
-from imbal_audit.semantics.models.making import Make
+from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.unknown import plot, unknown_call
 
 _SUPERVISED = Make("transformer", SUPERVISED)
@@ -57,7 +57,11 @@ LIBRARIES = [
     Library(
         "mlxtend",
         [
-            Entry("ExhaustiveFeatureSelector SequentialFeatureSelector", _SUPERVISED),
+            Entry(
+                "ExhaustiveFeatureSelector SequentialFeatureSelector",
+                Make("search", ("searches", *SUPERVISED), (When("cv", 0, loses="searches"),)),
+                "estimator:model * cv scoring",
+            ),
             Entry("plot_decision_regions", plot),
         ],
     ),
@@ -67,6 +71,7 @@ LIBRARIES = [
         offers="training",
     ),
     Library("pytorch_tabnet", [_TABNET], [_TABNET_MODEL], offers="training"),
+    Library("lifelines", [Entry("CoxPHFitter WeibullAFTFitter", Make("regressor", ("own score",)))]),
     Library("toad", [Entry("WOETransformer", _SUPERVISED)]),
     Library("mne pyriemann", [Entry("CSP SPoC Xdawn XdawnCovariances", _SUPERVISED)]),
     Library("skrebate", [Entry("MultiSURF ReliefF SURF", _SUPERVISED)]),

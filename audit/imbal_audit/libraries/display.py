@@ -3,6 +3,8 @@
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import BALANCED_NAMES
 from imbal_audit.semantics.models.attributes import explainer, importances
+from imbal_audit.semantics.models.making import Make
+from imbal_audit.semantics.models.training import CrossValidate
 from imbal_audit.semantics.scoring.measures import any_measure
 from imbal_audit.semantics.stores import tracking
 from imbal_audit.semantics.stores.data_sets import DataSet
@@ -47,6 +49,17 @@ _TRACKER = Type(
     [Entry("download_artifacts", tracking.download, "_ path:key dst_path:path")],
 )
 _EXPLAINER = Type("shap.TreeExplainer", "model", [Entry("__call__ shap_values", importances)], is_sealed=True)
+_DIAGNOSTICS = [
+    Entry(
+        "cv_scores learning_curve plot_learning_curve",
+        CrossValidate(),
+        "estimator|clf:model X:features y:labels * cv scoring",
+    ),
+    Entry(
+        "CVScores LearningCurve RFECV ValidationCurve", Make("search", ("searches",)), "estimator:model * cv scoring"
+    ),
+    Entry("*", any_measure),
+]
 LIBRARIES = [
     Library(
         "shap",
@@ -55,7 +68,7 @@ LIBRARIES = [
     ),
     Library("mlflow", _TRACKING, [_TRACKER]),
     Library("dtreeviz", [Entry("dtreeviz model", plot)]),
-    Library("scikitplot yellowbrick", [Entry("*", any_measure)]),
+    Library("scikitplot yellowbrick", _DIAGNOSTICS),
     Library(
         "matplotlib plotly pylab seaborn",
         [Entry("data.iris load_dataset", DataSet(balanced_names=BALANCED_NAMES)), Entry("*", plot)],
@@ -64,7 +77,7 @@ LIBRARIES = [
     ),
     Library(
         "logging IPython loguru pprint tabulate wandb warnings",
-        [Entry("getLogger", unknown_call), Entry("*", show)],
+        [Entry("getLogger confusion_matrix plot_classifier pr_curve roc_curve", unknown_call), Entry("*", show)],
         [_LOGGER],
     ),
     Library(

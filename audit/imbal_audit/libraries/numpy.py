@@ -8,7 +8,7 @@ from imbal_audit.semantics.models import splits
 from imbal_audit.semantics.models.training import Optimize
 from imbal_audit.semantics.scoring.metrics import area
 from imbal_audit.semantics.stores.files import Read, Write, WriteArchive
-from imbal_audit.semantics.unknown import summary, unknown_call
+from imbal_audit.semantics.unknown import summary, tally, unknown_call
 
 # As methods. A function takes the array first.
 _ALONG_AN_AXIS = [
@@ -18,7 +18,7 @@ _ALONG_AN_AXIS = [
     Entry("argmax", reductions.BestPosition(is_highest=True), "axis"),
     Entry("argmin nanargmax nanargmin", reductions.BestPosition(), "axis"),
     Entry("argsort", reductions.ranking, "axis"),
-    Entry("repeat", sampling.repeat, "repeats:size"),
+    Entry("repeat", sampling.repeat, "repeats:size axis"),
 ]
 _RANDOM = [
     Entry("choice", sampling.Sample(of_any_list=True), "a:data size replace p:weights"),
@@ -58,12 +58,13 @@ _FUNCTIONS = [
     Entry("sort", reductions.sort),
     Entry("flip", siblings.flip),
     Entry("fliplr flipud roll rot90", siblings.perturb),
-    Entry("sliding_window_view", siblings.windows),
+    Entry("sliding_window_view", siblings.windows, "x:data _ axis"),
     Entry("median nanmedian nanpercentile nanstd percentile quantile std", statistics.Summarise()),
     Entry("corrcoef", statistics.significance),
     Entry("arange", reductions.count_up),
     Entry("linspace logspace", reductions.many_numbers),
     Entry("unique", reductions.distinct),
+    Entry("bincount", tally),
     Entry("equal", comparisons.Operator("Equal"), "_ x2:other"),
     Entry("isin", comparisons.is_in, "element:data test_elements:other"),
     Entry("in1d", comparisons.is_in, "ar1:data ar2:other"),

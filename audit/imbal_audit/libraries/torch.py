@@ -10,7 +10,7 @@ from imbal_audit.semantics.models.making import Make
 from imbal_audit.semantics.networks import loading, passes
 from imbal_audit.semantics.stores.files import Read, Write
 from imbal_audit.semantics.stores.settings import handle
-from imbal_audit.semantics.unknown import plot, show, summary
+from imbal_audit.semantics.unknown import plot, show, summary, tally
 
 TENSOR, MODULE, LOSS = "torch.Tensor", "torch.nn.Module", "torch.nn.CrossEntropyLoss"
 # As methods. A function takes the tensor first.
@@ -62,7 +62,7 @@ MODULE_METHODS = [
 ]
 _MODULE = Type(MODULE, "model", MODULE_METHODS, [Entry("module", same)], "eval named_parameters parameters state_dict")
 _LOSS = Type(LOSS, "model", [Entry("__call__ forward", passes.loss)], is_sealed=True)
-LOADER = Entry("DataLoader", loading.loader, "dataset:data _ _ sampler * batch_sampler:sampler", TENSOR)
+LOADER = Entry("DataLoader", loading.loader, "dataset:data batch_size:size _ sampler * batch_sampler:sampler", TENSOR)
 _CALLABLES = [
     Entry("Linear Module Sequential", Make("network"), returns=MODULE),
     Entry("hub.load", passes.pretrained, returns=MODULE),
@@ -93,6 +93,7 @@ _CALLABLES = [
     Entry("zeros zeros_like", passes.blank, "* dtype:mode"),
     Entry("normal rand rand_like randn randn_like", sampling.random),
     Entry("kaiming_normal_ kaiming_uniform_ normal_ uniform_ xavier_normal_ xavier_uniform_", passes.layers),
+    Entry("bincount", tally),
     Entry("randperm", sampling.shuffled),
     Entry("save", Write(), "obj:data f:path"),
     Entry("load", Read(), "f:path"),

@@ -1,11 +1,10 @@
 """XGBoost."""
 
-from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.pyspark import CLASSIFIER
 from imbal_audit.libraries.sklearn import classifier
 from imbal_audit.semantics.arrays.reshaping import Bundle
-from imbal_audit.semantics.models.attributes import importances
+from imbal_audit.semantics.models.attributes import importances, inner_booster
 from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
@@ -48,7 +47,7 @@ _TYPES = [
                 FitModel(),
                 "X:features y:labels * eval_set:validation eval_metric:metrics early_stopping_rounds:monitor callbacks",
             ),
-            Entry("get_booster", same),
+            Entry("get_booster", inner_booster, returns="xgboost.Booster"),
         ],
     ),
     Type(

@@ -28,8 +28,8 @@ def exposures(trace: Trace, lessons: Callable[[Rows], Sequence[Lesson]]) -> Iter
                 # Folds of any rows that overlap the fitted ones leak; a hold-out only if it lies within them.
                 fitted, now = _divisions(lesson.rows), _divisions(taken.rows)
                 overlaps = fitted <= now or (split.kind == "folds" and now <= fitted)
-                is_unstacked = lesson.rows.sources < taken.rows.sources and taken.part.is_a_slice and may_unstack(taken)
-                is_apart = is_unstacked or are_cut_apart(lesson.rows, taken.rows)
+                is_apart = _is_unstacked(lesson.rows, taken) or are_cut_apart(lesson.rows, taken.rows)
+                is_apart |= any(part.is_training for part in taken.part.siblings if part in lesson.rows.parts)
                 if overlaps and not (is_apart or lesson.place.excludes(taken.place)):
                     yield (
                         lesson,
@@ -46,6 +46,12 @@ def exposures(trace: Trace, lessons: Callable[[Rows], Sequence[Lesson]]) -> Iter
                 which = "the held-out rows themselves"
             if which and not lesson.place.excludes(measure.place):
                 yield lesson, Exposure(rows, measure.place, which, "scored here")
+
+
+def _is_unstacked(learned: Rows, taken: PartTaken) -> bool:
+    """It learned from one of the tables or parts that were stacked, and the cut takes them apart again."""
+    is_a_member = any(part.members.intersection(learned.parts[-1:]) for part in taken.rows.parts[-1:])
+    return (is_a_member or learned.sources < taken.rows.sources) and taken.part.is_a_slice and may_unstack(taken)
 
 
 def _shows_the_answers(lesson: Training | Statistic, measure: Measure, rows: Rows) -> bool:

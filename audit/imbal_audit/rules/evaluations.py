@@ -24,6 +24,8 @@ def is_imbalanced(measure: Measure) -> bool:
 
 def _family(measure: Measure, classifies: bool) -> Family:
     """An unknown model's `score` is accuracy where the run deals in classes."""
+    if measure.family == "accuracy" and measure.truth and measure.truth.prediction and measure.prediction:
+        return "silent"  # do two models agree?
     return "accuracy" if measure.family == "silent" and measure.is_default and classifies else measure.family
 
 
@@ -34,6 +36,7 @@ def only(trace: Trace, family: Family, beside: set[Family], fault: Fault) -> Ite
         families = {_family(measure, classifies) for measure in run.all(Measure)}
         if families <= {family, *beside, "silent", "regression"}:
             found = [each for each in run.own(Measure) if _family(each, classifies) == family and is_imbalanced(each)]
+            found = [each for each in found if not _is_of_a_regression(each, run)]
             misleads = any(
                 _is_an_evaluation(each, trace) and is_a_result(_labels(each), each.place, trace) for each in found
             )
@@ -42,6 +45,14 @@ def only(trace: Trace, family: Family, beside: set[Family], fault: Fault) -> Ite
             if found:
                 steps = tuple(Step(other.place.span, "and again here") for other in found[1:4])
                 yield note_unless(misleads, fault._replace(span=found[0].place.span, steps=steps))
+
+
+def _is_of_a_regression(measure: Measure, run: Run) -> bool:
+    """As the share of forecasts with the right sign is, beside their error."""
+    prediction = measure.prediction
+    if not (prediction and prediction.model.task == "regression"):
+        return False
+    return any(each.family == "regression" and each.prediction is prediction for each in run.own(Measure))
 
 
 def _is_an_evaluation(measure: Measure, trace: Trace) -> bool:

@@ -16,7 +16,7 @@ from imbal_audit.domain.objects import (
     Super,
 )
 from imbal_audit.domain.signatures import signature
-from imbal_audit.domain.values import Const, File, Seq, Value, options
+from imbal_audit.domain.values import NONE, Const, File, Seq, Value, options
 from imbal_audit.interpret import access
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.catalog import Effect, Meaning
@@ -88,6 +88,10 @@ def call_method(machine: Machine, owner: Value, name: str, call: Call) -> Value:
         return machine.apply(
             machine.catalog.member(owner.type, "handle", name, "methods") or _UNKNOWN, call, name, owner
         )
+    if isinstance(owner, Seq) and name == "sort":
+        ordered = machine.call(External("builtins.sorted"), Call(call.place, [owner], call.keywords))
+        machine.set_items(owner, machine.items(ordered) if owner.items else ())
+        return NONE
     written = data_in(call.first) if isinstance(owner, File | Const) and name.startswith("write") else ()
     if any("table" in each.traits or name == "write_bytes" for each in written):
         return Write()(machine, call.with_roles(data=call.first, path=owner))

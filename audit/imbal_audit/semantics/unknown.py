@@ -9,7 +9,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.overrides import may_fill, may_override
 from imbal_audit.interpret.texts import may_rewrite
-from imbal_audit.semantics.scoring.measures import any_measure, by_hand
+from imbal_audit.semantics.scoring.measures import any_measure, by_hand, note_breakdown, note_meeting
 
 
 def escape(machine: Machine, *values: Value) -> None:
@@ -47,6 +47,8 @@ def unknown_call(machine: Machine, call: Call) -> Data:
     data = [each for each in given if isinstance(each, Data) and each.role != "number"]
     has_model = any(isinstance(each, Estimator) and each.kind != "sampler" for each in given)
     may_score = len(data) > 1 and (has_model or any(each.is_predicted for each in data))
+    tables = (each for each in data if each.rows.parts and each is not call.receiver)
+    may_score |= any(column.is_predicted for each in tables for column in each.layout.special.values())
     return any_measure(machine, call) if may_score else Data()
 
 
@@ -66,6 +68,8 @@ def summary(machine: Machine, call: Call) -> Data:
     inputs = data_in(*call.values)
     for data in inputs:
         data.rows.use("counted")
+    if len(inputs) > 1:
+        note_meeting(machine, call.place, *inputs)
     return number(*inputs)
 
 
@@ -75,6 +79,8 @@ def tally(machine: Machine, call: Call) -> Value:
     if len(counted) > 1 and (predicted := next((each for each in counted if each.is_predicted), None)):
         return by_hand(machine, call.place, "rare", predicted)
     for data in counted:
+        if not (data.role == "hits" or (data.layout.column and data.layout.special)):
+            note_breakdown(machine, call.place, data)
         if name := data.layout.column or data.stratum.column:
             machine.record(LabelColumn(name, is_certain=False))
     return summary(machine, call)

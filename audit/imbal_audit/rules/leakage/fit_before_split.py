@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from imbal_audit.domain.rows import Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
@@ -20,11 +21,17 @@ def check(trace: Trace) -> Iterator[Fault]:
         steps = story(training, rows, (place, label))
         fault = Fault(RULE.code, training.place.span, f"{name} is fitted on {which}", "fitted here", steps, advice)
         fault = with_change(fault, training.written, "make_pipeline({0}, model)  # and split {1} as it is")
-        sees_labels = supervised is not None or training.model.task is not None
+        sees_labels = supervised is not None or (training.model.task is not None and _has_same_label(training, trace))
         is_no_result = only_teaches(rows, place.run, trace) or is_in_an_algorithm(place, trace)
         # A library that keeps its test rows apart uses these folds only to tune.
         only_tunes = purpose(rows, place, trace) == "library" and any(part.is_training for part in training.rows.parts)
         yield note_unless(sees_labels and not (is_no_result or only_tunes), fault)
+
+
+def _has_same_label(feeder: Training, trace: Trace) -> bool:
+    """As the models that it makes a feature for, or it may have. One that fills the gaps of another column has not."""
+    fed = {each.label for each in trace.all(Training) if each.model.predicts and feeder in each.rows.trainings}
+    return not (feeder.label and fed and all(fed)) or feeder.label in fed
 
 
 RULE = Rule(

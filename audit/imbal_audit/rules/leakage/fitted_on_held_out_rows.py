@@ -28,7 +28,7 @@ def check(trace: Trace) -> Iterator[Fault]:
                     "Fit it on the training rows, and only `transform` these.",
                 )
                 fault = Fault(RULE.code, training.place.span, message, "fitted here", steps, advice)
-                is_meant = not training.place.is_a_fallback  # as when the step turns out not to be fitted
+                is_meant = not training.place.is_a_fallback  # as when the step turns out not to be fitted, or not kept
                 yield note_unless(is_meant and spoils_a_result(rows, training.place, trace), fault)
 
 

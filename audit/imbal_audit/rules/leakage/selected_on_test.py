@@ -28,11 +28,11 @@ def check(trace: Trace) -> Iterator[Fault]:
     reported = {
         use.choice for use in trace.all(ChoiceUsed) if use.how == "reported" and use.choice.among not in described
     }
-    used = _by_source(
-        *(rows for each in choices if (rows := each.measure.rows)),
-        *(each.rows for each in trace.all(Training) if choices and each.model.predicts),
-    )
-    untouched = [each for each in measures if _is_untouched(each, used)]
+    rivals = (fit for each in choices if each.measure.prediction for fit in each.measure.prediction.trainings)
+    chose = _by_source(*(rows for each in choices if (rows := each.measure.rows)), *(each.rows for each in rivals))
+    trained = _by_source(*(each.rows for each in trace.all(Training) if choices and each.model.predicts))
+    unused = (each for each in measures if _is_untouched(each, chose))
+    untouched = [each for each in unused if _is_untouched(each, _behind(each) or trained)]
     order = {measure: at for at, measure in enumerate(trace.all(Measure))}
     told = set()
     for choice in choices:
@@ -100,6 +100,11 @@ def _by_source(*used: Rows) -> dict[Hashable, set[Rows]]:
         for source in rows.sources:
             found[source].add(Rows(rows.sources, rows.parts))
     return found
+
+
+def _behind(measure: Measure) -> dict[Hashable, set[Rows]]:
+    """What its own model learned from, if we know. Another that is fitted on the scored rows does them no harm."""
+    return _by_source(*(each.rows for each in measure.prediction.trainings)) if measure.prediction else {}
 
 
 def _is_untouched(measure: Measure, used: Mapping[Hashable, set[Rows]]) -> bool:

@@ -32,7 +32,7 @@ def _tuned_and_reported(trace: Trace) -> Iterator[tuple[Choice, list[Step]]]:
         for choice in use.predicted.choices
         if choice.of == "threshold"
     ]
-    tried_elsewhere = {choice.measure.place.span for choice, use in uses if _is_new(use.rows, choice.measure.rows)}
+    tried_elsewhere = {choice.measure.place.span for choice, use in uses if _is_new(use, choice.measure.rows)}
     # With rows of unknown origin, a caller who gets the threshold may well be passing validation rows.
     tried_elsewhere |= {choice.measure.place.span for choice in _used(trace, "escaped") if _is_unknown(choice.measure)}
 
@@ -83,18 +83,18 @@ def _is_validation(tuning: Measure, trace: Trace) -> bool:
     for measure in later:
         labels = measure.predicted
         is_cut = labels and labels.role == "labels" and labels.compared_at and not (labels.is_swept or labels.choices)
-        if (
-            labels
-            and is_cut
-            and _is_new(labels.rows, tuning.rows)
-            and splits & {part.split for part in labels.rows.parts}
-        ):
+        if labels and is_cut and _is_new(measure, tuning.rows) and splits & {part.split for part in labels.rows.parts}:
             return True
     return False
 
 
-def _is_new(rows: Rows | None, tuned_on: Rows | None) -> bool:
-    return bool(rows and tuned_on and not rows.lies_in(tuned_on) and not _is_training(rows))
+def _is_new(measure: Measure, tuned_on: Rows | None) -> bool:
+    """It scores rows that neither tuned nor trained its model, whatever else was fitted on them."""
+    if not ((rows := measure.rows) and tuned_on) or rows.lies_in(tuned_on):
+        return False
+    if measure.prediction and (trainings := measure.prediction.trainings):
+        return not any(rows.lies_in(each.rows) or each.rows.lies_in(rows) for each in trainings)
+    return not _is_training(rows)
 
 
 def _is_training(rows: Rows) -> bool:
@@ -124,8 +124,8 @@ def _is_final_test(tuning: Measure) -> bool:
     splits = [part for part in rows.parts if not part.is_manual]
     if len(splits) > 1 or any(part.split.kind == "folds" for part in splits):
         return False
-    others = (each.rows for each in tuning.place.run.all(Measure) if each.prediction and each.rows)
-    return not any(_is_new(each, rows) and not any(map(each.same_as, trained_on)) for each in others)
+    others = (each.rows for each in tuning.place.run.all(Measure) if each.prediction and _is_new(each, rows))
+    return not any(each and not any(map(each.same_as, trained_on)) for each in others)
 
 
 def _fault(choice: Choice, *reports: Step) -> Fault:

@@ -44,10 +44,11 @@ def _may_regress(split: Split) -> bool:
 
 def _is_a_choice(split: Split) -> bool:
     """Another branch stratifies the same rows, so this one is for targets that cannot be, or for those who ask."""
+    place = split.splitter or split.place
     return any(
         each.is_stratified
-        and each.place.callers is split.place.callers
-        and each.place.excludes(split.place)
+        and (other := each.splitter or each.place).callers is place.callers
+        and (other.excludes(place) or (place.is_a_fallback and not other.is_a_fallback))
         and set(names_of(each.rows)) == set(names_of(split.rows))
         for each in split.place.run.own(Split)
     )

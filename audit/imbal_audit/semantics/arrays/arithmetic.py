@@ -1,19 +1,21 @@
 """Arithmetic and logic on arrays and numbers."""
 
 from collections.abc import Hashable
+from functools import partial
 
 from imbal_audit.domain.data import NO_QUANTITY, Comparison, Data, Quantity, as_data, data_in, number
 from imbal_audit.domain.events import Measure, Role
-from imbal_audit.domain.rows import Derived, Resampling, Statistic
-from imbal_audit.domain.values import Const, Seq, Value
+from imbal_audit.domain.rows import Resampling
+from imbal_audit.domain.trace import Place
+from imbal_audit.domain.values import Const, Seq, Value, mapped
 from imbal_audit.interpret import operators
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.columns import note_filled
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.selection import remove, thin
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack
-from imbal_audit.semantics.arrays.statistics import applied
-from imbal_audit.semantics.scoring.measures import by_hand
+from imbal_audit.semantics.arrays.statistics import applied, without_own_row
+from imbal_audit.semantics.scoring.measures import by_hand, note_meeting
 from imbal_audit.syntax.nodes import Spanned
 
 
@@ -22,10 +24,14 @@ def binary(machine: Machine, operator: str, left: Value, right: Value, node: Spa
         return deferred(lambda one, other: binary(machine, operator, one, other, node), left, right)
     if operator == "Multiply" and type(left) is Seq and not data_in(left):
         note_filled(machine, right)
+    if operator == "Add" and type(left) is type(right) is Seq and not (left.is_exact or right.is_exact):
+        rows = data_in(left, right)
+        if pending := next((each.stratum.thinned for each in rows if each.stratum.thinned), None):
+            return stack(machine, rows, pending.place)
     if result := operators.binary(machine, operator, left, right, node):
         return result
     if operator == "Multiply" and isinstance(left, Seq):
-        return Seq(map(_repeated, left.items))
+        return Seq(mapped(item, partial(_repeated, machine.place(node))) for item in left.items)
     if isinstance(left, Const | Seq) and isinstance(right, Data):
         left, right = right.having("inverted") if operator == "Subtract" and right.origin.measures else right, left
     if not isinstance(left, Data):
@@ -54,9 +60,9 @@ def unary(machine: Machine, operator: str, value: Value) -> Value:
     return _with_constant(value, operator, None).but(comparison=comparison)
 
 
-def _repeated(item: Value) -> Value:
-    if isinstance(item, Data) and item.is_stratum and item.rows.parts:
-        return thin(item, item.rows.parts[-1].split.place, "copies of one class")
+def _repeated(place: Place, item: Value) -> Value:
+    if isinstance(item, Data) and item.is_stratum:
+        return thin(item, item.rows.parts[-1].split.place if item.rows.parts else place, "copies of one class")
     return item
 
 
@@ -73,6 +79,12 @@ def _part_of_count(operator: str, left: Data, right: Data) -> Quantity:
     amount = other.quantity if _is_a_count(other) else other
     is_inverse = count is right and operator not in ("Add", "Multiply")
     return count.quantity._replace(share=(count.quantity.share, operator, amount, is_inverse))
+
+
+def _other_class(whole: Quantity, part: Quantity) -> Quantity:
+    """The number of all rows, less that of one of two classes."""
+    is_the_rest = whole == Quantity(whole.counted) and part.of_value in (0, 1) and not part.share
+    return Quantity(of_value=int(not part.of_value)) if is_the_rest else NO_QUANTITY
 
 
 def _with_constant(data: Data, operator: str, other: object) -> Data:
@@ -98,6 +110,7 @@ def _stepped(quantity: Quantity, operator: str, other: Hashable) -> Quantity:
 def _of_masks(machine: Machine, operator: str, leader: Data, follower: Data, node: Spanned) -> Data | None:
     """Counts of outcomes, and undersampling by chance, which are both written with `&` or `|`."""
     is_truth = follower.is_stratum if follower.role == "mask" else operator == "Multiply" and follower.layout.column
+    is_truth = is_truth or {leader.role, follower.role} == {"labels", "hits"}  # what was predicted, and whether rightly
     if operator in ("BitAnd", "And", "Multiply") and is_truth and leader.role in ("labels", "hits"):
         counted = by_hand(machine, follower.comparison.place or machine.place(node), "rare", leader)
         return leader.but(role="mask", origin=counted.origin._replace(choices=leader.origin.choices))
@@ -138,6 +151,8 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
     leader, follower = (right, left) if right.weight > left.weight else (left, right)
     if follower.role != "number" and (special := _of_masks(machine, operator, leader, follower, node)):
         return special
+    if leader.role == "labels":
+        note_meeting(machine, machine.place(node), leader, follower)
     if operator == "MatrixMultiply":  # a model from scratch
         leader.rows.use("computed")
     elif (
@@ -152,9 +167,12 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
     counts = _is_a_count(left) + _is_a_count(right)
     if counts == 1 or (counts and operator != "Subtract"):
         quantity = _part_of_count(operator, left, right)
+    elif counts:
+        quantity = _other_class(left.quantity, right.quantity)
     elif leader.role == "number" and (turns := [each for each in (left, right) if "varying" in each.traits]):
         quantity = _stepped(turns[0].quantity, operator, right if turns[0] is left else left)
     traits = leader.traits - {"counter"} | follower.traits & {"varying", "gaps"}
+    traits |= {"mixed"} if follower.may_be_a_column else set()
     keys = left.comparison.key, operator, right.comparison.key
     result = leader.but(
         leader.rows.marked(follower.rows.marks) if follower.role != "number" else None,
@@ -167,12 +185,6 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         comparison=leader.comparison._replace(key=keys if all(keys) else None),
         quantity=quantity,
     )
-    if operator == "Subtract" and "running" in left.traits and right.layout.column:  # the row's own share is taken out
-        return result.but(
-            left.rows._replace(marks=tuple(mark for mark in left.rows.marks if not _is_a_statistic(mark)))
-        )
+    if operator == "Subtract" and right.layout.column and (earlier := without_own_row(left)) is not left:
+        return result.but(earlier.rows)
     return applied(result, [follower]) if result.role == "rows" else result
-
-
-def _is_a_statistic(mark: object) -> bool:
-    return isinstance(mark, Derived) and isinstance(mark.cause, Statistic)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from imbal_audit.domain.data import PLAIN_LAYOUT, Data, Layout, as_data, data_in, newest
+from imbal_audit.domain.data import NO_COMPARISON, PLAIN_LAYOUT, Comparison, Data, Layout, as_data, data_in, newest
 from imbal_audit.domain.events import OneValueForAll
 from imbal_audit.domain.rows import Coded, Derived, Learned
 from imbal_audit.domain.values import Const, Seq, Value, constant, is_text, leaves
@@ -35,7 +35,8 @@ def columns(table: Data, key: Value) -> Data:
         return table.but(
             table.rows.only_columns(names), None, table.traits | {"table"}, table.layout._replace(kept=names)
         )
-    return chosen_by_ranking(table.with_some_columns(), key)
+    left_out = {name for each in data_in(key) if each.role == "number" for name in each.layout.dropped or ()}
+    return chosen_by_ranking(table.but(table.rows.without_columns(left_out)).with_some_columns(), key)
 
 
 def chosen_by_ranking(table: Data, names: Value) -> Data:
@@ -44,12 +45,13 @@ def chosen_by_ranking(table: Data, names: Value) -> Data:
     return applied(table.marked(marks), [names], chooses_columns=True)
 
 
-def set_column(machine: Machine, table: Data, key: Value, value: Value) -> None:
+def set_column(machine: Machine, table: Data, key: Value, value: Value, in_all_rows: bool = False) -> None:
     """In place, so that every alias sees it."""
     if isinstance(key, Const) and not table.is_known:
         machine.put(table.members, key.value, value)
     note_one_value(machine, table, key, value)
-    machine.update(table, with_column(table, key, value))
+    before = table.but(table.rows.without_columns(column_names(key))) if in_all_rows else table
+    machine.update(table, with_column(before, key, value))
 
 
 def note_one_value(machine: Machine, table: Data, key: Value, value: Value) -> None:
@@ -60,7 +62,7 @@ def note_one_value(machine: Machine, table: Data, key: Value, value: Value) -> N
 def with_column(table: Data, key: Value, value: Value) -> Data:
     if isinstance(value, Const):
         if table.is_predicted and isinstance(key, Data) and key.role == "labels":
-            return table.but(role="labels")
+            return _flattened(table, key.comparison, value.value)
         merges_classes = isinstance(key, Data) and key.role == "mask"
         layout = table.layout._replace(made_from={**dict.fromkeys(column_names(key), ""), **table.layout.made_from})
         return table.but(table.rows.lacking("balanced") if merges_classes else None, layout=layout)
@@ -69,9 +71,8 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
     if (prediction := data.origin.prediction) and not names and "table" not in table.traits:
         # An array of zeros, filled fold by fold.
         data.rows.use("scored")
-        table = table.but(
-            role=data.role, origin=table.origin._replace(prediction=replace(prediction, is_out_of_fold=True))
-        )
+        role = "scores" if table.role == "scores" and isinstance(key, Seq) else data.role  # or a column beside them
+        table = table.but(role=role, origin=table.origin._replace(prediction=replace(prediction, is_out_of_fold=True)))
     if data.role == "number" and data.origin.statistic and table.role == "rows":
         data = applied(Data(table.rows), [data])
     if data.origin.measures and not names:
@@ -89,7 +90,17 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
     if "coded" in data.rows.traits:
         is_looped = isinstance(key, Data) and ("varying" in key.traits or key.role == "number")
         rows = rows.having("encoded") if is_looped else rows.having(*map(Coded, names))
+    table = table.having("perturbed") if "perturbed" in data.traits and data.rows.same_as(table.rows) else table
     return table.but(rows, traits=table.traits | {"table"} if learned else None)
+
+
+def _flattened(scores: Data, test: Comparison, value: object) -> Data:
+    """Scores on one side of a bound get one value. They are labels once those on its other side have got one too."""
+    earlier = scores.comparison.bound
+    is_the_rest = earlier is not None and test.bound != value and test.bound in (earlier, 0, 1)
+    if is_the_rest or scores.role == "labels" or test.bound is None:
+        return scores.but(role="labels", comparison=NO_COMPARISON)
+    return scores.but(comparison=Comparison(bound=test.bound))
 
 
 def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout:

@@ -2,19 +2,22 @@
 
 from typing import NamedTuple
 
-from imbal_audit.domain.data import Comparison, Data, Quantity, Stratum, as_data, number
+from imbal_audit.domain.data import Comparison, Data, Layout, Quantity, Stratum, as_data, number
 from imbal_audit.domain.events import LabelColumn
+from imbal_audit.domain.objects import Estimator
 from imbal_audit.domain.rows import Resampling
-from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Const, Seq, Value, constant
+from imbal_audit.domain.trace import Condition, Place, Probe
+from imbal_audit.domain.values import Const, Dict, Seq, Value, constant
 from imbal_audit.interpret import operators
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.operators import ORDER
+from imbal_audit.semantics.arrays.columns import column_names
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 from imbal_audit.semantics.arrays.statistics import applied, of_one_class
+from imbal_audit.semantics.scoring.measures import note_meeting
 from imbal_audit.semantics.unknown import unknown_call
 from imbal_audit.syntax.nodes import Compare, Constant, Spanned
 
@@ -31,16 +34,22 @@ _MIRRORED = {
 def compare(machine: Machine, operator: str, left: Value, right: Value, node: Spanned) -> Value:
     if (known := operators.compare(machine, operator, left, right)) is not None:
         return Const(known)
+    if operator in ("In", "NotIn") and type(right) is Dict and type(right.entries.get(key_of(left))) is Estimator:
+        return Data(role="number", condition=Condition(Probe(), bool, operator == "In"))  # was a model kept for later?
     if type(left) is Formula or type(right) is Formula:
         return deferred(lambda one, other: compare(machine, operator, one, other, node), left, right)
     if operator in _MIRRORED and _is_about(right, left, operator):
         operator, left, right = _MIRRORED[operator], right, left
     if isinstance(left, Data) and left.layout.column and constant(right) in (0, 1, -1):
         machine.record(LabelColumn(left.layout.column, is_certain=False))
+    if operator in ORDER:
+        note_meeting(machine, machine.place(node), left, right)
     is_elementwise = operator in ORDER or operator in ("Equal", "NotEqual")
     result = compared(operator, left, right, machine.place(node)) if is_elementwise else number()
     if operator in ORDER and (pending := _chance_by_column(left, right, machine.place(node))):
         return resampled_by_hand(machine, Data(pending.input, "mask"), pending)
+    if operator in ("NotIn", "NotEqual") and result.role == "number":  # a name, if it is that of a column
+        result = result.but(layout=Layout(dropped=column_names(right)))
     is_literal = isinstance(node, Compare) and Constant in (type(node.left), type(node.right))
     comparison = result.comparison._replace(is_to_a_literal=True) if is_literal else None
     return result.but(comparison=comparison, condition=operators.tested(operator, left, right))
@@ -84,10 +93,11 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
         is_reached = one.quantity.curve == "recall" and is_rising and operator in ORDER
         return number(one, other).but(comparison=made, quantity=Quantity(curve="reached" if is_reached else capped))
     one = one.but(layout=one.layout._replace(special={}), stratum=one.stratum._replace(thinned=None), comparison=made)
+    one = one.having("mixed") if other.may_be_a_column else one
     if operator in ORDER:
         one = (one.having("swept") if "varying" in other.traits else one).chosen_by(other.origin.choices)
         if one.is_predicted:
-            return one.but(role="labels")
+            return one.but(role="labels", comparison=made._replace(bound=key_of(right)))
         return one.but(role="mask").of_stratum(one.layout.column or None if constant(right) in (0, 0.5, 1) else None)
     if one.is_predicted:
         is_aligned = other.is_known or "varying" not in other.traits or "varying" in one.traits

@@ -1,16 +1,17 @@
 """Frames: building them, changing their columns, and choosing their rows."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from imbal_audit.domain.data import ALL_STRATA, Data, Layout, Origin, as_data, data_in, number, setting
+from imbal_audit.domain.data import ALL_STRATA, Comparison, Data, Layout, Origin, as_data, data_in, number, setting
 from imbal_audit.domain.events import LabelColumn
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import External, Function, Method
-from imbal_audit.domain.values import Const, Dict, Seq, Slice, Value, constant
+from imbal_audit.domain.values import NONE, Const, Dict, Seq, Slice, Value, constant, is_text
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays import selection
 from imbal_audit.semantics.arrays.columns import (
     as_special,
@@ -22,12 +23,13 @@ from imbal_audit.semantics.arrays.columns import (
     set_column,
     with_column,
 )
+from imbal_audit.semantics.arrays.indexing import named_part
 from imbal_audit.semantics.arrays.parts import rows_or_columns, some_rows
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, features_in, is_across
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.arrays.statistics import applied
-from imbal_audit.semantics.scoring.measures import by_hand
-from imbal_audit.semantics.unknown import summary
+from imbal_audit.semantics.scoring.measures import by_hand, note_breakdown
+from imbal_audit.semantics.unknown import summary, unknown_call
 
 _CLASS_QUERY = re.compile(r"\s*`?([^`=!<>]+?)`?\s*[=!]=[^&|]*$")
 
@@ -43,19 +45,27 @@ def _ranks_columns(values: Data) -> bool:
     return values.role == "number" and not values.origin.measures and bool(relates or values.rows.trainings)
 
 
+def _records(source: Value) -> Sequence[Value]:
+    """A dict of dicts is as a rule one of results by name, whichever way round it is then read."""
+    if isinstance(source, Dict) and source.entries and all(isinstance(each, Dict) for each in source.entries.values()):
+        return [*source.entries.values()]
+    return source.items if isinstance(source, Seq) else [source]
+
+
 def table(machine: Machine, call: Call) -> Value:
     source, names = call.get("data"), call.get("columns")
     if source is None or isinstance(source, Const):
         return number()
     cells: dict[Hashable, list[Value]] = {}
     keys = [constant(each) for each in names.items] if isinstance(names, Seq) else range(99)
-    for record in source.items if isinstance(source, Seq) else [source]:
+    for record in _records(source):
         named = zip(keys, record.items, strict=False) if isinstance(record, Seq) else ()
         for name, cell in record.entries.items() if isinstance(record, Dict) else named:
             cells.setdefault(name, []).append(cell)
     columns = {name: as_data(Seq(values)) for name, values in cells.items() if data_in(*values)}
     if not columns:
         data = as_data(source)
+        data = data.but(layout=data.layout._replace(kept=column_names(names))) if column_names(names) else data
         return data.having("table").lacking("bare") if data.role == "rows" else data.lacking("table")
     if ranking := next(filter(_ranks_columns, columns.values()), None):
         return ranking
@@ -88,6 +98,8 @@ class Merge(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         left, right = call.data(), call.data("other")
+        if call.option("how") == "outer" and left.is_stratum and right.is_stratum:  # two classes have no matches
+            return stack(machine, [left, right], call.place)
         if call.option("how", self.how) != "left" and not left.rows.parts:
             left = some_rows(machine, left, (right.rows.sources, right.rows.parts), call.place)  # the matches
         return applied(left.marked(mark for mark in right.rows.marks if mark not in right.rows.resamplings), [right])
@@ -96,6 +108,7 @@ class Merge(NamedTuple):
 def assign(machine: Machine, call: Call) -> Value:
     frame = call.data().having("table")
     for name, value in call.keywords.items():
+        value = machine.call(value, call.with_arguments(frame)) if isinstance(value, Function) else value
         note_one_value(machine, frame, Const(name), value)
         frame = with_column(frame, Const(name), value)
     for value in data_in(*call.arguments):  # each bears its name
@@ -118,6 +131,7 @@ def take_column(machine: Machine, call: Call) -> Value:
 
 def drop(machine: Machine, call: Call) -> Value:
     data, gone = call.data().having("table"), call.get("key") or call.get("columns") or Seq()
+    gone = machine.guarded(gone) if isinstance(gone, Data) else gone  # a statistic may decide which columns go
     rows = as_data(gone)
     are_rows = ("random" in rows.traits or (rows.role != "number" and rows.is_known)) and not is_across(call)
     if call.get("key") and (are_rows or (call.option("axis") == 0 and isinstance(gone, Data))):
@@ -129,8 +143,15 @@ def drop(machine: Machine, call: Call) -> Value:
 
 
 def _without(data: Data, names: frozenset[Hashable]) -> Data:
-    dropped = data.layout.dropped | names if names and data.layout.dropped is not None else None
-    return data.but(data.rows.without_columns(names), layout=data.layout._replace(dropped=dropped))
+    return data.but(data.rows.without_columns(names), layout=data.layout.without(names))
+
+
+def remove_name(machine: Machine, call: Call) -> Value:
+    """From a list of a table's columns."""
+    if (names := call.data()).role != "number":
+        return unknown_call(machine, call)
+    machine.update(names, _without(names, column_names(call.first)))
+    return NONE
 
 
 def pop(machine: Machine, call: Call) -> Value:
@@ -184,8 +205,10 @@ def slice_(machine: Machine, call: Call) -> Value:
 
 
 def query(machine: Machine, call: Call) -> Value:
-    match = _CLASS_QUERY.match(str(constant(call.first)))
-    return selection.select(machine, call.data(), selection.class_mask(match and match[1]), call.place)
+    match = _CLASS_QUERY.match(text := str(constant(call.first)))
+    is_settled = is_text(call.first) and "@" not in text and not has_hole(text)
+    mask = selection.class_mask(match and match[1]).but(comparison=Comparison(key=text if is_settled else None))
+    return selection.select(machine, call.data(), mask, call.place)
 
 
 def distinct_rows(machine: Machine, call: Call) -> Value:
@@ -204,7 +227,7 @@ class End(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         data, size = call.data(), call.get("size")
-        if constant(size) == 1 and data.is_stratum:  # one row stands for each group, as the last visit for a patient
+        if constant(size) in (-1, 0, 1) and data.is_stratum:  # one row for each group, as a patient's last visit
             each = data.but(data.rows.one_of_each_source(), "rows", stratum=ALL_STRATA)
             return some_rows(machine, each, call.place, call.place)
         if data.role == "groups":
@@ -219,6 +242,8 @@ def group(machine: Machine, call: Call) -> Value:
     data, key = call.data(), call.get("key") or Data()
     if predicted := [each for each in (*data_in(key), *data.layout.special.values()) if each.is_predicted]:
         by_hand(machine, call.place, "rare", predicted[0])
+    elif data.role == "hits":
+        note_breakdown(machine, call.place, data)
     if data.role == "number":
         return data.but()
     name = min(map(str, column_names(key)), default=as_data(key).layout.column)
@@ -233,6 +258,12 @@ def one_group(machine: Machine, call: Call) -> Value:
 def each_group(machine: Machine, call: Call) -> Value:
     groups = as_data(group(machine, call))
     return Seq([one_group(machine, call.with_roles(data=groups))]) if groups.role == "groups" else groups
+
+
+def labels_by_group(machine: Machine, call: Call) -> Value:
+    if call.data().role != "groups":
+        return named_part(machine, call)
+    return Dict({number(): as_data(one_group(machine, call)).lacking("table")})
 
 
 def pipe(machine: Machine, call: Call) -> Value:
@@ -253,6 +284,7 @@ class Apply(NamedTuple):
         by_column = self.takes_columns and "table" in data.traits and not data.layout.column and not is_across(call)
         given = data.lacking("varying") if by_column else data.having("varying")
         made = as_data(machine.call(function, Call(call.place, [given], call.keywords)))
+        data = data.but(layout=data.layout.without(frozenset())) if is_across(call) else data
         if made.role == "labels":
             return made
         if data.role == "number":

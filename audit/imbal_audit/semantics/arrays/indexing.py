@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from imbal_audit.domain.data import EACH_VALUE, NO_QUANTITY, Data, Quantity, as_data, data_in, number
+from imbal_audit.domain.data import EACH_COUNT, EACH_VALUE, NO_QUANTITY, Data, Quantity, as_data, data_in, number
 from imbal_audit.domain.events import Choice, ChoiceUsed
 from imbal_audit.domain.objects import Function
 from imbal_audit.domain.telling_names import names_validation
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant, is_text, mapped
 from imbal_audit.interpret.call import Call
-from imbal_audit.interpret.containers import list_item, member_of, picked_by
+from imbal_audit.interpret.containers import key_of, list_item, member_of, picked_by
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.columns import column, column_names, columns, set_column
@@ -82,7 +82,9 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
         origin = origin._replace(measures=())
     is_alike = constant(key) == 0 or owner.quantity.of_value == EACH_VALUE
     quantity = owner.quantity._replace(curve=None) if is_alike else NO_QUANTITY
-    if (
+    if owner.quantity.of_value == EACH_COUNT:
+        quantity = owner.quantity._replace(of_value=key_of(key))
+    elif (
         chooser.quantity.curve in ("reached", "reached at")
         and not curve
         and (owner.layout.special or not origin.measures)
@@ -119,8 +121,10 @@ def _picks_rows(owner: Data, key: Value) -> bool:
         are_columns = "table" in owner.traits & chooser.traits and chooser.rows.sources & owner.rows.sources
         if are_columns or key.is_exact or ("table" in owner.traits and chooser.rows.same_as(owner.rows)):
             return False
-    is_array = chooser.role != "number" and (chooser.is_known or "table" not in owner.traits or "bare" in owner.traits)
-    return is_array or "random" in chooser.traits or bool(chooser.comparison.place)
+    has_no_names = "table" not in owner.traits or "bare" in owner.traits
+    is_one_row = has_no_names and "counter" in chooser.traits
+    is_array = chooser.role != "number" and (chooser.is_known or has_no_names)
+    return is_one_row or is_array or "random" in chooser.traits or bool(chooser.comparison.place)
 
 
 def _worked_out(machine: Machine, owner: Data, key: Value, place: Place) -> Value:
@@ -161,6 +165,7 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
 
 
 def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Value, place: Place) -> None:
+    in_all_rows = isinstance(owner, Data) and is_text(key)
     if isinstance(owner, Locator):
         owner = owner.table
         if isinstance(key, Seq) and key.is_tuple and key.items:
@@ -169,7 +174,7 @@ def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Valu
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row
         value = machine.collected(value, Seq(), place)
-    set_column(machine, owner, key, value)
+    set_column(machine, owner, key, value, in_all_rows)
 
 
 def items_of(data: Data) -> list[Value]:

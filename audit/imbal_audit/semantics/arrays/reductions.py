@@ -32,7 +32,9 @@ def length(machine: Machine, call: Call) -> Value:
     data = call.data()
     if data.role == "hits" and not isinstance(call.subject, Data):
         return by_hand(machine, call.place, "accuracy", data)
-    return number(data).but(traits=frozenset(), quantity=_count_of(data))
+    count = number(data)
+    origin = count.origin._replace(measures=()) if data.role == "number" else None  # how many scores is no score
+    return count.but(traits=frozenset(), origin=origin, quantity=_count_of(data))
 
 
 def shape(machine: Machine, call: Call) -> Value:
@@ -64,13 +66,17 @@ def total(machine: Machine, call: Call) -> Value:
     data = call.data()
     if data.role == "hits":
         return by_hand(machine, call.place, "accuracy", data).having(*data.traits & {"inverted"})
+    if data.role == "labels" and any(part.is_class for part in data.rows.parts[-1:]):  # the share found of one class
+        return by_hand(machine, call.place, "rare", data)
     if data.is_predicted and _has_axis(call):
         return data.but(role="scores")  # the mean of several models
     if data.role == "rows" and data.is_known and call.option("axis") in (1, -1):
         return data.named("")  # one value for each row
     if isinstance(call.subject, Seq) or data.layout.special:
         note_sum(machine, call.subject, call.place)
-    result = summary(machine, call).but(quantity=Quantity(of_value=data.stratum.value if data.role == "mask" else None))
+    counts_ones = call.name == "sum" and "target" in data.traits and not data.is_stratum
+    counted = data.stratum.value if data.role == "mask" else 1 if counts_ones else None
+    result = summary(machine, call).but(quantity=Quantity(of_value=counted))
     return as_statistic(result, call)
 
 
@@ -101,6 +107,9 @@ def ranking(machine: Machine, call: Call) -> Value:
 def _criterion(machine: Machine, candidates: Value, call: Call) -> Value:
     if key := call.given("function"):
         return machine.call(key, call.with_arguments(join(machine.items(candidates))))
+    listed = candidates.items if isinstance(candidates, Seq) else ()
+    if firsts := [first for each in listed if isinstance(each, Seq) and each.is_tuple for first in each.items[:1]]:
+        return Seq(firsts)  # by which tuples are ordered
     special = as_data(candidates).layout.special
     names = [constant(name) for each in call.values[1:] if column_names(each) for name in leaves(each)]  # in order
     named = [special[name] for name in names if name in special]
@@ -147,18 +156,22 @@ class Best(NamedTuple):
         return take_winner(machine, best, call.place)
 
 
+def _out_of_order(value: Value) -> Value:
+    is_ordered = isinstance(value, Data) and value.quantity.curve in ("recall", "reached at")
+    return as_data(value).but(quantity=Quantity()) if is_ordered else value
+
+
 def sort(machine: Machine, call: Call) -> Value:
     source = call.subject
     choices = choose(machine, call.place, criterion := _criterion(machine, source, call))
     if not isinstance(source, Data):
-        items, by = Seq(machine.items(source)), as_data(criterion)
+        items, by = mapped(Seq(machine.items(source)), _out_of_order), as_data(criterion)
         if by.ranks_columns:
             return chosen(mapped(items, lambda leaf: ranked(leaf, by) if isinstance(leaf, Data) else leaf), choices)
         return chosen(items, choices)
-    quantity = Quantity() if source.quantity.curve in ("recall", "reached at") else None
-    return maybe_in_place(
-        machine, call, chosen(source.but(source.rows.lacking("shuffled"), quantity=quantity), choices)
-    )
+    special = {name: as_data(_out_of_order(each)) for name, each in source.layout.special.items()}
+    result = source.but(source.rows.lacking("shuffled"), layout=source.layout._replace(special=special))
+    return maybe_in_place(machine, call, chosen(_out_of_order(result), choices))
 
 
 def top(machine: Machine, call: Call) -> Value:

@@ -35,6 +35,7 @@ def _rows_of(data_set: Instance) -> Data:
     }
     parts = [each for each in held if each.rows.parts]
     data = join_data([each for each in held if held[each]] or parts or [*held] or [Data(Rows(frozenset()))])
+    data = data.marked(mark for each in held if each.rows.parts == data.rows.parts != () for mark in each.rows.marks)
     return data if parts or any(held.values()) else some_unknown_rows(data, data_set)
 
 
@@ -189,6 +190,8 @@ class Concatenate(NamedTuple):
 def where(machine: Machine, call: Call) -> Value:
     """`where(test, a, b)`, or with a test alone the positions at which it holds."""
     test = call.data()
+    if call.receiver and len(call.values) == 2 and not test.layout.column and as_data(call.first).role == "mask":
+        return select(machine, test, call.first, call.place)  # a table's other rows are blank, and about to be dropped
     if len(call.values) == 1:
         return Seq([positions(machine, call)], is_tuple=True)
     if not call.receiver and (

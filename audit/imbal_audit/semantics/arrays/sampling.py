@@ -32,7 +32,7 @@ class Sample(NamedTuple):
             return unknown_call(machine, call)
         fraction, size = call.given("fraction"), call.given("size")
         never_repeats = call.option("replace", self.of_any_list) is False
-        if data.role == "number" or (self.of_any_list and not data.is_known):
+        if data.role == "number" or (self.of_any_list and not (data.is_known or data.is_stratum)):
             if "by class" in (weights := call.data("weights")).traits:
                 return _by_column(machine, weights.lacking("by class").but(role="rows"), weights, call) or Data()
             if not size:
@@ -72,6 +72,8 @@ def repeat(machine: Machine, call: Call) -> Value:
     data = call.data()
     if data.is_stratum:
         return thin(data, call.place, call.name)
+    if data.is_known and data.role == "rows" and call.option("axis") == 0 and call.option("size") not in (None, 1):
+        return with_siblings(data, call.place, "copies")
     return _by_column(machine, data, call.get("size"), call) or data.but()
 
 
@@ -82,7 +84,7 @@ def shuffled(machine: Machine, call: Call) -> Value:
 
 
 def shuffle_each(machine: Machine, call: Call) -> Value:
-    return mapped(keep_each(machine, call), _reordered)
+    return bootstrap(machine, call) if call.given("size") else mapped(keep_each(machine, call), _reordered)
 
 
 def shuffle_in_place(machine: Machine, call: Call) -> Value:

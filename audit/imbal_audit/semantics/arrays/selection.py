@@ -4,14 +4,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from imbal_audit.domain.data import EACH_VALUE, NO_QUANTITY, Data, Stratum, as_data, data_in
-from imbal_audit.domain.rows import ADDED, BY_SOURCE, HEAD, TAIL, Part, Picked, Resampling, Rows, Use
+from imbal_audit.domain.rows import ADDED, BY_SOURCE, HEAD, TAIL, Part, Picked, Resampling, Rows, Siblings, Use
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, take_part
 from imbal_audit.semantics.arrays.siblings import is_a_window
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, whole_of
-from imbal_audit.semantics.scoring.measures import by_hand
+from imbal_audit.semantics.scoring.measures import by_hand, note_breakdown
 
 
 def thin(
@@ -35,7 +35,8 @@ def _share_of(data: Data, size: Value) -> Hashable:
     if quantity.of_value == EACH_VALUE:
         return EACH_VALUE
     counted = quantity.counted
-    is_own = counted.same_as(data.rows) if counted else None is not quantity.of_value == data.stratum.value
+    is_its_class = quantity.of_value == data.stratum.value
+    is_own = counted.same_as(data.rows) and is_its_class if counted else is_its_class and quantity.of_value is not None
     return quantity.share or 1 if is_own else None
 
 
@@ -50,6 +51,8 @@ def _matched(drawn: Data, data: Data, size: Value | None, place: Place, name: st
 def draw(machine: Machine, data: Data, place: Place, name: str, size: Value | None, is_share: bool = False) -> Data:
     """Random rows: `size` of them, or as many as there are."""
     share = constant(size, size or 1) if size is None or is_share else _share_of(data, size)
+    if data.role == "groups" and constant(size) == 1 and not is_share:
+        data = data.but(data.rows.one_of_each_source())
     drawn = some_rows(machine, data, place, place)
     if data.role == "groups":
         drawn, pending = drawn.but(role="rows"), Resampling(place, name, data.rows, column=data.stratum.column or "")
@@ -76,7 +79,7 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
             return data
         if data.is_stratum:
             return thin(data, place, "a slice of one class", ("every", step), only_removes=True)
-        return some_rows(machine, data, ("every", step), place)
+        return some_rows(machine, data.but(data.rows.one_of_each_source()), ("every", step), place)
     if has_start and not has_end and _counts_the_originals(as_data(key.lower), data.rows):
         return some_rows(machine, data, ADDED, place)
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
@@ -85,9 +88,11 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
     sliced.rows.parts[-1].share = None if has_start else _share_of(data, as_data(edge))
     sliced.rows.parts[-1].is_drawn_anew = "reshuffled" in data.rows.traits
     if has_start and has_end and "varying" in as_data(key.lower).traits:
-        sliced = sliced.but(
-            sliced.rows.having("batch"), traits=sliced.traits | {"window"} if is_a_window(machine, key) else None
-        )
+        sliced = sliced.but(sliced.rows.having("batch"))
+        if is_a_window(machine, key):
+            sliced = sliced.having("window")
+            if len(machine.turns) == 1 and data.role == "rows":  # what this turn lists may be the window's features
+                machine.window = Siblings(place, "windows")
     return _thin_slice(sliced, place) if data.is_stratum else sliced
 
 
@@ -108,7 +113,7 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     if chooser.role == "number" and "random" not in chooser.traits:
         # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
         is_one_row = "varying" in chooser.traits and not chooser.comparison.place
-        return data if is_one_row else some_rows(machine, data, chooser, place)
+        return data.having("varying") if is_one_row else some_rows(machine, data, chooser, place)
     if chooser.role in ("mask", "labels", "hits") or chooser.is_stratum:
         return _masked(machine, data, chooser, place)
     data = _as_numbered(data, chooser)
@@ -146,6 +151,8 @@ def _at_random(chosen: Data, data: Data, positions: Data, place: Place) -> Data:
 def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:
     if mask.is_stratum and (data.is_predicted or data.role == "hits"):
         by_hand(machine, place, "rare", data)
+    elif mask.is_stratum and mask.stratum.value in (0, 1, None) and data.layout.special:
+        note_breakdown(machine, place, data)
     chosen = some_rows(machine, data, mask.comparison.key or mask, place)
     chosen.rows.parts[-1].is_class = mask.is_stratum
     if mask.comparison.complement_of:

@@ -1,21 +1,24 @@
 """Rows that a loop puts into lists one at a time, by their class or by another test."""
 
-from imbal_audit.domain.data import Comparison, Data, Stratum, data_in
+from imbal_audit.domain.data import NO_ORIGIN, Comparison, Data, Stratum, data_in
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Condition, Conditions, Place, Turn
 from imbal_audit.domain.values import Seq, Value, mapped
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, some_unknown_rows
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
+from imbal_audit.semantics.scoring.measures import by_hand
 
 
-def _tested_class(conditions: Conditions) -> Stratum | None:
-    """That of `if label == 1:`, or of its `else`."""
+def tested_class(conditions: Conditions, record: Data | None = None) -> tuple[Data, Stratum] | None:
+    """The label and the class of `if label == 1:`, or of its `else`."""
     while conditions:
         (label, value, holds), conditions = conditions
-        is_a_label = isinstance(label, Data) and label.role == "rows" and (label.is_known or "varying" in label.traits)
-        if isinstance(label, Data) and is_a_label and type(value) in (int, str) and (holds or value in (0, 1)):
-            return Stratum(label.layout.column, value if holds else ("not", value))
+        if not (isinstance(label, Data) and label.role == "rows" and type(value) in (int, str)):
+            continue
+        is_of_a_row = label.is_known or "varying" in label.traits or (record and record.member(label.layout.column))
+        if is_of_a_row and (holds or value in (0, 1)):
+            return label, Stratum(label.layout.column, value if holds else ("not", value))
     return None
 
 
@@ -30,14 +33,28 @@ def _by_class_and_chance(conditions: Conditions, row: Data) -> Resampling | None
     return None
 
 
+def _is_a_position(number: Data) -> bool:
+    """A loop's own count."""
+    return number.role == "number" and "varying" in number.traits and number.origin is NO_ORIGIN
+
+
 def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
     """A row that is listed only if it is of one class. In a list that has it already, it is one more copy."""
-    if not (isinstance(row, Data) and row.role == "rows" and machine.turns) or row.is_stratum:
+    if type(row) is Seq and row.is_tuple and row.is_exact and machine.turns:  # features with their label
+        return Seq((by_class(machine, each, Seq(), place) for each in row.items), is_tuple=True, is_exact=True)
+    if not (isinstance(row, Data) and machine.turns) or row.is_stratum:
+        return row
+    if row.role == "labels" and tested_class(place.conditions):
+        by_hand(machine, place, "rare", row)
+    if _is_a_position(row) and (tested := tested_class(place.conditions)) and tested[0].is_known:
+        row = Data(tested[0].rows)
+    if row.role != "rows":
         return row
     if kept := _by_class_and_chance(place.conditions, row):
         return resampled_by_hand(machine, row, kept)
-    if (stratum := _tested_class(place.conditions)) is None:
+    if (tested := tested_class(place.conditions, row)) is None:
         return row
+    stratum = tested[1]
     if any(each.rows.sources & row.rows.sources and not each.is_stratum for each in data_in(into)):
         copies = Resampling(place, "more copies of one class", row.rows, column=stratum.column)
         return resampled_by_hand(machine, row.lacking("perturbed"), copies)

@@ -97,7 +97,7 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
     pending, shares = thinned[0].thinned, {each.share for each in thinned}
     sizes = {share.share or share if isinstance(share, Part) else share for share in shares}
     slices = [share for share in shares if isinstance(share, Part)]
-    if len(thinned) == len(members) and len(sizes) == 1 and sizes.isdisjoint([None, *slices]):
+    if (len(thinned) == len(members) or sizes == {1}) and len(sizes) == 1 and sizes.isdisjoint([None, *slices]):
         return None  # the same share of every class
     if pending and len(slices) == len(shares):
         pending.left_out = [(part.split.side(HEAD if part.side == TAIL else TAIL), "read") for part in slices]
@@ -106,7 +106,7 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
 
 def side_by_side(members: Sequence[Data]) -> Data:
     """More columns for the same rows."""
-    leader = max(members, key=lambda each: (not each.is_predicted, each.weight))
+    leader = max(members, key=lambda each: (not each.is_predicted, each.role == "scores", each.weight))
     rows = (leader if leader.is_known else leader_of(members)).rows.marked(
         mark for each in members for mark in each.rows.marks
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from imbal_audit.domain.data import (
     ALL_STRATA,
+    EACH_COUNT,
     EACH_VALUE,
     Comparison,
     Data,
@@ -17,15 +18,25 @@ from imbal_audit.domain.data import (
     number,
     varying,
 )
-from imbal_audit.domain.objects import Function
+from imbal_audit.domain.objects import External, Function
 from imbal_audit.domain.rows import LABELS, Derived, Resampling, Rows, Siblings, Statistic
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, leaves
+from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.names import assign
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, whole_of
-from imbal_audit.semantics.scoring.measures import note_sum
+from imbal_audit.semantics.scoring.measures import note_breakdown, note_sum
 from imbal_audit.semantics.unknown import summary, tally, unknown_call
+from imbal_audit.syntax.nodes import Attribute, Subscript
+
+_RUNNING_TOTAL = "a running total"
+_COUNTS = ("count", "size", "nunique", "builtins.len")  # of rows, whatever their values
+
+
+def _only_counts(how: Value | None) -> bool:
+    names = [each.dotted if isinstance(each, External) else constant(each) for each in leaves(how)] if how else []
+    return bool(names) and all(name in _COUNTS for name in names)
 
 
 def _columns_of(*inputs: Data) -> frozenset[Hashable]:
@@ -53,8 +64,12 @@ def as_statistic(result: Data, call: Call, relates_columns: bool = False) -> Dat
 
 def of_column(values: Data, name: str) -> Data:
     """A column of a table of statistics says something about that column."""
-    statistic = values.origin.statistic
-    return _carrying(values, replace(statistic, columns=statistic.columns | {name})) if statistic else values
+    if (statistic := values.origin.statistic) is None:
+        return values
+    if name in statistic.outputs:
+        columns = statistic.columns.difference(statistic.outputs.values()) | {statistic.outputs[name]}
+        return _carrying(values, replace(statistic, columns=columns, outputs={}))
+    return _carrying(values, None if name in _COUNTS else replace(statistic, columns=statistic.columns | {name}))
 
 
 def applied(data: Data, inputs: Iterable[Value], chooses_columns: bool = False) -> Data:
@@ -106,7 +121,7 @@ def of_one_class(result: Data, data: Data, call: Call) -> Data:
 
 def frequencies(machine: Machine, call: Call) -> Value:
     counts = of_one_class(as_data(tally(machine, call)), call.data(), call)
-    return counts.but(quantity=Quantity(of_value=EACH_VALUE)) if call.option("fraction") else counts
+    return counts.but(quantity=Quantity(of_value=EACH_VALUE if call.option("fraction") else EACH_COUNT))
 
 
 def pairs(machine: Machine, call: Call) -> Value:
@@ -121,6 +136,9 @@ def table_of(machine: Machine, call: Call, rows: Rows, columns: frozenset[Hashab
 
 
 def pivot(machine: Machine, call: Call) -> Value:
+    note_breakdown(machine, call.place, call.data())
+    if _only_counts(call.get("function")):
+        return summary(machine, call)
     names = frozenset(name for each in leaves(call.get("columns") or Seq()) if (name := constant(each)))
     return table_of(machine, call, call.data().rows, names)
 
@@ -131,7 +149,8 @@ class Flags(NamedTuple):
     are_gaps: bool = False
 
     def __call__(self, machine: Machine, call: Call) -> Value:
-        flags = summary(machine, call).but(comparison=Comparison(call.place))
+        key = (column, call.name) if (column := call.data().layout.column) else call.place.span
+        flags = summary(machine, call).but(comparison=Comparison(call.place, key=key))
         return flags.having("gaps") if self.are_gaps else flags
 
 
@@ -145,14 +164,17 @@ def filled_by_class(rows: Value, value: Value, place: Place) -> Value:
 def aggregate(machine: Machine, call: Call) -> Value:
     """Is told by name what to compute, and of which columns."""
     result, how = as_statistic(summary(machine, call), call), call.at(0)
-    pairs = [(name, [value]) for name, value in how.entries.items()] if isinstance(how, Dict) else []
-    pairs += [(constant(each[0]), each[1:]) for each in map(machine.items, call.keywords.values())]
-    for name, functions in pairs:
-        if any(
-            constant(each) in ("mean", "sum") for function in functions for each in (function, *machine.items(function))
-        ):
-            result = of_column(result, name)
-    return _carrying(result, None) if constant(how) in ("count", "size") else result
+    # For each output: its column, and what is computed of it.
+    outputs = {name: (name, value) for name, value in how.entries.items()} if isinstance(how, Dict) else {}
+    for name, (column, *functions) in zip(call.keywords, map(machine.items, call.keywords.values()), strict=True):
+        outputs[name] = constant(column), Seq(functions)
+    for column, functions in outputs.values():
+        if any(constant(each) in ("mean", "sum") for each in leaves(functions)):
+            result = of_column(result, column)
+    if (statistic := result.origin.statistic) is None or _only_counts(how):
+        return _carrying(result, None)
+    sources = {name: column for name, (column, functions) in outputs.items() if any(map(is_text, leaves(functions)))}
+    return _carrying(result, replace(statistic, outputs=sources))
 
 
 def fill(machine: Machine, call: Call) -> Value:
@@ -163,6 +185,9 @@ def fill(machine: Machine, call: Call) -> Value:
         result = result.marked(Derived(each) for rows in columns for each in rows.causes(Statistic))
         if call.option("inplace"):
             machine.update(data, result)
+            written = call.node and call.node.function
+            if data.layout.column and isinstance(written, Attribute) and isinstance(written.owner, Subscript):
+                assign(machine, written.owner, result)  # the column is a view of its table
         return result
     return call.data().but() if data_in(data) else data
 
@@ -185,25 +210,38 @@ def per_group(machine: Machine, call: Call) -> Value:
         and "running" in (made := as_data(machine.call(call.first, call.with_arguments(data)))).traits
     ):
         return made
-    if constant(call.first) in ("count", "size", "nunique"):
+    if _only_counts(call.first):
         return rows
     return rows.marked([Derived(Statistic(call.place, "a statistic of each group", data.rows, _columns_of(data)))])
+
+
+def without_own_row(data: Data) -> Data:
+    """A running total that is shifted, or from which each row's value is taken, holds only earlier rows."""
+    totals = {each for each in data.rows.causes(Statistic) if each.name == _RUNNING_TOTAL}
+    marks = tuple(mark for mark in data.rows.marks if not (isinstance(mark, Derived) and mark.cause in totals))
+    return data.but(data.rows._replace(marks=marks)) if totals else data
+
+
+def subtract(machine: Machine, call: Call) -> Value:
+    result = fill(machine, call)
+    return without_own_row(result) if isinstance(result, Data) and as_data(call.first).layout.column else result
 
 
 class Running(NamedTuple):
     """For each row, something of the rows before it."""
 
     includes_own_row: bool = False
+    is_a_lag: bool = False
 
     def __call__(self, machine: Machine, call: Call) -> Value:
-        data = call.data()
+        data = without_own_row(call.data()) if self.is_a_lag else call.data()
         if "running" in data.traits:
             return data.but()
         if data.role != "groups":
             return summary(machine, call) if self.includes_own_row else unknown_call(machine, call)
         marks = [Derived(Siblings(call.place, f"`{call.name}` within each {data.stratum.column or 'group'}"))]
         if self.includes_own_row and data.layout.column:
-            marks.append(Derived(Statistic(call.place, "a running total", data.rows, frozenset([data.layout.column]))))
+            marks.append(Derived(Statistic(call.place, _RUNNING_TOTAL, data.rows, frozenset([data.layout.column]))))
         return data.but(data.rows.marked(marks), "rows", layout=Layout(), stratum=ALL_STRATA).having("running")
 
 

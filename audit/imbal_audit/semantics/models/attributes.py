@@ -84,7 +84,16 @@ def centres(machine: Machine, call: Call) -> Value:
 
 
 def sampled_positions(machine: Machine, call: Call) -> Value:
-    return model_of(call).fit.features or Data()
+    (positions := model_of(call).fit.features or Data()).rows.use("computed")
+    return positions
+
+
+def inner_booster(machine: Machine, call: Call) -> Value:
+    """It predicts scores, where the classifier around it predicts labels."""
+    model = model_of(call)
+    if model.kind != "classifier":
+        return model
+    return model.but(kind="booster", traits=model.traits | {"classifies"}, type=call.type)
 
 
 def steps(machine: Machine, call: Call) -> Value:

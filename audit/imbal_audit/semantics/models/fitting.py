@@ -91,7 +91,8 @@ def _search(machine: Machine, search: Estimator, rows: Rows, call: Call) -> None
         chosen = entry(scoring, refit) if isinstance(scoring, Dict) else refit
         deciding = measures.scoring_families(machine, chosen if is_text(refit) else None, call)
     if len(set(deciding)) == 1:
-        by = Measure(search.place, deciding[0], search.name, None, Operand(rows), is_default=scoring is None)
+        is_default = scoring is None and not (call.name == "fit" and len(call.values) == 1)  # with no labels to hit
+        by = Measure(search.place, deciding[0], search.name, None, Operand(rows), is_default=is_default)
         machine.record(Choice(search.place, by, "settings", search.name))
     # Accuracy that only picks the winner has its own rule. It is an evaluation once the score is read.
     measures.scored(
@@ -114,13 +115,16 @@ def note_label_in_features(machine: Machine, training: Training, features: Data,
     column, is_a_copy = labels.layout.column, labels.role in ("rows", "mask") and labels.rows.same_as(features.rows)
     # As by a model that removes noise.
     is_rebuilt = features.layout.column == column or features.layout.kept == frozenset([column])
-    if column and is_a_copy and "table" in features.traits and not is_rebuilt:
+    if column and is_a_copy and "table" in features.traits and not (is_rebuilt or "mixed" in labels.traits):
         summarised = {name for mark in features.rows.marks if isinstance(mark, Derived) for name in mark.columns}
         made = [
             str(name)
             for name, source in features.layout.made_from.items()
             if source == column and name not in summarised
         ]
+        dropped = features.layout.dropped or ()
+        if "encoded" in features.rows.traits and any(str(each).startswith(f"{column}_") for each in dropped):
+            return  # as its dummy
         if held := next(filter(features.layout.holds, (column, *made)), None):
             machine.record(LabelInFeatures(training, column, held))
 
@@ -159,8 +163,11 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
     rows, description = fit_inside(machine, model, features.rows, call), described(model)
     if description.predicts:
         rows.use("fitted", *filter(None, [description.task]))
+    elif description.part_that("sees labels"):  # such as a selector, which may be all that resampled rows are for
+        rows.use("computed")
     labels = given.rows if isinstance(given := call.get("labels"), Data) else None
     training = machine.record(Training(call.place, description, rows, call.written, labels, not machine.turns))
+    training.label = call.data("labels").layout.column
     if model.kind == "network":  # other models forget all when they are fitted again
         training.fold_turn = _fold_turn(machine, model, rows, call)
     note_label_in_features(machine, training, features, call.data("labels"))
@@ -171,7 +178,7 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
 
 
 class FitModel(NamedTuple):
-    callback_method: str = "on_epoch_end"  # that it calls on the project's own callbacks
+    callback_methods: tuple[str, ...] = ("on_epoch_end", "on_train_end")  # that it calls on the project's own callbacks
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         model, features, validation = model_of(call), features_of(call), call.given("validation")
@@ -191,9 +198,10 @@ class FitModel(NamedTuple):
         train(machine, model, features, call)
         watched = watch(machine, model, validation, call)
         for callback in leaves(call.get("callbacks") or Seq()):
-            if isinstance(callback, Instance) and callback.cls.find(self.callback_method):
-                machine.put(callback.attributes, "model", model)
-                machine.call_method(callback, self.callback_method, call.with_unknown_arguments())
+            for name in self.callback_methods:
+                if isinstance(callback, Instance) and callback.cls.find(name):
+                    machine.put(callback.attributes, "model", model)
+                    machine.call_method(callback, name, call.with_unknown_arguments())
         for predicted in watched[-1:]:
             metrics = Seq(filter(None, [call.given("metrics"), model.setting("metrics"), model.setting("other")]))
             families = measures.scoring_families(machine, metrics, call) or ["silent"]
@@ -210,13 +218,12 @@ def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
     rows = rows.having(*(left for trait, left in _LEAVES_ON_ROWS.items() if trait in traits))
     if "of labels" in traits or features.is_predicted:
         return features.but(rows)
+    keeps_columns = traits <= _KEEP_COLUMNS and not model.steps.items and model.kind != "unknown"
     return features.but(
         rows,
         "rows",
         features.traits | ({"table", "bare"} if "scales" in traits else {"table"}),
-        features.layout._replace(
-            special={}, dropped=features.layout.dropped if traits <= _KEEP_COLUMNS and not model.steps.items else None
-        ),
+        features.layout._replace(special={}, dropped=features.layout.dropped if keeps_columns else None),
     )
 
 

@@ -148,6 +148,7 @@ def folds(machine: Machine, call: Call) -> Value:
         Split("holdout" if is_single else "folds", name, call.place, splitter.place, is_unstratified)
     )
     split.is_random, split.groups, split.rows = _shuffles([splitter]), _groups(call, [splitter]), features.rows
+    split.is_stratified = "stratified" in splitter.traits
     split.rotates = splitter.kind == "splitter" and not (
         is_single or splitter.traits & {"by time", "predefined", "unseen"}
     )
@@ -169,7 +170,8 @@ def cross_validate(
     tasks = [model.task] if model.task else []
     rows.use("fitted", *tasks)
     classifiers = [each for each in model.finals if each.task == "classification"]
-    for splitter in splitters if "balanced" not in rows.traits else ():
+    may_stratify = any("stratified" in each.traits for each in splitters)  # then the other is for what cannot be
+    for splitter in splitters if not (may_stratify or "balanced" in rows.traits) else ():
         if "unstratified" in splitter.traits and any(not each.place.excludes(splitter.place) for each in classifiers):
             note_unstratified(machine, splitter.name, splitter.place, rows)
     groups = _groups(call or Call(place), splitters, cv)

@@ -56,7 +56,8 @@ def loader(machine: Machine, call: Call) -> Value:
             data = data.but(data.rows.marked([resample(machine, sampler, data.rows, call)]).having("resampled"))
         elif not isinstance(sampler, Const):
             data = _at(machine, data, sampler, call)
-    return data.having("batches")
+    size = call.data("size").quantity
+    return data if size.counted and not size.share else data.having("batches")  # one batch may hold all
 
 
 def balanced_batches(machine: Machine, call: Call) -> Value:

@@ -12,8 +12,9 @@ from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Value, constant, mapped, options
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.sorting import tested_class
 from imbal_audit.semantics.scoring.measures import by_hand, note_sum
-from imbal_audit.syntax.nodes import Attribute, Constant, Name, Spanned, Subscript, Update
+from imbal_audit.syntax.nodes import Attribute, CallSite, Constant, Name, Spanned, Subscript, Update
 
 Item = TypeVar("Item", bound=Value)
 
@@ -110,8 +111,9 @@ def guarded(machine: Machine, value: Value) -> Value:
 def best_so_far(machine: Machine, call: Call) -> tuple[Choice, ...]:
     """`best = max(score, best)` in a loop, where `max(tp + fp, 1)` only guards a division."""
     scores = [each for each in data_in(*call.arguments) if each.origin.measures]
-    names = [each for each in call.node.arguments if isinstance(each.value, Name | Attribute)] if call.node else []
-    if not (machine.turns and len(scores) == 1 and len(names) == 2) or scores[0].origin.measures[-1].is_swept:
+    kinds = [type(each.value) for each in call.node.arguments] if call.node else []
+    are_rivals = len(kinds) == 2 and {*kinds} <= {Name, Attribute, CallSite} and {*kinds} != {CallSite}
+    if not (machine.turns and len(scores) == 1 and are_rivals) or scores[0].origin.measures[-1].is_swept:
         return ()
     machine.has_chosen = True
     return (machine.record(Choice(call.place, scores[0].origin.measures[-1], "model")),)
@@ -131,6 +133,8 @@ def added(machine: Machine, value: Value, node: Spanned) -> Value:
     if machine.guard is None:
         return value
     test, place = machine.guard
+    if test.role in ("labels", "hits") and tested_class(machine.conditions):
+        return by_hand(machine, place, "rare", test)
     if test.role == "hits":
         return by_hand(machine, place, "accuracy", test)
     return value if test.role == "labels" and not test.origin.measures else number(value, test)
@@ -143,6 +147,8 @@ def filtered(machine: Machine, item: Value, tests: Sequence[Value], node: Spanne
         keeps_columns = test.rows.marks or (test.origin.statistic and _is_a_turn(item))  # by a selector or a statistic
         if test.role == "number" and keeps_columns:
             item = number(item, test)
+        if test.role == "number" and test.layout.dropped and isinstance(item, Data):  # the names of all other columns
+            item = item.but(layout=item.layout.without(test.layout.dropped))
         if test.quantity.curve == "reached":
             item = number(item, test).but(quantity=Quantity(curve="reached at"))
         item = chosen(item, [each for each in choose(machine, machine.place(node), test) if each.of == "threshold"])

@@ -34,6 +34,24 @@ def by_hand(machine: Machine, place: Place, family: Family, predicted: Data) -> 
     )
 
 
+def note_meeting(machine: Machine, place: Place, *values: Value) -> None:
+    """Hard predictions that meet other values of their rows, in any way but a test of equality, count outcomes."""
+    data = data_in(*values)
+    labels = next((each for each in data if each.role == "labels" and each.origin.prediction), None)
+    others = (each.rows.parts for each in data if each.role in ("rows", "mask") and each.is_known)
+    if labels and labels.rows.parts in others:
+        by_hand(machine, place, "rare", labels)
+
+
+def note_breakdown(machine: Machine, place: Place, data: Data) -> None:
+    """It is counted or cut by its values: hits, the labels of hits or misses, or a table that holds predictions."""
+    picked_by = (part.side for part in data.rows.parts[-1:])
+    for each in (data, *data.layout.special.values(), *picked_by):
+        if isinstance(each, Data) and (each.role == "hits" or (each.is_predicted and each is not data)):
+            by_hand(machine, place, "rare", each)
+            return
+
+
 def any_measure(machine: Machine, call: Call) -> Data:
     rows = next((each.rows for each in data_in(*call.values) if each.origin.prediction), None)
     machine.record(Measure(call.place, "other", call.name, may_score=rows))
