@@ -91,6 +91,8 @@ def guarded(machine: Machine, value: Value) -> Value:
     if test.role == "labels" and not test.origin.measures:
         return test.but() if isinstance(value, Const) else value
     if any(measure.is_swept for measure in test.origin.measures):
+        if test.condition and test.condition.constant == 0:  # it only guards a division
+            return value
         return chosen(value, choose(machine, place, test))
     rivals = [each for each in test.origin.measures if each.prediction and each.rows]
     if test.comparison.place and len({each.prediction for each in rivals}) > 1 and _are_on_one_set(rivals):
