@@ -127,6 +127,16 @@ def test_a_syntax_error_is_placed(project):
     assert (finding["code"], finding["line"]) == ("IMB001", 2)
 
 
+@pytest.mark.parametrize(
+    ("line", "is_old"),
+    [("print 'a'", True), ("if a: print b, c", True), ("exec code", True), ("print (a b)", False), ("a = 1 1", False)],
+)
+def test_python_2_is_named_as_the_cause(project, line, is_old):
+    project.write("train.py", f"import sklearn\n{line}\n")
+    [finding] = project.findings()
+    assert ("Python 2" in finding["message"]) == is_old
+
+
 def test_the_pool_blames_the_subject_of_a_crash_and_goes_on():
     program = """
 import os, time

@@ -11,6 +11,7 @@ from imbal_audit.syntax.parsing.limits import excess
 from imbal_audit.syntax.sources.lexing import statement_end
 
 _WRAPPING = re.compile(r"^\w+ error: (error at \d+:\d+: )?| at byte range [\d.]+")
+_PYTHON_2 = re.compile(r"""(?:^|[:;])\s*(print|exec)(?: +[\w\[]| *['"])""")
 _LONGEST_REASON = 100
 
 
@@ -48,6 +49,8 @@ def lower_with(parse: Callable[[str], Any], cells: Sequence[str]) -> Lowered:
 def _syntax_error(error: Any, code: str) -> tuple[str, int]:
     offset = sum(len(line) + 1 for line in code.split("\n")[: error.raw_line - 1]) + error.raw_column
     reason = _WRAPPING.sub("", error.message).strip()
+    if statement := _PYTHON_2.search(code[code.rfind("\n", 0, offset) + 1 :].partition("\n")[0]):
+        return f"it is Python 2, where `{statement[1]}` is a statement", offset
     start = 0
     while (end := statement_end(code, start)) < len(code) - 1:
         start = end + 1
