@@ -1,6 +1,7 @@
 """The value that stands for an array, a frame, a number or something unknown: a few immutable facets."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import reduce
 from operator import attrgetter
 from typing import Any, Final, Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -90,7 +91,8 @@ class Origin(NamedTuple):
         measures = newest(measure for each in peers for measure in each.measures)
         choices = newest(choice for each in peers for choice in each.choices)
         labels = next((each.labels_on_a_path for each in peers if each.labels_on_a_path), None)
-        statistic = next((each.statistic for each in peers if each.statistic), None)
+        statistics = [each.statistic for each in peers if each.statistic]
+        statistic = reduce(Statistic.beside, statistics) if statistics else None
         return Origin(self.prediction, measures, choices, self.setting, labels, statistic)
 
 

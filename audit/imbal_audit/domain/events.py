@@ -119,12 +119,6 @@ class Summed(NamedTuple):
     among: object  # the very list of them
 
 
-class WorstTaken(NamedTuple):
-    """Of a list of scores. Beside it, the best one is only the other end of a range."""
-
-    among: object
-
-
 class PipelineBuilt(NamedTuple):
     pipeline: Model
     steps: list[list[Model]]  # what each may be

@@ -1,7 +1,7 @@
 """Which rows a value holds, and what has happened to them."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from imbal_audit.domain.models import Model, Task
@@ -138,7 +138,7 @@ class Training:
     written: WrittenCall | None = None
     labels: "Rows | None" = None  # if they were given apart
     is_once: bool = False  # in no loop, so it stands for one model
-    label: str = ""  # the name of their column
+    label: str = ""  # the name of their column, or of the one that it was made from
     fold_turn: Turn | None = None  # of a loop over folds, if it goes on training a network that is older
     transforms: bool = False  # the same call gave the rows back transformed
     serves_other_rows: bool = False  # it goes on to transform rows from another source
@@ -161,6 +161,11 @@ class Statistic:
     columns: frozenset[Hashable]  # that it summarises, or is grouped by
     relates_columns: bool = False  # as a correlation does, so that columns may be chosen by it
     outputs: Mapping[Hashable, Hashable] = field(default_factory=dict)  # of a table of several: the column behind each
+
+    def beside(self, other: "Statistic") -> "Statistic":
+        """Two columns of one table of statistics together say what both do."""
+        adds_nothing = other.place is not self.place or other.columns <= self.columns
+        return self if adds_nothing else replace(self, columns=self.columns | other.columns)
 
 
 @dataclass(eq=False, slots=True)

@@ -111,7 +111,8 @@ class Catalog:
         """By what it derives from, since a study may well wrap its own steps in a class with `fit` and `predict`."""
         libraries = (self.library(base.dotted) for base in cls.library_bases)
         is_a_kind = any(each and each.offers == "estimators" for each in libraries)
-        return is_a_kind or bool(cls.find("fit_resample") or (cls.find("_fit") and cls.ancestors))
+        fills_a_template = cls.ancestors and cls.find("_fit") and (cls.find("_predict") or cls.find("_transform"))
+        return is_a_kind or bool(fills_a_template or cls.find("fit_resample"))
 
     def _callables(self, dotted: str) -> dict[str, Meaning]:
         library = self.library(dotted)

@@ -10,6 +10,7 @@ from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.unknown import plot, unknown_call
 
 _SUPERVISED = Make("transformer", SUPERVISED)
+_WITHOUT_FOLDS = When("cv", 0, loses="searches"), When("cv", None, loses="searches")
 _ENCODERS = [
     Entry(
         """CatBoostEncoder GLMMEncoder JamesSteinEncoder LeaveOneOutEncoder MeanEncoder
@@ -59,7 +60,7 @@ LIBRARIES = [
         [
             Entry(
                 "ExhaustiveFeatureSelector SequentialFeatureSelector",
-                Make("search", ("searches", *SUPERVISED), (When("cv", 0, loses="searches"),)),
+                Make("transformer", ("searches", *SUPERVISED), _WITHOUT_FOLDS),
                 "estimator:model * cv scoring",
             ),
             Entry("plot_decision_regions", plot),

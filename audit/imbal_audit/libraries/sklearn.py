@@ -108,7 +108,7 @@ _TRANSFORMERS = [
     Entry(
         """GenericUnivariateSelect NeighborhoodComponentsAnalysis SelectFdr SelectFpr SelectFwe SelectKBest
         SelectPercentile TargetEncoder""",
-        Make("transformer", SUPERVISED, (When("k", "all", loses="sees labels"),)),
+        Make("transformer", SUPERVISED),
     ),
     Entry("SelectFromModel", Make("transformer", SUPERVISED), "estimator:model * prefit"),
     Entry("extract_patches_2d", windows),

@@ -42,8 +42,9 @@ def _overlap(fitted: Part, scored: Part) -> str | None:
 
 
 def are_picked_apart(fitted: Rows, scored: Rows) -> bool:
-    """A model is given the same columns each time, so a key that only its training table got has picked rows."""
-    return any(isinstance(trait, Picked) for trait in fitted.traits - scored.traits)
+    """A model is given the same columns each time, so two tables that were picked from differently have other rows."""
+    mine, theirs = ({each for each in rows.traits if isinstance(each, Picked)} for rows in (fitted, scored))
+    return bool(mine - theirs) and (bool(theirs - mine) or len(scored.parts) > len(fitted.parts))
 
 
 def are_cut_apart(one: Rows, other: Rows) -> bool:

@@ -81,8 +81,6 @@ class Interpreter(Machine):
             access.set_attribute(self, owner, name, value, node)
         elif not (owner.is_known and self.catalog.member(owner.layout.type, "array", name, "attributes")):
             set_column(self, owner, Const(name), value)
-        elif isinstance(value, Seq | Data) and as_data(value).role == "number":  # other names for its columns
-            self.update(owner, owner.but(layout=owner.layout.without(frozenset())))
 
     def get_item(self, owner: Value, key: Value, node: Spanned) -> Value:
         if isinstance(owner, Data):

@@ -9,7 +9,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.overrides import may_fill, may_override
 from imbal_audit.interpret.texts import may_rewrite
-from imbal_audit.semantics.scoring.measures import any_measure, by_hand, note_breakdown, note_meeting
+from imbal_audit.semantics.scoring.measures import any_measure, by_hand, is_the_truth, note_breakdown, note_meeting
 
 
 def escape(machine: Machine, *values: Value) -> None:
@@ -33,6 +33,13 @@ def note_public_data(machine: Machine, call: Call, name: str) -> None:
         machine.record(PublicData(call.place))
 
 
+def _holds_outcomes(machine: Machine, table: Data) -> bool:
+    """Predictions for a part of the rows, and labels that were put beside them."""
+    has_predictions = table.rows.parts and any(each.is_predicted for each in table.layout.special.values())
+    added = (str(name) for name in table.layout.made_from if name not in table.layout.special)
+    return bool(has_predictions) and any(is_the_truth(machine, table, name) for name in added)
+
+
 def unknown_call(machine: Machine, call: Call) -> Data:
     given = list(leaves(*call.values))
     note_public_data(machine, call, call.callee.dotted if call.callee else call.name)
@@ -47,8 +54,7 @@ def unknown_call(machine: Machine, call: Call) -> Data:
     data = [each for each in given if isinstance(each, Data) and each.role != "number"]
     has_model = any(isinstance(each, Estimator) and each.kind != "sampler" for each in given)
     may_score = len(data) > 1 and (has_model or any(each.is_predicted for each in data))
-    tables = (each for each in data if each.rows.parts and each is not call.receiver)
-    may_score |= any(column.is_predicted for each in tables for column in each.layout.special.values())
+    may_score |= any(_holds_outcomes(machine, each) for each in data if each is not call.receiver)
     return any_measure(machine, call) if may_score else Data()
 
 
@@ -80,7 +86,7 @@ def tally(machine: Machine, call: Call) -> Value:
         return by_hand(machine, call.place, "rare", predicted)
     for data in counted:
         if not (data.role == "hits" or (data.layout.column and data.layout.special)):
-            note_breakdown(machine, call.place, data)
+            note_breakdown(machine, call.place, data, data.layout.column)
         if name := data.layout.column or data.stratum.column:
             machine.record(LabelColumn(name, is_certain=False))
     return summary(machine, call)

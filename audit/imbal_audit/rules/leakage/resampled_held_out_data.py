@@ -31,7 +31,8 @@ def _may_train(resampling: Resampling, scored: Rows, trace: Trace) -> bool:
     """Nothing shows whose rows these are. They may be thinned for a loss, or be one of several that a caller picks."""
     rows, place = resampling.input, resampling.place
     has_a_loss = any(each.targets and resampling in each.targets.marks for each in place.run.own(Measure))
-    is_doubtful = has_a_loss or ("resampled" not in scored.traits and not resampling.is_bare)
+    is_a_loaders = resampling.column is None and not resampling.is_bare
+    is_doubtful = has_a_loss or (is_a_loaders and "resampled" not in scored.traits)
     return is_doubtful and purpose(rows, place, trace) == "library" and not any(part.is_held_out for part in rows.parts)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 
-from imbal_audit.domain.events import Choice, ChoiceUsed, LimitReached, Measure, Summed, WorstTaken
+from imbal_audit.domain.events import Choice, ChoiceUsed, LimitReached, Measure, Summed
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Step
@@ -23,10 +23,10 @@ _CHOSEN = {
 def check(trace: Trace) -> Iterator[Fault]:
     choices = [each for each in trace.all(Choice) if each.of != "threshold" and _is_held_out(each.measure)]
     measures = [each for each in trace.all(Measure) if not each.is_progress] if choices else []
-    # The best of some folds or seeds, beside their mean or the worst, is the end of a range.
-    described = {each.among for each in trace.all(Summed)} | {each.among for each in trace.all(WorstTaken)}
+    # The best of some folds or seeds, beside their mean, is the end of a range.
+    averaged = {each.among for each in trace.all(Summed)}
     reported = {
-        use.choice for use in trace.all(ChoiceUsed) if use.how == "reported" and use.choice.among not in described
+        use.choice for use in trace.all(ChoiceUsed) if use.how == "reported" and use.choice.among not in averaged
     }
     rivals = (fit for each in choices if each.measure.prediction for fit in each.measure.prediction.trainings)
     chose = _by_source(*(rows for each in choices if (rows := each.measure.rows)), *(each.rows for each in rivals))

@@ -151,7 +151,7 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
     leader, follower = (right, left) if right.weight > left.weight else (left, right)
     if follower.role != "number" and (special := _of_masks(machine, operator, leader, follower, node)):
         return special
-    if leader.role == "labels":
+    if leader.role == "labels" and operator != "Subtract":  # a difference may only count the errors
         note_meeting(machine, machine.place(node), leader, follower)
     if operator == "MatrixMultiply":  # a model from scratch
         leader.rows.use("computed")
@@ -173,14 +173,14 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         quantity = _stepped(turns[0].quantity, operator, right if turns[0] is left else left)
     traits = leader.traits - {"counter"} | follower.traits & {"varying", "gaps"}
     traits |= {"mixed"} if follower.may_be_a_column else set()
+    are_statistics = left.origin.statistic and right.origin.statistic
+    joins_origins = leader.role == "number" or follower.origin.measures or follower.origin.choices or are_statistics
     keys = left.comparison.key, operator, right.comparison.key
     result = leader.but(
         leader.rows.marked(follower.rows.marks) if follower.role != "number" else None,
         _combined_role(operator, leader, follower),
         traits | {"perturbed"} if "random" in follower.traits and leader.role == "rows" else traits,
-        origin=leader.origin.join((left.origin, right.origin))
-        if leader.role == "number" or follower.origin.measures or follower.origin.choices
-        else None,
+        origin=leader.origin.join((left.origin, right.origin)) if joins_origins else None,
         stratum=stratum,
         comparison=leader.comparison._replace(key=keys if all(keys) else None),
         quantity=quantity,

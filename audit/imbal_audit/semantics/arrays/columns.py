@@ -3,13 +3,15 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from imbal_audit.domain.data import NO_COMPARISON, PLAIN_LAYOUT, Comparison, Data, Layout, as_data, data_in, newest
+from imbal_audit.domain.data import PLAIN_LAYOUT, Data, Layout, as_data, data_in, newest
 from imbal_audit.domain.events import OneValueForAll
 from imbal_audit.domain.rows import Coded, Derived, Learned
 from imbal_audit.domain.values import Const, Seq, Value, constant, is_text, leaves
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.statistics import applied, of_column, ranked
+
+_CLOSE = 0.1  # on the scale of probabilities
 
 
 def column_names(key: Value | None) -> frozenset[Hashable]:
@@ -36,6 +38,7 @@ def columns(table: Data, key: Value) -> Data:
             table.rows.only_columns(names), None, table.traits | {"table"}, table.layout._replace(kept=names)
         )
     left_out = {name for each in data_in(key) if each.role == "number" for name in each.layout.dropped or ()}
+    left_out.difference_update(map(constant, leaves(key)))
     return chosen_by_ranking(table.but(table.rows.without_columns(left_out)).with_some_columns(), key)
 
 
@@ -45,12 +48,12 @@ def chosen_by_ranking(table: Data, names: Value) -> Data:
     return applied(table.marked(marks), [names], chooses_columns=True)
 
 
-def set_column(machine: Machine, table: Data, key: Value, value: Value, in_all_rows: bool = False) -> None:
+def set_column(machine: Machine, table: Data, key: Value, value: Value, replaces: bool = False) -> None:
     """In place, so that every alias sees it."""
     if isinstance(key, Const) and not table.is_known:
         machine.put(table.members, key.value, value)
     note_one_value(machine, table, key, value)
-    before = table.but(table.rows.without_columns(column_names(key))) if in_all_rows else table
+    before = table.but(table.rows.without_columns(column_names(key))) if replaces else table
     machine.update(table, with_column(before, key, value))
 
 
@@ -62,7 +65,7 @@ def note_one_value(machine: Machine, table: Data, key: Value, value: Value) -> N
 def with_column(table: Data, key: Value, value: Value) -> Data:
     if isinstance(value, Const):
         if table.is_predicted and isinstance(key, Data) and key.role == "labels":
-            return _flattened(table, key.comparison, value.value)
+            return table.but() if _is_a_clip(key.comparison.bound, value.value) else table.but(role="labels")
         merges_classes = isinstance(key, Data) and key.role == "mask"
         layout = table.layout._replace(made_from={**dict.fromkeys(column_names(key), ""), **table.layout.made_from})
         return table.but(table.rows.lacking("balanced") if merges_classes else None, layout=layout)
@@ -94,13 +97,9 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
     return table.but(rows, traits=table.traits | {"table"} if learned else None)
 
 
-def _flattened(scores: Data, test: Comparison, value: object) -> Data:
-    """Scores on one side of a bound get one value. They are labels once those on its other side have got one too."""
-    earlier = scores.comparison.bound
-    is_the_rest = earlier is not None and test.bound != value and test.bound in (earlier, 0, 1)
-    if is_the_rest or scores.role == "labels" or test.bound is None:
-        return scores.but(role="labels", comparison=NO_COMPARISON)
-    return scores.but(comparison=Comparison(bound=test.bound))
+def _is_a_clip(bound: object, value: object) -> bool:
+    """Scores beyond the bound get a value close to it, and the rest keep their order."""
+    return isinstance(bound, int | float) and isinstance(value, int | float) and abs(bound - value) < _CLOSE
 
 
 def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout:

@@ -93,7 +93,7 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
         is_reached = one.quantity.curve == "recall" and is_rising and operator in ORDER
         return number(one, other).but(comparison=made, quantity=Quantity(curve="reached" if is_reached else capped))
     one = one.but(layout=one.layout._replace(special={}), stratum=one.stratum._replace(thinned=None), comparison=made)
-    one = one.having("mixed") if other.may_be_a_column else one
+    one = one.having("mixed") if other.may_be_a_column and (other.is_known or operator in ORDER) else one
     if operator in ORDER:
         one = (one.having("swept") if "varying" in other.traits else one).chosen_by(other.origin.choices)
         if one.is_predicted:

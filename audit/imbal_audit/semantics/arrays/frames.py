@@ -100,7 +100,7 @@ class Merge(NamedTuple):
         left, right = call.data(), call.data("other")
         if call.option("how") == "outer" and left.is_stratum and right.is_stratum:  # two classes have no matches
             return stack(machine, [left, right], call.place)
-        if call.option("how", self.how) != "left" and not left.rows.parts:
+        if call.option("how", self.how) not in ("left", "outer") and not left.rows.parts:
             left = some_rows(machine, left, (right.rows.sources, right.rows.parts), call.place)  # the matches
         return applied(left.marked(mark for mark in right.rows.marks if mark not in right.rows.resamplings), [right])
 
@@ -243,7 +243,7 @@ def group(machine: Machine, call: Call) -> Value:
     if predicted := [each for each in (*data_in(key), *data.layout.special.values()) if each.is_predicted]:
         by_hand(machine, call.place, "rare", predicted[0])
     elif data.role == "hits":
-        note_breakdown(machine, call.place, data)
+        note_breakdown(machine, call.place, data, as_data(key).layout.column)
     if data.role == "number":
         return data.but()
     name = min(map(str, column_names(key)), default=as_data(key).layout.column)
@@ -284,7 +284,8 @@ class Apply(NamedTuple):
         by_column = self.takes_columns and "table" in data.traits and not data.layout.column and not is_across(call)
         given = data.lacking("varying") if by_column else data.having("varying")
         made = as_data(machine.call(function, Call(call.place, [given], call.keywords)))
-        data = data.but(layout=data.layout.without(frozenset())) if is_across(call) else data
+        if is_across(call) and made.layout != given.layout:  # it gives something other than the row
+            data = data.but(layout=data.layout.without(frozenset()))
         if made.role == "labels":
             return made
         if data.role == "number":

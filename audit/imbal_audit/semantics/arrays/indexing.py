@@ -28,8 +28,13 @@ class Locator(Value):
     table: Data
 
 
+def by_position(data: Data) -> Data:
+    """A key may no longer be the value that was counted."""
+    return data.but(quantity=NO_QUANTITY) if data.quantity.of_value == EACH_COUNT else data
+
+
 def locator(machine: Machine, call: Call) -> Value:
-    return Locator(call.data())
+    return Locator(by_position(call.data()))
 
 
 def named_part(machine: Machine, call: Call) -> Value:
@@ -121,7 +126,7 @@ def _picks_rows(owner: Data, key: Value) -> bool:
         are_columns = "table" in owner.traits & chooser.traits and chooser.rows.sources & owner.rows.sources
         if are_columns or key.is_exact or ("table" in owner.traits and chooser.rows.same_as(owner.rows)):
             return False
-    has_no_names = "table" not in owner.traits or "bare" in owner.traits
+    has_no_names = "table" not in owner.traits or ("bare" in owner.traits and isinstance(key, Data | Seq))
     is_one_row = has_no_names and "counter" in chooser.traits
     is_array = chooser.role != "number" and (chooser.is_known or has_no_names)
     return is_one_row or is_array or "random" in chooser.traits or bool(chooser.comparison.place)
@@ -165,7 +170,9 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
 
 
 def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Value, place: Place) -> None:
-    in_all_rows = isinstance(owner, Data) and is_text(key)
+    # Rows that we followed bring along whatever they keep of the column that they replace.
+    replaces = isinstance(owner, Data) and is_text(key) and isinstance(value, Data) and value.role == "rows"
+    replaces = replaces and as_data(value).is_known
     if isinstance(owner, Locator):
         owner = owner.table
         if isinstance(key, Seq) and key.is_tuple and key.items:
@@ -174,7 +181,7 @@ def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Valu
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row
         value = machine.collected(value, Seq(), place)
-    set_column(machine, owner, key, value, in_all_rows)
+    set_column(machine, owner, key, value, replaces)
 
 
 def items_of(data: Data) -> list[Value]:

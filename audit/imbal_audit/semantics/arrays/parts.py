@@ -30,8 +30,9 @@ def some_rows(machine: Machine, data: Data, side: Hashable, place: Place) -> Dat
 
 
 def rows_or_columns(data: Data, key: Value | None, is_dropped: bool = False) -> Data:
-    is_unknown = isinstance(key, Data) and key.role != "number" and not key.is_known
-    return data.but(data.rows.having(Picked(key, is_dropped))) if is_unknown else data
+    if not isinstance(key, Data) or key.role == "number" or key.is_known:
+        return data
+    return data.but(data.rows.having(Picked(key.origin.setting or key, is_dropped)))
 
 
 def some_unknown_rows(data: Data, key: Hashable) -> Data:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, Quantity, as_data, data_in, number, varying
-from imbal_audit.domain.events import WorstTaken
 from imbal_audit.domain.join import join
 from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, leaves, mapped
 from imbal_audit.interpret.call import Call
@@ -134,8 +133,6 @@ class Best(NamedTuple):
         choices = choose(machine, call.place, criterion)
         if not (self.is_highest or "inverted" in data.traits):  # the worst, unless lower is better
             choices = tuple(each for each in choices if each.of == "threshold" or each.measure.family in _LOSSES)
-            if data.origin.measures and not choices:
-                machine.record(WorstTaken(criterion))
         if are_listed:
             choices = best_so_far(machine, call)
             if self.is_highest and len(only := data_in(candidates)) == 1:

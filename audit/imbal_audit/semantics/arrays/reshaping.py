@@ -10,7 +10,7 @@ from imbal_audit.domain.values import Const, Seq, Value, mapped
 from imbal_audit.interpret.builtins import listing
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.arrays.indexing import named_part
+from imbal_audit.semantics.arrays.indexing import by_position, named_part
 from imbal_audit.semantics.arrays.parts import some_unknown_rows
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import as_columns, gathered
@@ -112,7 +112,7 @@ def view(machine: Machine, call: Call) -> Value:
 
 
 def values(machine: Machine, call: Call) -> Value:
-    return call.data().having("bare")
+    return by_position(call.data()).having("bare")
 
 
 def as_a_set(machine: Machine, call: Call) -> Value:

@@ -72,7 +72,8 @@ def repeat(machine: Machine, call: Call) -> Value:
     data = call.data()
     if data.is_stratum:
         return thin(data, call.place, call.name)
-    if data.is_known and data.role == "rows" and call.option("axis") == 0 and call.option("size") not in (None, 1):
+    are_rows = data.is_known and data.role == "rows" and "varying" not in data.traits and call.option("axis") == 0
+    if are_rows and call.option("size") not in (None, 1):
         return with_siblings(data, call.place, "copies")
     return _by_column(machine, data, call.get("size"), call) or data.but()
 

@@ -79,7 +79,7 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
             return data
         if data.is_stratum:
             return thin(data, place, "a slice of one class", ("every", step), only_removes=True)
-        return some_rows(machine, data.but(data.rows.one_of_each_source()), ("every", step), place)
+        return some_rows(machine, data, ("every", step), place)
     if has_start and not has_end and _counts_the_originals(as_data(key.lower), data.rows):
         return some_rows(machine, data, ADDED, place)
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
@@ -91,7 +91,8 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
         sliced = sliced.but(sliced.rows.having("batch"))
         if is_a_window(machine, key):
             sliced = sliced.having("window")
-            if len(machine.turns) == 1 and data.role == "rows":  # what this turn lists may be the window's features
+            is_one_signal = len(machine.turns) == 1 and data.role == "rows" and "varying" not in data.traits
+            if is_one_signal:  # what this turn lists may be the window's features
                 machine.window = Siblings(place, "windows")
     return _thin_slice(sliced, place) if data.is_stratum else sliced
 
@@ -112,8 +113,9 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
         by_hand(machine, place, "rare", chooser)
     if chooser.role == "number" and "random" not in chooser.traits:
         # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
-        is_one_row = "varying" in chooser.traits and not chooser.comparison.place
-        return data.having("varying") if is_one_row else some_rows(machine, data, chooser, place)
+        if "varying" in chooser.traits and not chooser.comparison.place:
+            return data.having("varying")
+        return some_rows(machine, data, chooser.comparison.key or chooser, place)
     if chooser.role in ("mask", "labels", "hits") or chooser.is_stratum:
         return _masked(machine, data, chooser, place)
     data = _as_numbered(data, chooser)
@@ -152,7 +154,7 @@ def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:
     if mask.is_stratum and (data.is_predicted or data.role == "hits"):
         by_hand(machine, place, "rare", data)
     elif mask.is_stratum and mask.stratum.value in (0, 1, None) and data.layout.special:
-        note_breakdown(machine, place, data)
+        note_breakdown(machine, place, data, mask.stratum.column)
     chosen = some_rows(machine, data, mask.comparison.key or mask, place)
     chosen.rows.parts[-1].is_class = mask.is_stratum
     if mask.comparison.complement_of:

@@ -68,8 +68,7 @@ def gathered(machine: Machine, values: Value, place: Place) -> Value:
 
 
 def windows(machine: Machine, call: Call) -> Value:
-    data = call.data().having("table")
-    return data if call.option("axis") == 1 else with_siblings(data, call.place, "windows")  # or within each row
+    return with_siblings(call.data().having("table"), call.place, "windows")
 
 
 def perturb(machine: Machine, call: Call) -> Value:

@@ -97,7 +97,9 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
     pending, shares = thinned[0].thinned, {each.share for each in thinned}
     sizes = {share.share or share if isinstance(share, Part) else share for share in shares}
     slices = [share for share in shares if isinstance(share, Part)]
-    if (len(thinned) == len(members) or sizes == {1}) and len(sizes) == 1 and sizes.isdisjoint([None, *slices]):
+    classes = {each.stratum.value for each in members if each.is_stratum}
+    are_whole = sizes == {1} and len(classes) == len(members)  # each class once, drawn or not
+    if (len(thinned) == len(members) or are_whole) and len(sizes) == 1 and sizes.isdisjoint([None, *slices]):
         return None  # the same share of every class
     if pending and len(slices) == len(shares):
         pending.left_out = [(part.split.side(HEAD if part.side == TAIL else TAIL), "read") for part in slices]

@@ -66,10 +66,10 @@ def of_column(values: Data, name: str) -> Data:
     """A column of a table of statistics says something about that column."""
     if (statistic := values.origin.statistic) is None:
         return values
-    if name in statistic.outputs:
-        columns = statistic.columns.difference(statistic.outputs.values()) | {statistic.outputs[name]}
-        return _carrying(values, replace(statistic, columns=columns, outputs={}))
-    return _carrying(values, None if name in _COUNTS else replace(statistic, columns=statistic.columns | {name}))
+    if name not in statistic.outputs:
+        return _carrying(values, replace(statistic, columns=statistic.columns | {name}))
+    groups = statistic.columns.difference(statistic.outputs.values())
+    return _carrying(values, replace(statistic, columns=groups | {statistic.outputs[name]} - {None}, outputs={}))
 
 
 def applied(data: Data, inputs: Iterable[Value], chooses_columns: bool = False) -> Data:
@@ -136,9 +136,8 @@ def table_of(machine: Machine, call: Call, rows: Rows, columns: frozenset[Hashab
 
 
 def pivot(machine: Machine, call: Call) -> Value:
-    note_breakdown(machine, call.place, call.data())
-    if _only_counts(call.get("function")):
-        return summary(machine, call)
+    for name in map(constant, filter(is_text, call.values)):
+        note_breakdown(machine, call.place, call.data(), name)
     names = frozenset(name for each in leaves(call.get("columns") or Seq()) if (name := constant(each)))
     return table_of(machine, call, call.data().rows, names)
 
@@ -168,13 +167,15 @@ def aggregate(machine: Machine, call: Call) -> Value:
     outputs = {name: (name, value) for name, value in how.entries.items()} if isinstance(how, Dict) else {}
     for name, (column, *functions) in zip(call.keywords, map(machine.items, call.keywords.values()), strict=True):
         outputs[name] = constant(column), Seq(functions)
+    if isinstance(how, Seq) and call.data().layout.column:
+        outputs = {constant(each): (call.data().layout.column, each) for each in how.items}
     for column, functions in outputs.values():
         if any(constant(each) in ("mean", "sum") for each in leaves(functions)):
             result = of_column(result, column)
-    if (statistic := result.origin.statistic) is None or _only_counts(how):
-        return _carrying(result, None)
-    sources = {name: column for name, (column, functions) in outputs.items() if any(map(is_text, leaves(functions)))}
-    return _carrying(result, replace(statistic, outputs=sources))
+    if (statistic := result.origin.statistic) is None or any(part.is_class for part in statistic.rows.parts[-1:]):
+        return result  # even a count tells of a class if it is taken within one
+    sources = {name: None if _only_counts(functions) else column for name, (column, functions) in outputs.items()}
+    return _carrying(result, None if _only_counts(how) else replace(statistic, outputs=sources))
 
 
 def fill(machine: Machine, call: Call) -> Value:

@@ -167,7 +167,8 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
         rows.use("computed")
     labels = given.rows if isinstance(given := call.get("labels"), Data) else None
     training = machine.record(Training(call.place, description, rows, call.written, labels, not machine.turns))
-    training.label = call.data("labels").layout.column
+    layout = call.data("labels").layout
+    training.label = layout.made_from.get(layout.column) or layout.column
     if model.kind == "network":  # other models forget all when they are fitted again
         training.fold_turn = _fold_turn(machine, model, rows, call)
     note_label_in_features(machine, training, features, call.data("labels"))

@@ -29,7 +29,7 @@ class When(NamedTuple):
 
     def holds(self, settings: Mapping[str, Value]) -> bool:
         given = constant(settings[self.keyword], _ANY) if self.keyword in settings else None
-        return given is not None and self.value in (_ANY, given)
+        return self.keyword in settings and self.value is None if given is None else self.value in (_ANY, given)
 
 
 class Make(NamedTuple):

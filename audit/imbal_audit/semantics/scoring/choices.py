@@ -11,6 +11,7 @@ from imbal_audit.domain.rows import Training
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Value, constant, mapped, options
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.sorting import tested_class
 from imbal_audit.semantics.scoring.measures import by_hand, note_sum
@@ -91,7 +92,7 @@ def guarded(machine: Machine, value: Value) -> Value:
     if test.role == "labels" and not test.origin.measures:
         return test.but() if isinstance(value, Const) else value
     if any(measure.is_swept for measure in test.origin.measures):
-        if test.condition and test.condition.constant == 0:  # it only guards a division
+        if isinstance(value, Const) and test.condition and test.condition.constant == 0:  # it only guards a division
             return value
         return chosen(value, choose(machine, place, test))
     rivals = [each for each in test.origin.measures if each.prediction and each.rows]
@@ -115,6 +116,7 @@ def best_so_far(machine: Machine, call: Call) -> tuple[Choice, ...]:
     scores = [each for each in data_in(*call.arguments) if each.origin.measures]
     kinds = [type(each.value) for each in call.node.arguments] if call.node else []
     are_rivals = len(kinds) == 2 and {*kinds} <= {Name, Attribute, CallSite} and {*kinds} != {CallSite}
+    are_rivals &= not (CallSite in kinds and any(map(is_sure, call.arguments)))  # a fixed floor or cap
     if not (machine.turns and len(scores) == 1 and are_rivals) or scores[0].origin.measures[-1].is_swept:
         return ()
     machine.has_chosen = True

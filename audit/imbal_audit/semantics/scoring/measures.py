@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from imbal_audit.domain.data import Data, Origin, data_in
-from imbal_audit.domain.events import Measure, RareClassShown, Summed
+from imbal_audit.domain.events import LabelColumn, Measure, RareClassShown, Summed
 from imbal_audit.domain.models import Family, Metric
 from imbal_audit.domain.objects import Estimator, External, Function, Partial
+from imbal_audit.domain.telling_names import names_the_truth
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
@@ -43,12 +44,19 @@ def note_meeting(machine: Machine, place: Place, *values: Value) -> None:
         by_hand(machine, place, "rare", labels)
 
 
-def note_breakdown(machine: Machine, place: Place, data: Data) -> None:
-    """It is counted or cut by its values: hits, the labels of hits or misses, or a table that holds predictions."""
+def is_the_truth(machine: Machine, data: Data, column: str | None) -> bool:
+    """The column of `data` may be the labels, as one without a name may."""
+    labels = {each.name for each in machine.run.own(LabelColumn) if each.is_certain}
+    return not column or names_the_truth(column) or not labels.isdisjoint([column, data.layout.made_from.get(column)])
+
+
+def note_breakdown(machine: Machine, place: Place, data: Data, by: str | None = None) -> None:
+    """Hits, the rows of hits or misses, or a table that holds predictions are counted or cut by the labels."""
     picked_by = (part.side for part in data.rows.parts[-1:])
     for each in (data, *data.layout.special.values(), *picked_by):
         if isinstance(each, Data) and (each.role == "hits" or (each.is_predicted and each is not data)):
-            by_hand(machine, place, "rare", each)
+            if is_the_truth(machine, data, by):
+                by_hand(machine, place, "rare", each)
             return
 
 
