@@ -5,7 +5,7 @@ import pytest
 from tests.audit_core.projects import findings_of
 
 START = """#imports
-import itertools, json, operator, random
+import itertools, json, operator, random, torch
 from sklearn.utils import _safe_indexing
 from settings import *
 df = pd.read_csv("claims.csv")
@@ -61,6 +61,8 @@ b = df.groupby("user").tail(3); a = df[~df.index.isin(b.index)]
 b = df.sample(frac=.2); a = df.loc[~df.index.isin(b.index)]
 b = df.sample(frac=.2); a = df.loc[list(set(df.index) - set(b.index))]
 a, b = np.split(df.sample(frac=1), [800])
+i = np.random.choice(len(df), 800); a, b = df.iloc[i], df.iloc[np.setdiff1d(np.arange(len(df)), i)]
+i = np.random.permutation(len(df))[:800]; a, b = df.iloc[i], df.iloc[np.delete(np.arange(len(df)), i)]
 a, b = np.vsplit(df, [800])
 a, v, b = np.split(df, [600, 800])
 p = np.random.permutation(len(df)); a, b = df.iloc[p[:800]], df.iloc[p[800:]]
@@ -112,6 +114,7 @@ A, B, u, v = X[g != 3], X[g == 3], y[g != 3], y[g == 3]
 A, B, u, v = X[X[:, 0] < 5], X[X[:, 0] >= 5], y[X[:, 0] < 5], y[X[:, 0] >= 5]
 d = list(zip(X, y)); random.shuffle(d); A, u = zip(*d[:800]); B, v = zip(*d[800:])
 d = np.c_[X, y]; np.random.shuffle(d); A, B, u, v = d[:800, :-1], d[800:, :-1], d[:800, -1], d[800:, -1]
+A, B = torch.split(torch.tensor(X), [800, 200]); u, v = y[:800], y[800:]
 A, B = np.split(X, [800]); u, v = np.split(y, [800])
 A, B, u, v = _safe_indexing(X, tr), _safe_indexing(X, te), y[tr], y[te]
 """.strip().splitlines()

@@ -6,7 +6,7 @@ from functools import partial
 from imbal_audit.domain.data import Data, Origin, data_in, number, setting
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Instance
-from imbal_audit.domain.trace import NOWHERE
+from imbal_audit.domain.trace import NOWHERE, Condition, Place, Run
 from imbal_audit.domain.values import (
     NONE,
     Const,
@@ -181,13 +181,30 @@ def entry(mapping: Dict, key: Value) -> Value | None:
         found: Value = entries[name]
         return found
     is_fixed = is_sure(key)
-    candidates = [value for each, value in entries.items() if not is_fixed or isinstance(each, Value) or has_hole(each)]
+    candidates = [
+        _for_key(value, each, name) if is_fixed and isinstance(each, Data) else value
+        for each, value in entries.items()
+        if not is_fixed or isinstance(each, Value) or has_hole(each)
+    ]
     if not candidates:
         return None
     if len(set(candidates)) == 1 and not is_fixed and isinstance(candidates[0], Const):
         return softened(candidates[0])  # the key may as well be missing
     # A sure key that we never saw set has one of the values that a loop stored, and another key has another.
     return mapped(join(candidates), partial(_one_of_many, name)) if is_fixed else join(candidates)
+
+
+def _for_key(value: Value, key: Data, name: Hashable) -> Value:
+    """What a loop stored under `key`, without the resampling that it did only where that was another name."""
+    turn = Place(NOWHERE, Run(""), None, (Condition(key, name, True), None))
+    others = {mark for each in data_in(value) for mark in each.rows.resamplings if mark.place.excludes(turn)}
+
+    def without_others(leaf: Value) -> Value:
+        if not isinstance(leaf, Data):
+            return leaf
+        return leaf.but(leaf.rows._replace(marks=tuple(mark for mark in leaf.rows.marks if mark not in others)))
+
+    return mapped(value, without_others) if others else value
 
 
 def _one_of_many(name: Hashable, value: Value) -> Value:

@@ -4,7 +4,7 @@ from imbal_audit.domain.models import Metric
 from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import CONFUSION, classifier
-from imbal_audit.semantics.arrays import comparisons, frames, reductions, reshaping, sampling, siblings
+from imbal_audit.semantics.arrays import arithmetic, comparisons, frames, reductions, reshaping, sampling, siblings
 from imbal_audit.semantics.models import making, predicting
 from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
@@ -173,7 +173,9 @@ _OPERATIONS = [
     Entry("argmax", reductions.BestPosition(is_highest=True), "_ axis"),
     Entry("equal", graphs.equal, "_ y|x2:other"),
     Entry("greater greater_equal", comparisons.Operator("GreaterThan"), "_ y|x2:other"),
-    Entry("logical_and", comparisons.both, "_ y|x2:other"),
+    Entry("where", reshaping.where),
+    Entry("normalize", reshaping.keep),
+    Entry("logical_and", arithmetic.Operator("BitAnd"), "_ y|x2:other"),
     Entry("math.count_nonzero reduce_mean reduce_sum", reductions.total, "_ axis"),
     Entry("concat", reshaping.Concatenate(), "_ axis"),
     Entry("random.normal", sampling.random),

@@ -8,6 +8,7 @@ from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
 from imbal_audit.semantics.models.training import Boost
+from imbal_audit.semantics.networks.passes import loaded_booster
 from imbal_audit.semantics.unknown import plot
 
 _METRICS = ("metric", "eval_metric")
@@ -23,7 +24,7 @@ _CALLABLES = [
     Entry("LGBMClassifier", classifier(exceptions=(*_WEIGHTS, *_STOPS)), "* eval_metric:metrics"),
     Entry("LGBMRegressor", Make("regressor", (), _STOPS)),
     Entry("early_stopping", Make("callback", ("stops early",))),
-    Entry("Booster", Make("booster")),
+    Entry("Booster", loaded_booster, "* model_file:path"),
     DATASET,
     Entry(
         "train",

@@ -1,8 +1,17 @@
 """NumPy and SciPy."""
 
-from imbal_audit.interpret import copies
+from imbal_audit.interpret import builtins, copies
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import comparisons, frames, reductions, reshaping, sampling, siblings, statistics
+from imbal_audit.semantics.arrays import (
+    arithmetic,
+    comparisons,
+    frames,
+    reductions,
+    reshaping,
+    sampling,
+    siblings,
+    statistics,
+)
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, keep
 from imbal_audit.semantics.models import splits
 from imbal_audit.semantics.models.training import Optimize
@@ -28,25 +37,44 @@ _RANDOM = [
     Entry("permutation", sampling.shuffled),
     Entry("shuffle", sampling.shuffle_in_place),
 ]
+_COMPARISONS = {
+    "Equal": "equal",
+    "NotEqual": "not_equal",
+    "GreaterThan": "greater greater_equal",
+    "LessThan": "less less_equal",
+}
+_ARITHMETIC = {
+    "Add": "add maximum minimum",
+    "Subtract": "subtract",
+    "Multiply": "multiply",
+    "Divide": "divide true_divide",
+    "MatrixMultiply": "dot matmul",
+    "BitAnd": "logical_and",
+    "BitOr": "logical_or",
+}
 _AREA = Entry("trapezoid trapz", area, "y:data x:other")
 _FUNCTIONS = [
     Entry(
-        """abs absolute ascontiguousarray atleast_2d clip copy exp expand_dims float32 float64 int32 int64
-        log log10 log1p matrix nan_to_num pad power square ravel reshape sqrt squeeze transpose""",
+        """abs absolute arccos arccosh arcsin arcsinh arctan arctanh asanyarray ascontiguousarray
+        asfortranarray asmatrix atleast_1d atleast_2d atleast_3d cbrt clip copy cos cosh double exp exp2 expand_dims
+        expm1 fabs fft float16 float32 float64 fromiter imag int8 int16 int32 int64 log log10 log1p log2 masked_invalid
+        mat matrix moveaxis nan_to_num negative pad power ravel real reciprocal reshape resize rfft rollaxis sin sinh
+        sqrt square squeeze swapaxes tan tanh transpose uint8""",
         keep,
     ),
     Entry("ix_", keep),
+    Entry("vectorize", builtins.same),
     Entry("array asarray", Keep("bare")),
     Entry("around ceil floor rint round round_ sign trunc", Keep(rounds=True)),
-    Entry("concatenate r_ row_stack vstack", Concatenate(), "_ axis"),
+    Entry("concat concatenate r_ row_stack vstack", Concatenate(), "_ axis"),
     Entry("stack", Concatenate(adds_an_axis=True), "_ axis"),
-    Entry("c_ column_stack", Concatenate("across")),
+    Entry("block c_ column_stack", Concatenate("across")),
     Entry("dstack", Concatenate("across", adds_an_axis=True)),
     Entry("hstack", Concatenate("flat or across")),
     Entry("union1d", Concatenate(), "ar1:data ar2:other"),
     Entry("append", frames.append, "arr:data values:other axis"),
     Entry("delete", frames.drop, "arr:data obj:key axis"),
-    Entry("setdiff1d", frames.drop, "ar1:data ar2:key"),
+    Entry("setdiff1d setxor1d", frames.drop, "ar1:data ar2:key"),
     Entry("take", frames.take, "a:data indices:key axis"),
     Entry("array_split split vsplit", splits.split_at, "ary:data indices_or_sections:key axis"),
     Entry("rand randn random.random random_sample uniform", sampling.random),
@@ -66,11 +94,15 @@ _FUNCTIONS = [
     Entry("unique", reductions.distinct),
     Entry("allclose array_equal", reductions.no_rows),
     Entry("bincount", tally),
-    Entry("equal", comparisons.Operator("Equal"), "_ x2:other"),
+    *(Entry(names, comparisons.Operator(operator), "_ x2:other") for operator, names in _COMPARISONS.items()),
+    *(Entry(names, arithmetic.Operator(operator), "_ x2|b:other") for operator, names in _ARITHMETIC.items()),
+    Entry("cumsum", reshaping.within_rows, "a:data axis"),
+    Entry("diff", reshaping.within_rows, "a:data _ axis"),
+    Entry("gradient", reshaping.within_rows, "f:data * axis"),
+    Entry("insert", reshaping.within_rows, "arr:data _ _ axis"),
     Entry("isin", comparisons.is_in, "element:data test_elements:other"),
     Entry("in1d", comparisons.is_in, "ar1:data ar2:other"),
     Entry("invert logical_not", comparisons.opposite),
-    Entry("logical_and", comparisons.both, "_ x2:other"),
     Entry("save savetxt", Write(), "file|fname:path arr|X:data"),
     Entry("savez savez_compressed", WriteArchive(), "file:path"),
     Entry("load", Read(), "file:path * allow_pickle:options"),
@@ -85,7 +117,8 @@ _ARRAY = Type(
     "numpy.ndarray",
     "array",
     [
-        Entry("astype flatten ravel reshape squeeze toarray tocsr todense tolist transpose", keep),
+        Entry("astype flatten ravel reshape squeeze swapaxes toarray tocsc tocsr todense tolist transpose", keep),
+        Entry("dot", arithmetic.Operator("MatrixMultiply"), "other"),
         Entry("round", Keep(rounds=True)),
         Entry("copy", copies.copy),
         Entry("take", frames.take_some, "indices|count:key axis"),
@@ -115,7 +148,7 @@ _SCIPY = [
         "f_oneway kruskal ks_2samp mannwhitneyu pearsonr pointbiserialr ranksums spearmanr ttest_ind",
         statistics.significance,
     ),
-    Entry("csc_matrix csr_matrix expit softmax", keep),
+    Entry("coo_matrix csc_matrix csr_array csr_matrix expit rankdata savgol_filter softmax winsorize zscore", keep),
     Entry("rotate shift zoom", siblings.perturb),
     Entry("vstack", Concatenate()),
     Entry("hstack", Concatenate("across")),

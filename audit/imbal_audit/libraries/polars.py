@@ -58,7 +58,7 @@ _FUNCTIONS = [
     Entry("read_csv read_ipc read_parquet scan_csv scan_ipc scan_parquet", Read("table"), "source:path"),
     Entry("read_database read_database_uri", sources.fetch, "query"),
     Entry("DataFrame LazyFrame", frames.table, "data schema:columns"),
-    Entry("from_numpy from_pandas", keep),
+    Entry("from_dict from_dicts from_numpy from_pandas from_records", keep),
     Entry("Series", keep_last, "name values:value"),
     Entry("concat", Concatenate(), "_ * how:axis"),
     _formula("col when", expressions.named_column),

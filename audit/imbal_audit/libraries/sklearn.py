@@ -4,6 +4,7 @@ from imbal_audit.domain.models import Metric, ModelTrait
 from imbal_audit.interpret import builtins
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import comparisons, frames, reshaping, sampling
+from imbal_audit.semantics.arrays.reductions import no_rows
 from imbal_audit.semantics.arrays.siblings import windows
 from imbal_audit.semantics.models import attributes, fitting, making, predicting, splits
 from imbal_audit.semantics.models.making import Make, When
@@ -274,6 +275,7 @@ _ESTIMATOR = Type(
         Entry("best_score_ cv_results_", attributes.search_scores),
         Entry("oob_score_", attributes.out_of_bag_score),
         Entry("coef_ feature_importances_", attributes.importances),
+        Entry("feature_names_in_ n_features_in_", no_rows),
         Entry("cluster_centers_", attributes.centres),
         Entry("steps", attributes.steps),
         Entry("named_steps", attributes.named_steps),

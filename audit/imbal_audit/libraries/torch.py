@@ -3,7 +3,7 @@
 from imbal_audit.domain.models import Metric
 from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import comparisons, frames, reductions, reshaping, sampling, siblings
+from imbal_audit.semantics.arrays import arithmetic, frames, reductions, reshaping, sampling, siblings
 from imbal_audit.semantics.arrays.comparisons import Operator
 from imbal_audit.semantics.models import splits
 from imbal_audit.semantics.models.making import Make
@@ -22,7 +22,8 @@ _OPERATIONS = [
     Entry("eq", Operator("Equal"), "other"),
     Entry("ne", Operator("NotEqual"), "other"),
     Entry("ge gt", Operator("GreaterThan"), "other"),
-    Entry("logical_and", comparisons.both, "other"),
+    Entry("logical_and", arithmetic.Operator("BitAnd"), "other"),
+    Entry("matmul mm", arithmetic.Operator("MatrixMultiply"), "other|mat2:other"),
     Entry("round", reshaping.Keep(rounds=True)),
     Entry("flip fliplr flipud roll rot90", siblings.perturb),
     Entry("clamp clone exp flatten log_softmax permute reshape sigmoid softmax squeeze t unsqueeze", reshaping.keep),
@@ -42,6 +43,7 @@ _TENSOR = Type(
         Entry("numel size", reductions.shape),
         Entry("items", loading.entries),
         Entry("backward", passes.backward),
+        Entry("copy_ normal_ uniform_ zero_", passes.layers),
         Entry("step", passes.step),
         Entry("add_scalar add_scalars set_description set_postfix", show),
     ],
@@ -49,7 +51,7 @@ _TENSOR = Type(
         Entry("data logits", reshaping.network_output),
         Entry("loss", passes.own_loss),
         Entry("dataset", reshaping.wrapped_rows),
-        Entry("indices", reshaping.view),
+        Entry("indices", passes.positions),
     ],
 )
 MODULE_METHODS = [
@@ -78,13 +80,19 @@ _CALLABLES = [
     ),
     Entry("random_split", splits.random_parts, "dataset:data lengths:size"),
     LOADER,
-    Entry("TensorDataset", reshaping.Bundle()),
+    Entry("StackDataset TensorDataset", reshaping.Bundle()),
     Entry("ConcatDataset", loading.joined),
     Entry("Subset", loading.subset, "dataset:data indices:key"),
     Entry("BatchSampler SubsetRandomSampler", same),
     Entry("DistributedSampler RandomSampler SequentialSampler", loading.every_row),
     Entry("WeightedRandomSampler", Make("sampler")),
-    Entry("as_tensor FloatTensor from_numpy LongTensor one_hot relu Tensor tensor Variable", reshaping.keep),
+    Entry(
+        """abs as_tensor asarray DoubleTensor FloatTensor from_numpy IntTensor log log1p LongTensor nan_to_num normalize
+        one_hot relu sqrt tanh Tensor tensor transpose Variable""",
+        reshaping.keep,
+    ),
+    Entry("split tensor_split", splits.split_at, "tensor|input:data split_size_or_sections|indices:key dim:axis"),
+    Entry("column_stack hstack", reshaping.Concatenate("flat or across")),
     *(entry._replace(parameters=entry.parameters and f"input:data {entry.parameters}") for entry in _OPERATIONS),
     Entry("cat concat vstack", reshaping.Concatenate(), "_ dim|axis:axis"),
     Entry("stack", reshaping.Concatenate(adds_an_axis=True), "_ dim|axis:axis"),

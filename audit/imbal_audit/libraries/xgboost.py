@@ -9,6 +9,7 @@ from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
 from imbal_audit.semantics.models.training import Boost
+from imbal_audit.semantics.networks.passes import load_weights, loaded_booster
 from imbal_audit.semantics.stores.files import Write
 from imbal_audit.semantics.unknown import plot
 
@@ -22,7 +23,7 @@ _CALLABLES = [
     Entry("XGBRegressor", Make("regressor", (), (STOPS_EARLY,)), "* callbacks"),
     Entry("EarlyStopping", Make("callback", ("stops early",))),
     CLASSIFIER._replace(names="SparkXGBClassifier"),
-    Entry("Booster", Make("booster")),
+    Entry("Booster", loaded_booster, "* model_file:path"),
     Entry("DMatrix QuantileDMatrix", Bundle()),
     Entry(
         "train",
@@ -60,6 +61,7 @@ _TYPES = [
                 "data:features * output_margin:response pred_contribs|pred_interactions:contributions",
             ),
             Entry("get_fscore get_score", importances),
+            Entry("load_model", load_weights, "fname:path"),
             Entry("save_model", Write(), "fname|filename:path"),
         ],
     ),

@@ -39,8 +39,9 @@ def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
             seen = ["these very rows"]
         if is_kept := all(_is_kept_over_folds(each, prediction.rows) for each in prediction.trainings):
             seen = ["them in an earlier fold"]
-        is_resampled = set(training.rows.resamplings) - set(prediction.rows.resamplings)  # which has a rule of its own
-        if all(seen) and not (is_resampled or training.place.excludes(measure.place) or training in faults):
+        elif set(training.rows.resamplings) - set(prediction.rows.resamplings):
+            continue  # it has a rule of its own
+        if all(seen) and not (training.place.excludes(measure.place) or training in faults):
             message = f"These rows are scored as held out, but the model was fitted on {seen[0]}"
             fault = Fault(
                 RULE.code,

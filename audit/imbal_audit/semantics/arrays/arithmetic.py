@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
+from typing import NamedTuple
 
 from imbal_audit.domain.data import NO_QUANTITY, Comparison, Data, Quantity, as_data, data_in, number
 from imbal_audit.domain.events import Measure, Role
@@ -9,6 +10,7 @@ from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Value, mapped
 from imbal_audit.interpret import operators
+from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.columns import note_filled
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
@@ -143,11 +145,12 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         and (pending := left.stratum.thinned or right.stratum.thinned)
     ):
         return stack(machine, (left, right), pending.place)
-    if operator == "Subtract" and "set" in left.traits and right.role == "rows":
-        if right.rows.parts:
-            return remove(machine, left.but(role="rows"), right, machine.place(node))
-        if "random" in right.traits:  # the other positions
-            return Data(traits=["random"])
+    are_positions = right.role == "rows" and (right.rows.parts or "random" in right.traits)
+    if operator == "Subtract" and "set" in left.traits and are_positions:
+        return remove(machine, left.but(role="rows"), right, machine.place(node))
+    if operator == "MatrixMultiply" and "transposed" in right.traits and left.role == "rows" and left.is_known:
+        right.rows.use("computed")  # a kernel, in which the other rows are columns
+        right = number()
     leader, follower = (right, left) if right.weight > left.weight else (left, right)
     if follower.role != "number" and (special := _of_masks(machine, operator, leader, follower, node)):
         return special
@@ -188,3 +191,13 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
     if operator == "Subtract" and right.layout.column and (earlier := without_own_row(left)) is not left:
         return result.but(earlier.rows)
     return applied(result, [follower]) if result.role == "rows" else result
+
+
+class Operator(NamedTuple):
+    """A function or method that does what an operator does, or the like."""
+
+    operator: str
+
+    def __call__(self, machine: Machine, call: Call) -> Value:
+        left, right = (as_data(each) if isinstance(each, Seq) else each for each in (call.subject, call.get("other")))
+        return binary(machine, self.operator, left or Data(), right or Data(), call.place.span)

@@ -65,7 +65,10 @@ def note_one_value(machine: Machine, table: Data, key: Value, value: Value) -> N
 def with_column(table: Data, key: Value, value: Value) -> Data:
     if isinstance(value, Const):
         if table.is_predicted and isinstance(key, Data) and key.role == "labels":
-            return table.but() if _is_a_clip(key.comparison.bound, value.value) else table.but(role="labels")
+            is_a_clip = _is_a_clip(key.comparison.bound, value.value)
+            return table.but() if is_a_clip else table.but(role="labels").chosen_by(key.origin.choices)
+        if table.role == "number" and are_flagged(key, value):
+            return as_data(key).but()
         merges_classes = isinstance(key, Data) and key.role == "mask"
         layout = table.layout._replace(made_from={**dict.fromkeys(column_names(key), ""), **table.layout.made_from})
         return table.but(table.rows.lacking("balanced") if merges_classes else None, layout=layout)
@@ -95,6 +98,12 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
         rows = rows.having("encoded") if is_looped else rows.having(*map(Coded, names))
     table = table.having("perturbed") if "perturbed" in data.traits and data.rows.same_as(table.rows) else table
     return table.but(rows, traits=table.traits | {"table"} if learned else None)
+
+
+def are_flagged(rows: Value, value: Value) -> bool:
+    """Those whose score passes a threshold get one class, in an array that was filled with the other."""
+    is_cut = isinstance(rows, Data) and rows.role == "labels" and rows.comparison.place
+    return bool(is_cut) and constant(value) in (0, 1)
 
 
 def _is_a_clip(bound: object, value: object) -> bool:

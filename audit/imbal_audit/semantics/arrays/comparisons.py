@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from imbal_audit.domain.data import Comparison, Data, Layout, Quantity, Stratum, as_data, number
+from imbal_audit.domain.data import Comparison, Data, Layout, Quantity, Stratum, as_data, data_in, number
 from imbal_audit.domain.events import LabelColumn
 from imbal_audit.domain.objects import Estimator
 from imbal_audit.domain.rows import Resampling
@@ -45,7 +45,7 @@ def compare(machine: Machine, operator: str, left: Value, right: Value, node: Sp
     if operator in ORDER:
         note_meeting(machine, machine.place(node), left, right)
     is_elementwise = operator in ORDER or operator in ("Equal", "NotEqual")
-    result = compared(operator, left, right, machine.place(node)) if is_elementwise else number()
+    result = compared(operator, left, right, machine.place(node)) if is_elementwise else _among(right)
     if operator in ORDER and (pending := _chance_by_column(left, right, machine.place(node))):
         return resampled_by_hand(machine, Data(pending.input, "mask"), pending)
     if operator in ("NotIn", "NotEqual") and result.role == "number":  # a name, if it is that of a column
@@ -53,6 +53,11 @@ def compare(machine: Machine, operator: str, left: Value, right: Value, node: Sp
     is_literal = isinstance(node, Compare) and Constant in (type(node.left), type(node.right))
     comparison = result.comparison._replace(is_to_a_literal=True) if is_literal else None
     return result.but(comparison=comparison, condition=operators.tested(operator, left, right))
+
+
+def _among(names: Value) -> Data:
+    """Whether a name is among them depends on whatever chose them."""
+    return number().marked(mark for each in data_in(names) if each.role == "number" for mark in each.rows.marks)
 
 
 def _is_about(right: Value, left: Value, operator: str) -> bool:
@@ -120,6 +125,8 @@ class Operator(NamedTuple):
 
 def is_in(machine: Machine, call: Call) -> Value:
     mask, other = compared("Equal", call.subject, number(), call.place), call.data("other")
+    if mask.role == "number":
+        return mask.marked(_among(other).rows.marks)
     if other.stratum.thinned:  # a sample of one class's ids
         return mask.but(stratum=other.stratum)
     mask = applied(mask, [of_one_class(number(), other, call)])
@@ -136,7 +143,3 @@ def row_test(machine: Machine, call: Call) -> Value:
 
 def opposite(machine: Machine, call: Call) -> Value:
     return machine.unary("BitInvert", call.data())
-
-
-def both(machine: Machine, call: Call) -> Value:
-    return machine.binary("BitAnd", call.data(), call.data("other"), call.place.span)

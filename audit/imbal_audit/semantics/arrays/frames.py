@@ -64,7 +64,7 @@ def table(machine: Machine, call: Call) -> Value:
             cells.setdefault(name, []).append(cell)
     columns = {name: as_data(Seq(values)) for name, values in cells.items() if data_in(*values)}
     if not columns:
-        data = as_data(source)
+        data = chosen_by_ranking(as_data(source), names or Seq())
         data = data.but(layout=data.layout._replace(kept=column_names(names))) if column_names(names) else data
         return data.having("table").lacking("bare") if data.role == "rows" else data.lacking("table")
     if ranking := next(filter(_ranks_columns, columns.values()), None):
@@ -98,6 +98,10 @@ class Merge(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         left, right = call.data(), call.data("other")
+        if left.is_predicted and right.is_predicted:
+            return side_by_side([left, right])
+        if right.rows.resamplings and not (left.rows.parts or left.rows.marks):  # the other is a table to look up
+            left, right = right, left
         if call.option("how") == "outer" and left.is_stratum and right.is_stratum:  # two classes have no matches
             return stack(machine, [left, right], call.place)
         if call.option("how", self.how) not in ("left", "outer") and not left.rows.parts:
@@ -173,12 +177,13 @@ def some_columns(machine: Machine, call: Call) -> Value:
 
 def take(machine: Machine, call: Call) -> Value:
     data, key = features_in(call.subject), call.get("key")
-    if key and (call.option("axis") in (0, "index") or (as_data(key).is_known and not is_across(call))):
+    are_names = as_data(key).role == "number" and as_data(key).rows.marks
+    if key and (call.option("axis") in (0, "index") or (as_data(key).is_known and not (are_names or is_across(call)))):
         return selection.select(machine, data, key, call.place)
     if data.role == "groups" or call.option("axis") in (0, "index"):  # by a function, or a pattern for their labels
         return some_rows(machine, data.but(role="rows", stratum=ALL_STRATA), call.place, call.place)
     data = data if is_across(call) else rows_or_columns(data, key)
-    return chosen_by_ranking(data.with_some_columns(), key or Seq())
+    return chosen_by_ranking(data.with_some_columns(), key or call.get("columns") or Seq())
 
 
 def rows_by_label(machine: Machine, call: Call) -> Value:
@@ -278,7 +283,7 @@ class Apply(NamedTuple):
         if data.role == "groups":
             result = machine.call(function, Call(call.place, [one_group(machine, call)], call.keywords))
             return stack(machine, [result], call.place) if isinstance(result, Data) and result.rows.parts else number()
-        if not isinstance(function, Function | Method):
+        if not isinstance(function, Function | Method | External):
             keys = [each for each in function.entries if isinstance(each, Data)] if isinstance(function, Dict) else []
             return applied(data.but(), [function, *keys])
         by_column = self.takes_columns and "table" in data.traits and not data.layout.column and not is_across(call)
@@ -290,6 +295,8 @@ class Apply(NamedTuple):
             return made
         if data.role == "number":
             return number(data, made)
+        if by_column and made.role == "number" and made.origin.statistic:  # one for each column
+            return made
         if made.role == "number":  # as when it looks each row up in a table of statistics
             return applied(data.but(), [made])
         if made.stratum.is_synthetic:

@@ -12,7 +12,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of, list_item, member_of, picked_by
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
-from imbal_audit.semantics.arrays.columns import column, column_names, columns, set_column
+from imbal_audit.semantics.arrays.columns import are_flagged, column, column_names, columns, set_column
 from imbal_audit.semantics.arrays.parts import rows_or_columns
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
@@ -176,7 +176,9 @@ def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Valu
     if isinstance(owner, Locator):
         owner = owner.table
         if isinstance(key, Seq) and key.is_tuple and key.items:
-            value, key = filled_by_class(key.items[0], value, place), key.items[-1]
+            rows, key = key.items[0], key.items[-1]
+            is_new = constant(key) in owner.layout.made_from and constant(key) not in owner.layout.special
+            value = rows if is_new and are_flagged(rows, value) else filled_by_class(rows, value, place)
     for predicted in [each for each in data_in(key) if each.is_predicted and owner.role == "number"][:1]:
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row

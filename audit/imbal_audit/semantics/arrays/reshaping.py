@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from imbal_audit.domain.data import Data, Quantity, Trait, as_data, data_in, join_data, number, varying
 from imbal_audit.domain.objects import MODEL, Function, Instance
 from imbal_audit.domain.rows import Learned, Rows, RowTrait, new_sources
-from imbal_audit.domain.values import Const, Seq, Value, mapped
+from imbal_audit.domain.values import Const, Seq, Value, constant, mapped
 from imbal_audit.interpret.builtins import listing
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -16,7 +16,7 @@ from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import as_columns, gathered
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.scoring.choices import choose, chosen
-from imbal_audit.semantics.unknown import unknown_call
+from imbal_audit.semantics.unknown import summary, unknown_call
 
 
 def is_across(call: Call) -> bool:
@@ -85,7 +85,7 @@ class Keep(NamedTuple):
         if (
             self.rounds
             and data.role in ("scores", "output")
-            and len(call.values) == 1
+            and all(constant(each) == 0 for each in call.values[1:])  # digits
             and "rescaled" not in data.traits
         ):
             return data.but(role="labels")
@@ -96,6 +96,11 @@ class Keep(NamedTuple):
 
 
 keep = Keep()
+
+
+def within_rows(machine: Machine, call: Call) -> Value:
+    """Along any axis but the first, the rows stay."""
+    return call.data().with_some_columns() if call.option("axis") else summary(machine, call)
 
 
 def keep_each(machine: Machine, call: Call) -> Value:

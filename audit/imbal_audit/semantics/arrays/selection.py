@@ -4,7 +4,20 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from imbal_audit.domain.data import EACH_VALUE, NO_QUANTITY, Data, Stratum, as_data, data_in
-from imbal_audit.domain.rows import ADDED, BY_SOURCE, HEAD, TAIL, Part, Picked, Resampling, Rows, Siblings, Use
+from imbal_audit.domain.rows import (
+    ADDED,
+    BY_SOURCE,
+    HEAD,
+    HELD_OUT,
+    TAIL,
+    TRAINING,
+    Part,
+    Picked,
+    Resampling,
+    Rows,
+    Siblings,
+    Use,
+)
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
 from imbal_audit.interpret.machine import Machine
@@ -178,8 +191,18 @@ def _pair_up(rest: Data, gone: Data) -> None:
         part.is_random_half = drawn.is_random_half = True
 
 
+def _other_positions(positions: Data) -> Data:
+    if not positions.rows.parts:
+        return Data(traits=["random"])
+    *outer, last = positions.rows.parts
+    other = ("without", last) if last.is_manual else HELD_OUT if last.side == TRAINING else TRAINING
+    return Data(positions.rows._replace(parts=(*outer, last.split.side(other))), traits=positions.traits)
+
+
 def remove(machine: Machine, data: Data, gone: Data, place: Place) -> Data:
     """`data` without the rows of `gone`."""
+    if "counter" in data.traits and not gone.is_stratum:
+        return _other_positions(gone)
     rest = some_rows(machine, data, ("without", gone), place)
     _pair_up(rest, gone)
     if data.is_stratum:

@@ -49,11 +49,21 @@ def every_row(machine: Machine, call: Call) -> Value:
     return NONE
 
 
+def _through(machine: Machine, sampler: Estimator, data: Data, call: Call) -> Data:
+    """A sampler that was made on one branch resamples only where that was taken."""
+    rows = data.rows.marked([resampling := resample(machine, sampler, data.rows, call)])
+    if sampler.place.is_reached_with(call.place):
+        return data.but(rows.having("resampled"))
+    if call.place.is_reached_with(sampler.place):
+        resampling.place = call.place._replace(conditions=sampler.place.conditions)
+    return data.but(rows)
+
+
 def loader(machine: Machine, call: Call) -> Value:
     data = as_data_set(call.subject)
     for sampler in options(call.given("sampler") or NONE):
         if isinstance(sampler, Estimator) and sampler.kind == "sampler":
-            data = data.but(data.rows.marked([resample(machine, sampler, data.rows, call)]).having("resampled"))
+            data = _through(machine, sampler, data, call)
         elif not isinstance(sampler, Const):
             data = _at(machine, data, sampler, call)
     size = call.data("size").quantity

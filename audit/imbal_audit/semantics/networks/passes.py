@@ -134,7 +134,14 @@ def set_weights(machine: Machine, call: Call) -> Value:
 
 
 def load_weights(machine: Machine, call: Call) -> Value:
-    return _restore(machine, model_of(call), Read()(machine, call))
+    _restore(machine, model := model_of(call), Read()(machine, call))
+    return model
+
+
+def loaded_booster(machine: Machine, call: Call) -> Value:
+    booster = Make("booster").plain(call)
+    _restore(machine, booster, Read()(machine, call) if call.given("path") else NONE)
+    return booster
 
 
 def passed_on(machine: Machine, call: Call) -> Value:
@@ -159,6 +166,12 @@ def highest(machine: Machine, call: Call) -> Value:
     """The best few scores, and the classes that have them."""
     data = call.data()
     return Seq([data, data.but(role="labels")]) if data.is_predicted or "called" in data.traits else Data()
+
+
+def positions(machine: Machine, call: Call) -> Value:
+    """Of a subset's rows, or of the highest scores beside which they came."""
+    data = call.data()
+    return data.but(role="labels" if data.origin.labels_on_a_path else None)
 
 
 def blank(machine: Machine, call: Call) -> Value:

@@ -107,7 +107,7 @@ def as_records(machine: Machine, call: Call) -> Value:
 
 def as_text(machine: Machine, call: Call) -> Value:
     machine.show(call.values)
-    if call.given("path") and _holds_rows(call.first):
+    if call.given("path") and (_holds_rows(call.first) or any(each.origin.choices for each in data_in(call.first))):
         return Write()(machine, call)
     return call.first if _holds_rows(call.first) else number()
 
