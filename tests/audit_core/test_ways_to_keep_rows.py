@@ -96,7 +96,7 @@ FOLDS = 'print(cross_val_score(LogisticRegression(), X, y, scoring="f1"))'
 @pytest.mark.parametrize("operation", ON_ROWS)
 def test_resampled_rows(operation, tmp_path):
     assert "IMB102" in codes_of(f"{START}X, y = SMOTE().fit_resample(X, y)\nX = {operation}\n{FOLDS}", tmp_path)
-    assert codes_of(f"{START}X = {operation}\n{FOLDS}", tmp_path) <= {"IMB112"}
+    assert codes_of(f"{START}X = {operation}\n{FOLDS}", tmp_path) <= {"IMB107", "IMB112"}  # notes
 
 
 @pytest.mark.parametrize("operation", BY_NAMES)

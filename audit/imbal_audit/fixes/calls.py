@@ -13,7 +13,16 @@ from imbal_audit.interpret import copies
 from imbal_audit.interpret.catalog import Meaning
 from imbal_audit.libraries import catalog
 from imbal_audit.semantics import unknown
-from imbal_audit.semantics.arrays import frames, indexing, reductions, reshaping, sampling, statistics
+from imbal_audit.semantics.arrays import (
+    frames,
+    grouping,
+    indexing,
+    reductions,
+    reshaping,
+    sampling,
+    statistics,
+    subsets,
+)
 from imbal_audit.semantics.models import fitting, making, predicting, splits, training
 from imbal_audit.semantics.scoring import metrics
 from imbal_audit.semantics.stores import files
@@ -35,16 +44,16 @@ CUTS_FOLDS: Effects = (splits.folds,)
 VALIDATES: Effects = (training.CrossValidate,)
 SAMPLES: Effects = (sampling.Sample,)
 DRAWS_EXACTLY: Effects = (*SAMPLES, sampling.bootstrap)  # and fails if there are too few
-DRAWS: Effects = (*DRAWS_EXACTLY, draws.sample, draws.sample_classes, frames.End)
-FILTERS: Effects = (frames.query, frames.filter_, frames.group, frames.one_group, reshaping.where)
+DRAWS: Effects = (*DRAWS_EXACTLY, draws.sample, draws.sample_classes, subsets.End)
+FILTERS: Effects = (subsets.query, subsets.filter_, grouping.group, grouping.one_group, reshaping.where)
 SHUFFLES: Effects = (sampling.shuffle_each,)
-PICKS: Effects = (frames.drop, frames.take, frames.take_some, *SHUFFLES, sampling.shuffle_in_place)
+PICKS: Effects = (subsets.drop, subsets.take, subsets.take_some, *SHUFFLES, sampling.shuffle_in_place)
 STACKS: Effects = (reshaping.Concatenate, frames.append, relations.union)
 ADDS_COLUMNS: Effects = (frames.assign,)
 MERGES: Effects = (frames.Merge,)
-CONVERTS: Effects = (reshaping.Keep, reshaping.view, copies.copy, copies.deep_copy, frames.table)
+CONVERTS: Effects = (reshaping.Keep, reshaping.view, reshaping.values, copies.copy, copies.deep_copy, frames.table)
 SUMMARISES: Effects = (statistics.Summarise, reductions.total, reductions.Best, reductions.distinct)
-SHOWS: Effects = (unknown.show, unknown.plot, unknown.tally, unknown.summary)
+SHOWS: Effects = (unknown.show, unknown.plot, unknown.tally, unknown.summary, statistics.Flags)
 SCORES: Effects = (metrics.Score,)
 SCORES_ITSELF: Effects = (predicting.score,)
 MEASURES: Effects = (*SCORES, *SCORES_ITSELF, training.CrossValidate, unknown.tally)

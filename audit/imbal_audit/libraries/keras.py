@@ -4,7 +4,7 @@ from imbal_audit.domain.models import Metric
 from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import CONFUSION, classifier
-from imbal_audit.semantics.arrays import arithmetic, comparisons, frames, reductions, reshaping, sampling, siblings
+from imbal_audit.semantics.arrays import arithmetic, comparisons, reductions, reshaping, sampling, siblings, subsets
 from imbal_audit.semantics.models import making, predicting
 from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
@@ -48,7 +48,7 @@ _DATASET = Type(
         Entry("cache", sampling.keep_order),
         Entry("batch padded_batch", reshaping.Keep("batches")),
         Entry("unbatch", loading.unbatched),
-        Entry("skip", frames.End(is_last=True), "count:size"),
+        Entry("skip", subsets.End(is_last=True), "count:size"),
         Entry("filter", loading.where, "predicate:function"),
         Entry("concatenate", loading.joined),
         Entry("rejection_resample", loading.to_distribution),
@@ -175,7 +175,7 @@ _OPERATIONS = [
     Entry("greater greater_equal", comparisons.Operator("GreaterThan"), "_ y|x2:other"),
     Entry("where", reshaping.where),
     Entry("normalize", reshaping.keep),
-    Entry("logical_and", arithmetic.Operator("BitAnd"), "_ y|x2:other"),
+    Entry("logical_and", arithmetic.Calculate("BitAnd"), "_ y|x2:other"),
     Entry("math.count_nonzero reduce_mean reduce_sum", reductions.total, "_ axis"),
     Entry("concat", reshaping.Concatenate(), "_ axis"),
     Entry("random.normal", sampling.random),

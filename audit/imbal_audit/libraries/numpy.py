@@ -11,9 +11,11 @@ from imbal_audit.semantics.arrays import (
     sampling,
     siblings,
     statistics,
+    subsets,
 )
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, keep
 from imbal_audit.semantics.models import splits
+from imbal_audit.semantics.models.fitting import Learn
 from imbal_audit.semantics.models.training import Optimize
 from imbal_audit.semantics.scoring.metrics import area
 from imbal_audit.semantics.stores.files import Read, Write, WriteArchive
@@ -73,9 +75,9 @@ _FUNCTIONS = [
     Entry("hstack", Concatenate("flat or across")),
     Entry("union1d", Concatenate(), "ar1:data ar2:other"),
     Entry("append", frames.append, "arr:data values:other axis"),
-    Entry("delete", frames.drop, "arr:data obj:key axis"),
-    Entry("setdiff1d setxor1d", frames.drop, "ar1:data ar2:key"),
-    Entry("take", frames.take, "a:data indices:key axis"),
+    Entry("delete", subsets.drop, "arr:data obj:key axis"),
+    Entry("setdiff1d setxor1d", subsets.drop, "ar1:data ar2:key"),
+    Entry("take", subsets.take, "a:data indices:key axis"),
     Entry("array_split split vsplit", splits.split_at, "ary:data indices_or_sections:key axis"),
     Entry("rand randn random.random random_sample uniform", sampling.random),
     Entry("ones zeros", frames.filled, "_ dtype:mode"),
@@ -95,7 +97,7 @@ _FUNCTIONS = [
     Entry("allclose array_equal", reductions.no_rows),
     Entry("bincount", tally),
     *(Entry(names, comparisons.Operator(operator), "_ x2:other") for operator, names in _COMPARISONS.items()),
-    *(Entry(names, arithmetic.Operator(operator), "_ x2|b:other") for operator, names in _ARITHMETIC.items()),
+    *(Entry(names, arithmetic.Calculate(operator), "_ x2|b:other") for operator, names in _ARITHMETIC.items()),
     Entry("cumsum", reshaping.within_rows, "a:data axis"),
     Entry("diff", reshaping.within_rows, "a:data _ axis"),
     Entry("gradient", reshaping.within_rows, "f:data * axis"),
@@ -118,11 +120,11 @@ _ARRAY = Type(
     "array",
     [
         Entry("astype flatten ravel reshape squeeze swapaxes toarray tocsc tocsr todense tolist transpose", keep),
-        Entry("dot", arithmetic.Operator("MatrixMultiply"), "other"),
+        Entry("dot", arithmetic.Calculate("MatrixMultiply"), "other"),
         Entry("round", Keep(rounds=True)),
         Entry("copy", copies.copy),
-        Entry("take", frames.take_some, "indices|count:key axis"),
-        Entry("compress", frames.take, "condition:key axis"),
+        Entry("take", subsets.take_some, "indices|count:key axis"),
+        Entry("compress", subsets.take, "condition:key axis"),
         Entry("nonzero", reshaping.where),
         Entry("sort", reductions.sort),
         Entry("all any prod", summary),
@@ -148,7 +150,8 @@ _SCIPY = [
         "f_oneway kruskal ks_2samp mannwhitneyu pearsonr pointbiserialr ranksums spearmanr ttest_ind",
         statistics.significance,
     ),
-    Entry("coo_matrix csc_matrix csr_array csr_matrix expit rankdata savgol_filter softmax winsorize zscore", keep),
+    Entry("coo_matrix csc_matrix csr_array csr_matrix expit savgol_filter softmax", keep),
+    Entry("zscore", Learn(("learns", "scales")), "a:features axis"),
     Entry("rotate shift zoom", siblings.perturb),
     Entry("vstack", Concatenate()),
     Entry("hstack", Concatenate("across")),

@@ -1,7 +1,17 @@
 """pandas, and the libraries that mirror it."""
 
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import comparisons, frames, indexing, reductions, reshaping, sampling, statistics
+from imbal_audit.semantics.arrays import (
+    comparisons,
+    frames,
+    grouping,
+    indexing,
+    reductions,
+    reshaping,
+    sampling,
+    statistics,
+    subsets,
+)
 from imbal_audit.semantics.arrays.comparisons import Operator
 from imbal_audit.semantics.arrays.reshaping import Keep, keep
 from imbal_audit.semantics.scoring.metrics import cross_table
@@ -19,8 +29,8 @@ _FRAME = Type(
         Entry(
             "bfill convert_dtypes dropna ffill infer_objects interpolate reset_index sort_index to_frame", Keep("table")
         ),
-        Entry("drop_duplicates", frames.distinct_rows, "subset:columns * keep:how inplace"),
-        Entry("add_prefix add_suffix eval select_dtypes set_axis set_index", frames.some_columns, "* inplace"),
+        Entry("drop_duplicates", subsets.distinct_rows, "subset:columns * keep:how inplace"),
+        Entry("add_prefix add_suffix eval select_dtypes set_axis set_index", subsets.some_columns, "* inplace"),
         Entry("abs compute lower pow rename_axis strip", keep),
         Entry("as_matrix to_list to_numpy", Keep("bare")),
         Entry("add clip div divide fillna mask mul multiply replace", statistics.fill, "* inplace"),
@@ -34,22 +44,22 @@ _FRAME = Type(
         Entry("shift", statistics.Running(is_a_lag=True)),
         Entry("cumcount", statistics.position_in_group),
         Entry("rename", frames.rename, "mapper:columns * columns inplace"),
-        Entry("filter", frames.filter_, "items|arg:key * like|regex:columns axis"),
-        Entry("reindex", frames.take, "labels:key * index:key axis columns"),
-        Entry("get", frames.take_column),
-        Entry("remove", frames.remove_name),
-        Entry("pop", frames.pop),
-        Entry("drop difference", frames.drop, "labels|other:key axis * index:key columns inplace"),
-        Entry("at_time between_time truncate xs", frames.rows_by_label),
-        Entry("query", frames.query),
-        Entry("head nth", frames.End(), "n:size"),
-        Entry("tail", frames.End(is_last=True), "n:size"),
+        Entry("filter", subsets.filter_, "items|arg:key * like|regex:columns axis"),
+        Entry("reindex", subsets.take, "labels:key * index:key axis columns"),
+        Entry("get", subsets.take_column),
+        Entry("remove", subsets.remove_name),
+        Entry("pop", subsets.pop),
+        Entry("drop difference", subsets.drop, "labels|other:key axis * index:key columns inplace"),
+        Entry("at_time between_time truncate xs", subsets.rows_by_label),
+        Entry("query", subsets.query),
+        Entry("head nth", subsets.End(), "n:size"),
+        Entry("tail", subsets.End(is_last=True), "n:size"),
         Entry("sample", sampling.Sample(), "n:size frac:fraction replace weights"),
-        Entry("groupby", frames.group, "by:key"),
-        Entry("get_group", frames.one_group),
-        Entry("apply", frames.Apply(takes_columns=True), "func:function axis"),
-        Entry("applymap map", frames.Apply(), "func|arg:function"),
-        Entry("pipe", frames.pipe),
+        Entry("groupby", grouping.group, "by:key"),
+        Entry("get_group", grouping.one_group),
+        Entry("apply", grouping.Apply(takes_columns=True), "func:function axis"),
+        Entry("applymap map", grouping.Apply(), "func|arg:function"),
+        Entry("pipe", grouping.pipe),
         Entry("_append append union", frames.append, "other|to_append:other"),
         Entry("merge", frames.Merge("inner"), "right:other how"),
         Entry("join", frames.Merge("left"), "other * how"),
@@ -84,7 +94,7 @@ _FRAME = Type(
         Entry("array cat dt str", reshaping.view),
         Entry("values", reshaping.values),
         Entry("index", reshaping.row_labels),
-        Entry("groups", frames.labels_by_group),
+        Entry("groups", grouping.labels_by_group),
         Entry("codes", Keep(row_trait="coded")),
         Entry("columns dtypes empty name", reductions.no_rows),
     ],

@@ -1,7 +1,7 @@
 """polars."""
 
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import comparisons, frames, reductions, sampling, statistics
+from imbal_audit.semantics.arrays import comparisons, frames, grouping, reductions, sampling, statistics, subsets
 from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, keep, keep_last
 from imbal_audit.semantics.stores.files import Read, Write
 from imbal_audit.semantics.stores.tables import WriteTable
@@ -32,21 +32,21 @@ _FRAME = Type(
     "array",
     [
         Entry("cast collect drop_nulls lazy to_pandas to_series with_row_index", Keep("table")),
-        Entry("select", frames.some_columns),
+        Entry("select", subsets.some_columns),
         Entry("to_dummies", Keep("table", "encoded")),
         Entry("with_columns", OnItsTable(frames.assign)),
-        Entry("filter", OnItsTable(frames.filter_), "predicates:key"),
+        Entry("filter", OnItsTable(subsets.filter_), "predicates:key"),
         Entry("agg", OnItsTable(relations.of_each_group)),
         Entry("fill_nan fill_null", statistics.fill),
         Entry("alias", expressions.renamed),
         Entry("is_in", comparisons.is_in, "other"),
-        Entry("get_column", frames.take_column),
-        Entry("group_by", frames.group, "by:key"),
-        Entry("partition_by", frames.each_group, "by:key"),
-        Entry("map_groups", frames.Apply(), "function"),
+        Entry("get_column", subsets.take_column),
+        Entry("group_by", grouping.group, "by:key"),
+        Entry("partition_by", grouping.each_group, "by:key"),
+        Entry("map_groups", grouping.Apply(), "function"),
         Entry("sample", sampling.Sample(), "n:size * fraction with_replacement:replace"),
-        Entry("limit", frames.End(), "n:size"),
-        Entry("slice", frames.slice_, "offset:start length:size"),
+        Entry("limit", subsets.End(), "n:size"),
+        Entry("slice", subsets.slice_, "offset:start length:size"),
         Entry("vstack", Concatenate(), "other"),
         Entry("hstack", Concatenate("across"), "columns:other"),
         Entry("write_database", WriteTable(), "table_name:table"),

@@ -3,7 +3,7 @@
 from imbal_audit.domain.models import Metric
 from imbal_audit.interpret import builtins
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import comparisons, frames, reductions, reshaping, sampling
+from imbal_audit.semantics.arrays import comparisons, grouping, reductions, reshaping, sampling, subsets
 from imbal_audit.semantics.arrays.reshaping import Keep
 from imbal_audit.semantics.models import attributes
 from imbal_audit.semantics.models.making import Make, When
@@ -57,9 +57,9 @@ _FRAME_METHODS = [
     Entry("toDF", relations.rename_all),
     Entry("select", relations.select_columns),
     Entry("selectExpr", relations.select_texts),
-    Entry("drop", frames.drop, "cols:columns"),
+    Entry("drop", subsets.drop, "cols:columns"),
     Entry("filter where", relations.keep_rows),
-    Entry("limit", frames.End(), "num:size"),
+    Entry("limit", subsets.End(), "num:size"),
     Entry("sample", draws.sample, "withReplacement:replace fraction seed"),
     Entry("sampleBy", draws.sample_classes, "col:key fractions:fraction seed"),
     Entry("randomSplit", draws.RandomParts(), "weights:size seed"),
@@ -73,7 +73,7 @@ _FRAME_METHODS = [
     Entry("crossJoin", sampling.repeat),
     Entry("zip", relations.pair_up, "other"),
     Entry("flatMap map", relations.map_rows),
-    Entry("transform", frames.pipe),
+    Entry("transform", grouping.pipe),
     Entry("agg", relations.summarise),
     Entry("crosstab", relations.cross_table),
     Entry("count", relations.count),
@@ -91,7 +91,7 @@ _TABLES = [
         "array",
         [
             *(entry._replace(returns=_FRAME) for entry in _FRAME_METHODS),
-            Entry("collect toPandas", frames.some_columns, returns="pandas.DataFrame"),
+            Entry("collect toPandas", subsets.some_columns, returns="pandas.DataFrame"),
             Entry("cube groupby groupBy rollup", relations.group, returns=_GROUPS),
         ],
         [

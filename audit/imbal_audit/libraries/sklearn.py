@@ -3,7 +3,7 @@
 from imbal_audit.domain.models import Metric, ModelTrait
 from imbal_audit.interpret import builtins
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import comparisons, frames, reshaping, sampling
+from imbal_audit.semantics.arrays import comparisons, reshaping, sampling, subsets
 from imbal_audit.semantics.arrays.reductions import no_rows
 from imbal_audit.semantics.arrays.siblings import windows
 from imbal_audit.semantics.models import attributes, fitting, making, predicting, splits
@@ -245,7 +245,7 @@ _DATA = [
     Entry("shuffle", sampling.shuffle_each, "* n_samples:size"),
     Entry("type_of_target unique_labels", summary),
     Entry("check_array column_or_1d label_binarize normalize", reshaping.keep),
-    Entry("_safe_indexing", frames.take, "X:data indices:key * axis"),
+    Entry("_safe_indexing", subsets.take, "X:data indices:key * axis"),
     Entry("joblib.dump", Write(), "value:data filename:path"),
     Entry("joblib.load", Read(), "filename:path"),
     Entry("export_graphviz plot_tree", summary),

@@ -3,7 +3,7 @@
 from imbal_audit.domain.models import Metric
 from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import arithmetic, frames, reductions, reshaping, sampling, siblings
+from imbal_audit.semantics.arrays import arithmetic, reductions, reshaping, sampling, siblings, subsets
 from imbal_audit.semantics.arrays.comparisons import Operator
 from imbal_audit.semantics.models import splits
 from imbal_audit.semantics.models.making import Make
@@ -22,8 +22,8 @@ _OPERATIONS = [
     Entry("eq", Operator("Equal"), "other"),
     Entry("ne", Operator("NotEqual"), "other"),
     Entry("ge gt", Operator("GreaterThan"), "other"),
-    Entry("logical_and", arithmetic.Operator("BitAnd"), "other"),
-    Entry("matmul mm", arithmetic.Operator("MatrixMultiply"), "other|mat2:other"),
+    Entry("logical_and", arithmetic.Calculate("BitAnd"), "other"),
+    Entry("matmul mm", arithmetic.Calculate("MatrixMultiply"), "other|mat2:other"),
     Entry("round", reshaping.Keep(rounds=True)),
     Entry("flip fliplr flipud roll rot90", siblings.perturb),
     Entry("clamp clone exp flatten log_softmax permute reshape sigmoid softmax squeeze t unsqueeze", reshaping.keep),
@@ -97,7 +97,7 @@ _CALLABLES = [
     Entry("cat concat vstack", reshaping.Concatenate(), "_ dim|axis:axis"),
     Entry("stack", reshaping.Concatenate(adds_an_axis=True), "_ dim|axis:axis"),
     Entry("nonzero where", reshaping.where),
-    Entry("index_select", frames.take, "input:data dim:axis index:key"),
+    Entry("index_select", subsets.take, "input:data dim:axis index:key"),
     Entry("zeros zeros_like", passes.blank, "* dtype:mode"),
     Entry("normal rand rand_like randn randn_like", sampling.random),
     Entry("kaiming_normal_ kaiming_uniform_ normal_ uniform_ xavier_normal_ xavier_uniform_", passes.layers),

@@ -15,7 +15,7 @@ from imbal_audit.fixes.moving.stories import sites
 from imbal_audit.fixes.moving.supplies import StandIn, Supply
 from imbal_audit.fixes.project import EditedProject, Site
 from imbal_audit.report.finding import Finding
-from imbal_audit.semantics.arrays import frames
+from imbal_audit.semantics.arrays import grouping
 
 TWO_CLASSES = ({"0", "1"}, {"false", "true"}, {"no", "yes"}, {"n", "y"}, {"ham", "spam"}, {"-1", "1"})
 
@@ -104,7 +104,7 @@ class Balancing:
     def label_column(self) -> str:
         """Empty if the labels are kept apart from the features, or cannot be seen."""
         groups = [
-            each for node in self.statements(list(self.real)) for each in all_known(self.names, (frames.group,), node)
+            each for node in self.statements(list(self.real)) for each in all_known(self.names, (grouping.group,), node)
         ]
         columns = [_column(names, test.left) for names, test in self.tests()]
         columns += [str(constant(self.names.value(by)) or "") for each in groups if (by := each.argument("key"))]
@@ -147,7 +147,7 @@ def balancings(project: EditedProject, finding: Finding) -> Iterator[Balancing]:
         return
     yield (inner := Balancing(site))
     for caller in callers:
-        function, applied = inner.names.function_around(inner.draw), known(*caller, (frames.Apply,))
+        function, applied = inner.names.function_around(inner.draw), known(*caller, (grouping.Apply,))
         if not (
             function and (word := inner.returned(of_each_class=bool(applied))) and isinstance(caller.node, cst.Call)
         ):

@@ -11,7 +11,7 @@ from imbal_audit.fixes.editing.names import Binding
 from imbal_audit.fixes.editing.nodes import assigned, constant, elements, is_everything, key, last_name, target
 from imbal_audit.fixes.editing.script import Expression, Node
 from imbal_audit.fixes.moving.flow import Flow
-from imbal_audit.semantics.arrays import frames
+from imbal_audit.semantics.arrays import frames, grouping, subsets
 
 _MIXED = cst.Ellipsis()  # stands for rows that more was done to
 
@@ -30,7 +30,7 @@ class Picking:
             if root is _MIXED:
                 return None
             roots.append(root)
-        is_stacked = of_each_class or any(known(names, each, (*calls.STACKS, frames.group)) for each in steps)
+        is_stacked = of_each_class or any(known(names, each, (*calls.STACKS, grouping.group)) for each in steps)
         if not roots or (not is_stacked and any(map(self._is_one_class_or_of_one, steps))):
             return None
         # An earlier filter, of some other column, is not one of the classes.
@@ -53,7 +53,7 @@ class Picking:
         elif (
             node in self._flow.reads
             or names.iterated(node)
-            or known(names, names.value(node), (frames.group,))
+            or known(names, names.value(node), (grouping.group,))
             or (is_a_class and not (whole and names.is_same(whole, node)) and self._holds_classes(node, set()))
         ):
             inner = self._given_to(node)
@@ -88,7 +88,7 @@ class Picking:
             return None
         if known(names, node, calls.STACKS):
             return [call.subject, call.argument("other") or (call.receiver and call.node.args[0].value)]
-        is_applied = isinstance(call.effect, frames.Apply) and names.script.holds(node, self.draw)
+        is_applied = isinstance(call.effect, grouping.Apply) and names.script.holds(node, self.draw)
         if (
             known(names, node, calls.DRAWS + calls.FILTERS + calls.PICKS)
             or last_name(node) in adapter.KEEPS_EVERY_VALUE
@@ -142,7 +142,7 @@ class Picking:
 
     def _is_one_class(self, node: Node) -> bool:
         """Or each in turn."""
-        if known(self.names, node, (frames.group, frames.query, frames.one_group)):
+        if known(self.names, node, (grouping.group, subsets.query, grouping.one_group)):
             return True
         call = known(self.names, node, calls.FILTERS)
         test = call.node.args[0].value if call and call.node.args else key(node)

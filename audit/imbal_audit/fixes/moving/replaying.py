@@ -15,7 +15,7 @@ from imbal_audit.fixes.moving.routes import Route
 from imbal_audit.fixes.moving.steps import LABELS, Conversion, Pair, Sampling, rows_read, word_for
 from imbal_audit.fixes.moving.supplies import StandIn
 from imbal_audit.fixes.unfixable import require
-from imbal_audit.semantics.arrays import frames, reshaping
+from imbal_audit.semantics.arrays import frames, reshaping, subsets
 
 
 def replay(clearing: Clearing, route: Route, at: Node, training: Pair, held_out: Pair) -> list[str]:
@@ -112,7 +112,7 @@ def require_any_rows_suit(names: Names, parts: Sequence[Binding], is_reindexed: 
     for name in reads:
         above = list(script.ancestors(name))
         looks_up = is_attribute(above[0], (reshaping.row_labels,)) and any(
-            isinstance(each, cst.Index) or known(names, each, (frames.drop,)) for each in above
+            isinstance(each, cst.Index) or known(names, each, (subsets.drop,)) for each in above
         )
         is_joined = isinstance(above[0], cst.Assign | cst.Index | cst.Element | cst.DictElement | cst.Comparison)
         reason = f"{script.where(name)} relies on the index of `{name.value}`"

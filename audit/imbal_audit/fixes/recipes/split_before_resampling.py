@@ -19,7 +19,7 @@ from imbal_audit.fixes.moving.supplies import rivals, samplings, supply_of
 from imbal_audit.fixes.project import EditedProject
 from imbal_audit.fixes.unfixable import require
 from imbal_audit.report.finding import Finding, Repair
-from imbal_audit.semantics.arrays import frames
+from imbal_audit.semantics.arrays import grouping
 
 _TITLE = "split first, then resample the training part"
 
@@ -82,7 +82,7 @@ def _by_hand(edits: Edits, balancing: Balancing, hoist: Hoist) -> None:
                 for each in inner.names.of_all(whole)
             ]
             if not _shrinks(home, size, statements if home is names else None, own.__contains__):
-                is_plain = home is names and not known(names, names.value(draw.subject), (frames.group,))
+                is_plain = home is names and not known(names, names.value(draw.subject), (grouping.group,))
                 require(is_plain, f"the training part may have fewer rows than `{home.script.text(size)}`")
                 rows = script.text(draw.subject, replacing)
                 count = rows if last_name(names.value(draw.subject)) == "len" else f"len({rows})"

@@ -193,7 +193,7 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
     return applied(result, [follower]) if result.role == "rows" else result
 
 
-class Operator(NamedTuple):
+class Calculate(NamedTuple):
     """A function or method that does what an operator does, or the like."""
 
     operator: str
