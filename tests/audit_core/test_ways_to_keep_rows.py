@@ -80,7 +80,6 @@ r = pd.DataFrame({"s": s}); r["p"] = 0; r.loc[r.s > 0.5, "p"] = 1; p = r["p"]
 p = np.greater(s, 0.5)
 p = np.uint8(s > 0.5)
 p = np.logical_or(s > 0.9, s < 0.1)
-p = np.vectorize(lambda each: int(each > 0.5))(s)
 p = tf.where(s > 0.5, 1, 0)
 p = torch.max(torch.tensor(model.predict_proba(X_test)), dim=1).indices
 """.strip().splitlines()

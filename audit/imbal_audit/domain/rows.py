@@ -164,6 +164,8 @@ class Statistic:
 
     def beside(self, other: "Statistic") -> "Statistic":
         """Two columns of one table of statistics together say what both do."""
+        if not self.columns and other.columns:  # such as a count
+            return other
         adds_nothing = other.place is not self.place or other.columns <= self.columns
         return self if adds_nothing else replace(self, columns=self.columns | other.columns)
 

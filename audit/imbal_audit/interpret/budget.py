@@ -148,7 +148,10 @@ class Budget:
         if kind in known:
             return known[kind]
         if history and self.account.is_overdrawn and not self._is_first_own_call(function, call):
-            raise OverBudget(self.account.story(), matters=any(each.rows.resamplings for each in data_in(*given)))
+            drawn = (mark for each in data_in(*given) for mark in each.rows.resamplings)
+            # Rows that were drawn by an unnamed column, and that no classifier has met, may be any groups.
+            matters = any(each.column != "" or "classification" in each.uses for each in drawn)
+            raise OverBudget(self.account.story(), matters)
         # A script's own top-level calls are as many as its lines, so they are never too many.
         if not call.place.callers or len(known) < (_MOST_KINDS if history else _MOST_PLAIN_KINDS):
             return self._remembered(known, kind, function, run)

@@ -14,7 +14,6 @@ from imbal_audit.interpret.branches import condition, truth
 from imbal_audit.interpret.constants import are_one_member, computed, is_none, is_sure
 from imbal_audit.interpret.containers import key_as_value, overlay
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.interpret.paths import has_hole, may_spell
 from imbal_audit.syntax.nodes import Binary, Constant, Name, Spanned, Unary, Update
 
 EQUALITY = {"Equal": True, "Is": True, "NotEqual": False, "IsNot": False}
@@ -102,8 +101,6 @@ def compare(machine: Machine, name: str, left: Value, right: Value) -> bool | No
             return ORDER[name](one, other)
         if name in ("In", "NotIn") and isinstance(one, str) and isinstance(other, str):
             return (one in other) == (name == "In")
-    if name in EQUALITY and is_text(right) and is_sure(right) and has_hole(pattern := constant(left)):
-        return None if may_spell(pattern, constant(right)) else not EQUALITY[name]
     if name in ("Is", "IsNot") and isinstance(left, Data) and isinstance(right, Data) and left.rows.parts:
         return None if left is not right and left.rows.same_as(right.rows) else (left is right) == EQUALITY[name]
     if name in EQUALITY and is_none(right) and (isinstance(left, Instance) or truth(machine, left)):

@@ -1,6 +1,6 @@
 """NumPy and SciPy."""
 
-from imbal_audit.interpret import builtins, copies
+from imbal_audit.interpret import copies
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import (
     arithmetic,
@@ -46,7 +46,7 @@ _COMPARISONS = {
     "LessThan": "less less_equal",
 }
 _ARITHMETIC = {
-    "Add": "add maximum minimum",
+    "Add": "add",
     "Subtract": "subtract",
     "Multiply": "multiply",
     "Divide": "divide true_divide",
@@ -65,7 +65,6 @@ _FUNCTIONS = [
         keep,
     ),
     Entry("ix_", keep),
-    Entry("vectorize", builtins.same),
     Entry("array asarray", Keep("bare")),
     Entry("around ceil floor rint round round_ sign trunc", Keep(rounds=True)),
     Entry("concat concatenate r_ row_stack vstack", Concatenate(), "_ axis"),
@@ -98,6 +97,7 @@ _FUNCTIONS = [
     Entry("bincount", tally),
     *(Entry(names, comparisons.Operator(operator), "_ x2:other") for operator, names in _COMPARISONS.items()),
     *(Entry(names, arithmetic.Calculate(operator), "_ x2|b:other") for operator, names in _ARITHMETIC.items()),
+    Entry("maximum minimum", arithmetic.bound, "_ x2:other"),
     Entry("cumsum", reshaping.within_rows, "a:data axis"),
     Entry("diff", reshaping.within_rows, "a:data _ axis"),
     Entry("gradient", reshaping.within_rows, "f:data * axis"),

@@ -2,6 +2,7 @@
 
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import (
+    arithmetic,
     comparisons,
     frames,
     grouping,
@@ -33,7 +34,9 @@ _FRAME = Type(
         Entry("add_prefix add_suffix eval select_dtypes set_axis set_index", subsets.some_columns, "* inplace"),
         Entry("abs compute lower pow rename_axis strip", keep),
         Entry("as_matrix to_list to_numpy", Keep("bare")),
-        Entry("add clip div divide fillna mask mul multiply replace", statistics.fill, "* inplace"),
+        Entry("add clip fillna mask replace", statistics.fill, "* inplace"),
+        Entry("mul multiply", arithmetic.Scale("Multiply"), "other"),
+        Entry("div divide", arithmetic.Scale("Divide"), "other"),
         Entry("sub subtract", statistics.subtract),
         Entry("transform", statistics.per_group),
         Entry("agg aggregate", statistics.aggregate),

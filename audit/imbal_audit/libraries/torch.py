@@ -87,8 +87,8 @@ _CALLABLES = [
     Entry("DistributedSampler RandomSampler SequentialSampler", loading.every_row),
     Entry("WeightedRandomSampler", Make("sampler")),
     Entry(
-        """abs as_tensor asarray DoubleTensor FloatTensor from_numpy IntTensor log log1p LongTensor nan_to_num normalize
-        one_hot relu sqrt tanh Tensor tensor transpose Variable""",
+        """abs as_tensor asarray BoolTensor ByteTensor DoubleTensor FloatTensor from_numpy IntTensor log log1p
+        LongTensor nan_to_num normalize one_hot relu sqrt tanh Tensor tensor transpose Variable""",
         reshaping.keep,
     ),
     Entry("split tensor_split", splits.split_at, "tensor|input:data split_size_or_sections|indices:key dim:axis"),

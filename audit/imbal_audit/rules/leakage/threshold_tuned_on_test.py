@@ -8,6 +8,7 @@ from imbal_audit.domain.rows import Rows
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Span, Step
 from imbal_audit.rules.examples import FIT, SPLIT, example
+from imbal_audit.rules.overlap import are_the_same
 from imbal_audit.rules.rule import Rule
 
 
@@ -90,7 +91,7 @@ def _is_validation(tuning: Measure, trace: Trace) -> bool:
 
 def _is_new(measure: Measure, tuned_on: Rows | None) -> bool:
     """It scores rows that neither tuned nor trained its model, whatever else was fitted on them."""
-    if not ((rows := measure.rows) and tuned_on) or rows.lies_in(tuned_on):
+    if not ((rows := measure.rows) and tuned_on) or rows.lies_in(tuned_on) or are_the_same(rows, tuned_on):
         return False
     if measure.prediction and (trainings := measure.prediction.trainings):
         return not any(rows.lies_in(each.rows) or each.rows.lies_in(rows) for each in trainings)

@@ -16,8 +16,9 @@ from imbal_audit.semantics.arrays.columns import note_filled
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.selection import remove, thin
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack
-from imbal_audit.semantics.arrays.statistics import applied, without_own_row
+from imbal_audit.semantics.arrays.statistics import applied, fill, without_own_row
 from imbal_audit.semantics.scoring.measures import by_hand, note_meeting
+from imbal_audit.semantics.unknown import summary
 from imbal_audit.syntax.nodes import Spanned
 
 
@@ -96,7 +97,8 @@ def _with_constant(data: Data, operator: str, other: object) -> Data:
         return data.but(quantity=_stepped(data.quantity, operator, other))
     if operator == "Modulo" and data.role == "rows":  # every tenth id is as good as a random tenth
         return data.having("random").named("")
-    if operator in ("Multiply", "Divide") and other != 1 and data.role in ("scores", "output"):
+    is_moved_far = operator == "Add" and isinstance(other, int | float) and other > 1
+    if (is_moved_far or (operator in ("Multiply", "Divide") and other != 1)) and data.role in ("scores", "output"):
         return data.having("rescaled")
     quantity = NO_QUANTITY if data.quantity.curve in ("recall", "reached") else None
     return data.but(role="scores" if data.role == "labels" and operator == "Divide" else None, quantity=quantity)
@@ -148,9 +150,10 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
     are_positions = right.role == "rows" and (right.rows.parts or "random" in right.traits)
     if operator == "Subtract" and "set" in left.traits and are_positions:
         return remove(machine, left.but(role="rows"), right, machine.place(node))
-    if operator == "MatrixMultiply" and "transposed" in right.traits and left.role == "rows" and left.is_known:
-        right.rows.use("computed")  # a kernel, in which the other rows are columns
-        right = number()
+    if operator == "MatrixMultiply" and left.role == right.role == "rows" and left.rows.sources & right.rows.sources:
+        for each in (left, right):  # a kernel, which has rows on both its axes
+            each.rows.use("computed")
+        return Data()
     leader, follower = (right, left) if right.weight > left.weight else (left, right)
     if follower.role != "number" and (special := _of_masks(machine, operator, leader, follower, node)):
         return special
@@ -201,3 +204,18 @@ class Calculate(NamedTuple):
     def __call__(self, machine: Machine, call: Call) -> Value:
         left, right = (as_data(each) if isinstance(each, Seq) else each for each in (call.subject, call.get("other")))
         return binary(machine, self.operator, left or Data(), right or Data(), call.place.span)
+
+
+def bound(machine: Machine, call: Call) -> Value:
+    """The greater or lesser of each two values. That of two counts is no share of either."""
+    are_numbers = all(each.role == "number" or not each.is_known for each in data_in(*call.values))
+    return summary(machine, call) if are_numbers else Calculate("Add")(machine, call)
+
+
+class Scale(Calculate):
+    """A table's method, which may also apply a statistic in place."""
+
+    def __call__(self, machine: Machine, call: Call) -> Value:
+        operands = data_in(*call.values)
+        is_plain = not any(each.is_predicted for each in operands) and not call.data().origin.statistic
+        return fill(machine, call) if is_plain else super().__call__(machine, call)

@@ -48,13 +48,12 @@ def chosen_by_ranking(table: Data, names: Value) -> Data:
     return applied(table.marked(marks), [names], chooses_columns=True)
 
 
-def set_column(machine: Machine, table: Data, key: Value, value: Value, replaces: bool = False) -> None:
+def set_column(machine: Machine, table: Data, key: Value, value: Value) -> None:
     """In place, so that every alias sees it."""
     if isinstance(key, Const) and not table.is_known:
         machine.put(table.members, key.value, value)
     note_one_value(machine, table, key, value)
-    before = table.but(table.rows.without_columns(column_names(key))) if replaces else table
-    machine.update(table, with_column(before, key, value))
+    machine.update(table, with_column(table, key, value))
 
 
 def note_one_value(machine: Machine, table: Data, key: Value, value: Value) -> None:
@@ -64,11 +63,8 @@ def note_one_value(machine: Machine, table: Data, key: Value, value: Value) -> N
 
 def with_column(table: Data, key: Value, value: Value) -> Data:
     if isinstance(value, Const):
-        if table.is_predicted and isinstance(key, Data) and key.role == "labels":
-            is_a_clip = _is_a_clip(key.comparison.bound, value.value)
-            return table.but() if is_a_clip else table.but(role="labels").chosen_by(key.origin.choices)
-        if table.role == "number" and are_flagged(key, value):
-            return as_data(key).but()
+        if isinstance(key, Data) and (flags := flagged(table, key, value)):
+            return flags
         merges_classes = isinstance(key, Data) and key.role == "mask"
         layout = table.layout._replace(made_from={**dict.fromkeys(column_names(key), ""), **table.layout.made_from})
         return table.but(table.rows.lacking("balanced") if merges_classes else None, layout=layout)
@@ -100,10 +96,16 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
     return table.but(rows, traits=table.traits | {"table"} if learned else None)
 
 
-def are_flagged(rows: Value, value: Value) -> bool:
-    """Those whose score passes a threshold get one class, in an array that was filled with the other."""
-    is_cut = isinstance(rows, Data) and rows.role == "labels" and rows.comparison.place
-    return bool(is_cut) and constant(value) in (0, 1)
+def flagged(array: Data, key: Data, value: Const) -> Data | None:
+    """`array[key] = value`, if that makes labels or a mask of the array."""
+    if array.is_predicted and key.role == "labels":
+        if _is_a_clip(key.comparison.bound, value.value):
+            return array.but()
+        is_a_tier = key.comparison.bound is not None and isinstance(value.value, int) and value.value > 1
+        return array.but(role="scores" if is_a_tier else "labels").chosen_by(key.origin.choices)
+    are_positions = key.role == "rows" and key.rows.parts and value.value == 1
+    is_cut = key.role == "labels" and key.comparison.place and value.value in (0, 1)
+    return key.but() if array.role == "number" and (are_positions or is_cut) else None
 
 
 def _is_a_clip(bound: object, value: object) -> bool:

@@ -54,7 +54,8 @@ def table(machine: Machine, call: Call) -> Value:
             cells.setdefault(name, []).append(cell)
     columns = {name: as_data(Seq(values)) for name, values in cells.items() if data_in(*values)}
     if not columns:
-        data = chosen_by_ranking(as_data(source), names or Seq())
+        data = as_data(source)
+        data = chosen_by_ranking(data, names) if names and "bare" not in data.traits else data
         data = data.but(layout=data.layout._replace(kept=column_names(names))) if column_names(names) else data
         return data.having("table").lacking("bare") if data.role == "rows" else data.lacking("table")
     if ranking := next(filter(_ranks_columns, columns.values()), None):
@@ -90,11 +91,13 @@ class Merge(NamedTuple):
         left, right = call.data(), call.data("other")
         if left.is_predicted and right.is_predicted:
             return side_by_side([left, right])
-        if right.rows.resamplings and not (left.rows.parts or left.rows.marks):  # the other is a table to look up
+        keeps_left = call.option("how", self.how) in ("left", "outer")
+        is_a_look_up = not (keeps_left or left.rows.parts or left.rows.marks or right.layout.kept)
+        if is_a_look_up and right.rows.resamplings:
             left, right = right, left
         if call.option("how") == "outer" and left.is_stratum and right.is_stratum:  # two classes have no matches
             return stack(machine, [left, right], call.place)
-        if call.option("how", self.how) not in ("left", "outer") and not left.rows.parts:
+        if not (keeps_left or left.rows.parts):
             left = some_rows(machine, left, (right.rows.sources, right.rows.parts), call.place)  # the matches
         return applied(left.marked(mark for mark in right.rows.marks if mark not in right.rows.resamplings), [right])
 

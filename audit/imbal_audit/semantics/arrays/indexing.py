@@ -12,11 +12,11 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of, list_item, member_of, picked_by
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
-from imbal_audit.semantics.arrays.columns import are_flagged, column, column_names, columns, set_column
+from imbal_audit.semantics.arrays.columns import column, column_names, columns, flagged, set_column
 from imbal_audit.semantics.arrays.parts import rows_or_columns
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
-from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column, ranked
+from imbal_audit.semantics.arrays.statistics import filled_by_class, forget_running_total, of_column, ranked
 from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner
 from imbal_audit.semantics.scoring.measures import by_hand
 
@@ -127,7 +127,7 @@ def _picks_rows(owner: Data, key: Value) -> bool:
         if are_columns or key.is_exact or ("table" in owner.traits and chooser.rows.same_as(owner.rows)):
             return False
     has_no_names = "table" not in owner.traits or ("bare" in owner.traits and isinstance(key, Data | Seq))
-    is_one_row = has_no_names and "counter" in chooser.traits
+    is_one_row = "counter" in chooser.traits
     is_array = chooser.role != "number" and (chooser.is_known or has_no_names)
     return is_one_row or is_array or "random" in chooser.traits or bool(chooser.comparison.place)
 
@@ -169,21 +169,28 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
     return chosen(taken, as_data(key).origin.choices + choose(machine, place, key)) if is_position else taken
 
 
+def _flags_in_column(table: Data, rows: Value, name: str, value: Value) -> Data | None:
+    """Rows whose score passes a threshold get a constant, in a column that the code has made."""
+    is_cut = isinstance(rows, Data) and rows.role == "labels" and name in table.layout.made_from
+    if not (is_cut and isinstance(value, Const)):
+        return None
+    return flagged(table.layout.special.get(name) or number(), as_data(rows), value)
+
+
 def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Value, place: Place) -> None:
-    # Rows that we followed bring along whatever they keep of the column that they replace.
-    replaces = isinstance(owner, Data) and is_text(key) and isinstance(value, Data) and value.role == "rows"
-    replaces = replaces and as_data(value).is_known
+    is_a_column = isinstance(owner, Data) and is_text(key) and isinstance(value, Data)
+    if is_a_column and as_data(value).is_known and as_data(value).role == "rows":
+        forget_running_total(machine, as_data(owner), constant(key))
     if isinstance(owner, Locator):
         owner = owner.table
         if isinstance(key, Seq) and key.is_tuple and key.items:
             rows, key = key.items[0], key.items[-1]
-            is_new = constant(key) in owner.layout.made_from and constant(key) not in owner.layout.special
-            value = rows if is_new and are_flagged(rows, value) else filled_by_class(rows, value, place)
+            value = _flags_in_column(owner, rows, constant(key), value) or filled_by_class(rows, value, place)
     for predicted in [each for each in data_in(key) if each.is_predicted and owner.role == "number"][:1]:
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row
         value = machine.collected(value, Seq(), place)
-    set_column(machine, owner, key, value, replaces)
+    set_column(machine, owner, key, value)
 
 
 def items_of(data: Data) -> list[Value]:

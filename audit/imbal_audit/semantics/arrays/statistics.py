@@ -68,8 +68,8 @@ def of_column(values: Data, name: str) -> Data:
         return values
     if name not in statistic.outputs:
         return _carrying(values, replace(statistic, columns=statistic.columns | {name}))
-    groups = statistic.columns.difference(statistic.outputs.values())
-    return _carrying(values, replace(statistic, columns=groups | {statistic.outputs[name]} - {None}, outputs={}))
+    groups, source = statistic.columns.difference(statistic.outputs.values()), statistic.outputs[name]
+    return _carrying(values, replace(statistic, columns=groups | {source} if source else frozenset(), outputs={}))
 
 
 def applied(data: Data, inputs: Iterable[Value], chooses_columns: bool = False) -> Data:
@@ -221,6 +221,12 @@ def without_own_row(data: Data) -> Data:
     totals = {each for each in data.rows.causes(Statistic) if each.name == _RUNNING_TOTAL}
     marks = tuple(mark for mark in data.rows.marks if not (isinstance(mark, Derived) and mark.cause in totals))
     return data.but(data.rows._replace(marks=marks)) if totals else data
+
+
+def forget_running_total(machine: Machine, table: Data, column: str) -> None:
+    """The column is replaced, by rows that bring along whatever they keep of it."""
+    if any(each.name == _RUNNING_TOTAL for each in table.rows.only_columns([column]).causes(Statistic)):
+        machine.update(table, table.but(table.rows.without_columns([column])))
 
 
 def subtract(machine: Machine, call: Call) -> Value:

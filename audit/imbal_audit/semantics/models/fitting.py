@@ -281,7 +281,8 @@ class Learn(NamedTuple):
     ranks_columns: bool = False  # whatever is chosen by its result has learned from these rows
 
     def __call__(self, machine: Machine, call: Call) -> Value:
-        if call.option("axis") == 1:
+        is_within_rows = call.option("axis") or isinstance(call.get("axis"), Seq)
+        if is_within_rows or ("scales" in self.traits and "varying" in call.data("features").traits):
             return call.subject
         call.receiver = transformer = Estimator("transformer", call.name, call.place, frozenset(self.traits))
         result = fit_transform(machine, call)

@@ -36,11 +36,12 @@ def by_hand(machine: Machine, place: Place, family: Family, predicted: Data) -> 
 
 
 def note_meeting(machine: Machine, place: Place, *values: Value) -> None:
-    """Hard predictions that meet other values of their rows, in any way but a test of equality, count outcomes."""
+    """Hard predictions that meet the labels of their rows, in any way but a test of equality, count outcomes."""
     data = data_in(*values)
     labels = next((each for each in data if each.role == "labels" and each.origin.prediction), None)
-    others = (each.rows.parts for each in data if each.role in ("rows", "mask") and each.is_known)
-    if labels and labels.rows.parts in others:
+    others = [each for each in data if each.role in ("rows", "mask") and each.is_known] if labels else ()
+    truths = (each.rows.parts for each in others if is_the_truth(machine, each, each.layout.column))
+    if labels and labels.rows.parts in truths:
         by_hand(machine, place, "rare", labels)
 
 

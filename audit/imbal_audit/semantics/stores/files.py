@@ -36,9 +36,13 @@ def _unmarked(leaf: Value) -> Value:
 
 
 def save(machine: Machine, value: Value, address: Address, place: Place) -> None:
-    machine.budget.events += 1
     # Whether resampled rows go out of sight depends on whether anything loads them.
     machine.escape(mapped(value, _unmarked))
+    store(machine, value, address, place)
+
+
+def store(machine: Machine, value: Value, address: Address, place: Place) -> None:
+    machine.budget.events += 1
     machine.storage.save(address, Saved(_copied(value), place))
 
 

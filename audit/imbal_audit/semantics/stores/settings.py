@@ -13,7 +13,7 @@ from imbal_audit.domain.values import Const, Dict, File, Seq, Value, leaves
 from imbal_audit.interpret import paths
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.stores.files import Write, file_address, load
+from imbal_audit.semantics.stores.files import Write, file_address, load, store
 from imbal_audit.semantics.unknown import summary
 
 _LONGEST_LIST = 64
@@ -107,8 +107,10 @@ def as_records(machine: Machine, call: Call) -> Value:
 
 def as_text(machine: Machine, call: Call) -> Value:
     machine.show(call.values)
-    if call.given("path") and (_holds_rows(call.first) or any(each.origin.choices for each in data_in(call.first))):
+    if (path := call.given("path")) and _holds_rows(call.first):
         return Write()(machine, call)
+    if path and any(each.origin.choices for each in data_in(call.first)):  # a report, unless some script loads it
+        store(machine, call.first, file_address(machine, path, is_written=True), call.place)
     return call.first if _holds_rows(call.first) else number()
 
 
