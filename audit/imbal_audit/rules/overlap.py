@@ -66,11 +66,14 @@ def _lies_below(one: Any, other: Any) -> bool:
 
 
 def are_the_same(one: Rows, other: Rows) -> bool:
-    """Also when the same rows are split anew with the same seed, as a script that evaluates a saved model does."""
+    """Also when the same rows are split anew with the same seed, as a script that evaluates a saved model does.
+
+    A part without a side is either of two that branches made, so we cannot tell.
+    """
     if one.sources != other.sources or len(one.parts) != len(other.parts):
         return False
     return all(
-        mine is theirs or (mine.side == theirs.side and _is_a_repeat(mine.split, theirs.split))
+        mine is theirs or (None is not mine.side == theirs.side and _is_a_repeat(mine.split, theirs.split))
         for mine, theirs in zip(one.parts, other.parts, strict=True)
     )
 

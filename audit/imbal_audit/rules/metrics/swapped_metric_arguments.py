@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from imbal_audit.domain.events import PREDICTED, Measure
 from imbal_audit.domain.trace import Trace
-from imbal_audit.faults import Cause, Edit, Fault, Fix
+from imbal_audit.faults import Cause, Edit, Fault, Fix, Span
 from imbal_audit.rules.evaluations import is_the_label, label_columns
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, only_tests_code
@@ -12,6 +12,7 @@ from imbal_audit.rules.rule import Rule
 
 
 def check(trace: Trace) -> Iterator[Fault]:
+    told: dict[Span, Span] = {}  # for each call with a swap, the one metric that fails for it
     for measure in trace.all(Measure):
         truth, predicted, metric = measure.truth, measure.predicted, measure.metric
         if not (truth and predicted and metric and truth.prediction) or metric.symmetry == "always":
@@ -42,7 +43,9 @@ def check(trace: Trace) -> Iterator[Fault]:
                 )
             # The metric would refuse scores as its truth, so that caller has a regression, and takes another branch.
             is_another_task = measure.crossed_at and truth.role == "scores"
-            yield note_unless(not (is_another_task or only_tests_code(truth.rows, measure.place.run, trace)), fault)
+            is_a_claim = not (is_another_task or only_tests_code(truth.rows, measure.place.run, trace))
+            is_first = is_a_claim and told.setdefault(measure.crossed_at or fault.span, fault.span) == fault.span
+            yield note_unless(is_first, fault)
 
 
 RULE = Rule(
