@@ -49,15 +49,14 @@ _TRACKER = Type(
     [Entry("download_artifacts", tracking.download, "_ path:key dst_path:path")],
 )
 _EXPLAINER = Type("shap.TreeExplainer", "model", [Entry("__call__ shap_values", importances)], is_sealed=True)
+_PLOTTED_FOLDS = Make("search", ("searches", "own scoring"))  # and chooses nothing by them
 _DIAGNOSTICS = [
     Entry(
         "cv_scores learning_curve plot_learning_curve",
         CrossValidate(),
         "estimator|clf:model X:features y:labels * cv scoring",
     ),
-    Entry(
-        "CVScores LearningCurve RFECV ValidationCurve", Make("search", ("searches",)), "estimator:model * cv scoring"
-    ),
+    Entry("CVScores LearningCurve ValidationCurve", _PLOTTED_FOLDS, "estimator:model * cv"),
     Entry("*", any_measure),
 ]
 LIBRARIES = [

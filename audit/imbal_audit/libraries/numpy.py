@@ -78,7 +78,7 @@ _FUNCTIONS = [
     Entry("setdiff1d setxor1d", subsets.drop, "ar1:data ar2:key"),
     Entry("take", subsets.take, "a:data indices:key axis"),
     Entry("array_split split vsplit", splits.split_at, "ary:data indices_or_sections:key axis"),
-    Entry("rand randn random.random random_sample uniform", sampling.random),
+    Entry("beta exponential gamma lognormal rand randn random.random random_sample uniform", sampling.random),
     Entry("ones zeros", frames.filled, "_ dtype:mode"),
     Entry("full", frames.filled, "_ _ dtype:mode"),
     Entry("tile", sampling.repeat, "A:data reps:size"),

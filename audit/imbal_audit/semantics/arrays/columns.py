@@ -44,7 +44,8 @@ def columns(table: Data, key: Value) -> Data:
 
 def chosen_by_ranking(table: Data, names: Value) -> Data:
     """Columns that are kept or dropped on the word of a model or a statistic carry what that learned."""
-    marks = (mark for each in data_in(names) if each.role == "number" for mark in each.rows.marks)
+    rankings = (each.rows.one_of_each_source() for each in data_in(names) if each.role == "number")
+    marks = (mark for each in rankings for mark in each.marks)
     return applied(table.marked(marks), [names], chooses_columns=True)
 
 

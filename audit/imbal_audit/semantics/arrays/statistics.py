@@ -81,7 +81,8 @@ def applied(data: Data, inputs: Iterable[Value], chooses_columns: bool = False) 
         if each.rows.sources & data.rows.sources
         and (each.relates_columns == chooses_columns or (chooses_columns and each.columns))
     ]
-    return data.marked(map(Derived, used)) if used else data
+    own = frozenset([data.layout.column])  # a column that is scaled by its own statistic tells nothing of another
+    return data.marked(Derived(each, own if each.columns == own else frozenset()) for each in used) if used else data
 
 
 def ranked(names: Data, ranking: Data) -> Data:

@@ -87,7 +87,9 @@ def _as_sampler(machine: Machine, result: Value, call: Call) -> Value:
 
 
 def _as_transformer(instance: Instance, features: Data, result: Data) -> Data:
-    rows = result.rows if result.rows.sources & features.rows.sources else features.rows
+    if not result.rows.sources & features.rows.sources:  # we lost them, and cannot tell which columns came out
+        result = result.but(features.rows).with_some_columns()
+    rows = result.rows
     fits = as_data(instance.attributes.get(_LEARNED)).rows.trainings
     new = [Learned(each) for each in fits if each not in rows.trainings and each.rows.sources & rows.sources]
     return result.but(rows.marked(new), "rows")
