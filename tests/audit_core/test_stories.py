@@ -93,3 +93,12 @@ report(LogisticRegression().fit(X_train, y_train).predict(X_test), y_test)"""
     (finding,) = (each for each in findings_of(text, tmp_path) if each.code == "IMB207")
     assert [place.line for place in finding.places] == [FIRST_LINE + 2, FIRST_LINE + 5]
     assert finding.fix is None
+
+
+def test_one_swap_that_reaches_two_metrics_fails_once(tmp_path):
+    code = f"""{START}{SPLIT}def report(y_true, y_pred):
+    print(recall_score(y_true, y_pred))
+    print(classification_report(y_true, y_pred))
+report(LogisticRegression().fit(X_train, y_train).predict(X_test), y_test)"""
+    levels = [(each.code, each.level) for each in findings_of(code, tmp_path)]
+    assert levels == [("IMB207", "error"), ("IMB207", "note")]

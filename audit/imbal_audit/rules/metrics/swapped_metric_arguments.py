@@ -60,7 +60,7 @@ no finding. In a test on made-up or well-known data it is a note. So it is where
 the truth, as for a regression on another model's output: the metric would raise an error if they reached it.
 
 `--fix --unsafe-fixes` swaps them back, unless it is a function's caller that has crossed them. The finding then shows
-that call.
+that call, and any further metrics that it reaches get notes.
 """,
     wrong=(example(SPLIT, FIT, "print(recall_score(model.predict(X_test), y_test, zero_division=0))"),),
     right=(

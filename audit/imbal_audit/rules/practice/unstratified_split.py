@@ -83,7 +83,7 @@ by group get no finding.
 
 It is a warning where code that handles the same rows shows a rare class (a sampler, class weights, average precision)
 or the data's file name or the setting `rare-class` says so, and otherwise a note. It is also a note where another
-branch stratifies the same rows.
+branch stratifies the same rows, or tries to first.
 
 `--fix --unsafe-fixes` adds `stratify=` to `train_test_split`.
 """,
