@@ -24,8 +24,6 @@ def is_imbalanced(measure: Measure) -> bool:
 
 def _family(measure: Measure, classifies: bool) -> Family:
     """An unknown model's `score` is accuracy where the run deals in classes."""
-    if measure.family == "accuracy" and measure.truth and measure.truth.prediction and measure.prediction:
-        return "silent"  # do two models agree?
     return "accuracy" if measure.family == "silent" and measure.is_default and classifies else measure.family
 
 

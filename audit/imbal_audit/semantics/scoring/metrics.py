@@ -84,8 +84,6 @@ class Score(NamedTuple):
             average = None  # over the rare classes alone
         if metric.family == "accuracy" and "by class" in call.data("weights").traits:
             metric = Metric("rare")  # balanced accuracy
-        if metric.family == "accuracy" and truth.origin.prediction and predicted.origin.prediction:
-            metric = Metric("silent")  # do two models agree?
         is_unweighted = metric.symmetry == "unless weighted" and constant(average) != "weighted"
         if metric.takes != "scores" and (is_unweighted or constant(average) == "micro"):
             metric = metric._replace(symmetry="always")
