@@ -17,7 +17,7 @@ def record(machine: Machine, *measures: Measure) -> Data:
     """Returns the score."""
     for measure in measures:
         if measure.family == "accuracy" and measure.truth and measure.truth.prediction and measure.prediction:
-            measure.family = "silent"  # do two models agree?
+            measure.family, measure.is_default = "silent", False  # do two models agree?
         machine.record(measure)
         for operand in filter(None, (measure.truth, measure.predicted)):
             operand.rows.use("scored")
