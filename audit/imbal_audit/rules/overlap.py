@@ -20,7 +20,36 @@ def seen_part(fitted: Rows, scored: Rows) -> str | None:
         return "a slice of rows that are shuffled again each time they are read"
     if mine[0].members & set(theirs[-1:]) and not theirs[-1].is_class:
         return "parts that were joined again, the held-out one too"
-    return _overlap(mine[0], theirs[0]) if len(theirs) == 1 and fitted.sources == scored.sources else None
+    if len(theirs) > 1 or fitted.sources != scored.sources:
+        return None
+    if _is_blind_to(mine[0], theirs[0]) and _picks(fitted) == _picks(scored):
+        return "rows that were picked before the split, the held-out ones too"
+    return _overlap(mine[0], theirs[0])
+
+
+def _is_blind_to(picked: Part, scored: Part) -> bool:
+    """A filter or slice cannot leave out the rows that a later split draws at random."""
+    is_drawn = scored.side == HELD_OUT and scored.split.is_random and not scored.is_manual
+    is_earlier = picked.born < scored.born and picked.split.place.run is scored.split.place.run
+    return is_drawn and is_earlier and (picked.is_a_slice or _tests_gaps_or_bounds(picked.side))
+
+
+def _tests_gaps_or_bounds(test: Any) -> bool:
+    """Unlike a test of equality or membership, which may name the rows that the same seed drew before."""
+    match test:
+        case "BitInvert", inner:
+            return _tests_gaps_or_bounds(inner)
+        case left, "BitAnd" | "BitOr", right:
+            return _tests_gaps_or_bounds(left) and _tests_gaps_or_bounds(right)
+        case _, "isna" | "isnull" | "notna" | "notnull":
+            return True
+        case _, "LessThan" | "LessThanEqual" | "GreaterThan" | "GreaterThanEqual", _:
+            return True
+    return False
+
+
+def _picks(rows: Rows) -> set[Picked]:
+    return {each for each in rows.traits if isinstance(each, Picked)}
 
 
 def _overlap(fitted: Part, scored: Part) -> str | None:
@@ -43,7 +72,7 @@ def _overlap(fitted: Part, scored: Part) -> str | None:
 
 def are_picked_apart(fitted: Rows, scored: Rows) -> bool:
     """A model is given the same columns each time, so two tables that were picked from differently have other rows."""
-    mine, theirs = ({each for each in rows.traits if isinstance(each, Picked)} for rows in (fitted, scored))
+    mine, theirs = _picks(fitted), _picks(scored)
     return bool(mine - theirs) and (bool(theirs - mine) or len(scored.parts) > len(fitted.parts))
 
 

@@ -126,10 +126,11 @@ RULE = Rule(
 A flexible model remembers its training rows, so its score on them says nothing about new ones: a random forest
 reaches an F1 near 1 on noise. A training score beside a held-out one is fine, and gets no finding.
 
-A score that looks held out has the same fault when the model was fitted on some of its rows: on all rows, on both
-parts joined again, on an overlapping slice, on a part of a second split with another seed, or on a slice of a stream
-that is shuffled anew each time it is read. A search that is fitted on the test rows has it too. So has a network that
-is built once, before a loop over folds: `fit` does not reset its weights, so it remembers each later fold's rows.
+A score that looks held out has the same fault when the model was fitted on some of its rows: on all rows, on rows
+that were sliced or cleaned before the split, on both parts joined again, on an overlapping slice, on a part of a second
+split with another seed, or on a slice of a stream that is shuffled anew each time it is read. A search that is fitted
+on the test rows has it too. So has a network that is built once, before a loop over folds: `fit` does not reset its
+weights, so it remembers each later fold's rows.
 """,
     wrong=(
         example("model = RandomForestClassifier(random_state=0).fit(X, y)", "print(f1_score(y, model.predict(X)))"),
