@@ -1,6 +1,6 @@
 """Which rows a value holds, and what has happened to them."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -244,13 +244,13 @@ class Rows(NamedTuple):
         return self if part in self.parts else Rows(self.sources, (*self.parts, part), self.marks, self.traits)
 
     def only_columns(self, kept: Iterable[Hashable]) -> "Rows":
-        return self._without({mark for mark in self._column_marks if mark.columns.isdisjoint(kept)})
+        return self.without_marks({mark for mark in self._column_marks if mark.columns.isdisjoint(kept)})
 
     def without_columns(self, dropped: Iterable[Hashable]) -> "Rows":
-        return self._without({mark for mark in self._column_marks if mark.columns.issubset(dropped)})
+        return self.without_marks({mark for mark in self._column_marks if mark.columns.issubset(dropped)})
 
     def one_of_each_source(self) -> "Rows":
-        return self._without(
+        return self.without_marks(
             {mark for mark in self.marks if isinstance(mark, Derived) and isinstance(mark.cause, Siblings)}
         )
 
@@ -258,7 +258,7 @@ class Rows(NamedTuple):
     def _column_marks(self) -> list[Learned | Derived]:
         return [mark for mark in self.marks if isinstance(mark, Learned | Derived) and mark.columns]
 
-    def _without(self, gone: set[Learned | Derived]) -> "Rows":
+    def without_marks(self, gone: Collection[Mark]) -> "Rows":
         return self._replace(marks=tuple(mark for mark in self.marks if mark not in gone)) if gone else self
 
     @property

@@ -200,9 +200,7 @@ def _for_key(value: Value, key: Data, name: Hashable) -> Value:
     others = {mark for each in data_in(value) for mark in each.rows.resamplings if mark.place.excludes(turn)}
 
     def without_others(leaf: Value) -> Value:
-        if not isinstance(leaf, Data):
-            return leaf
-        return leaf.but(leaf.rows._replace(marks=tuple(mark for mark in leaf.rows.marks if mark not in others)))
+        return leaf.but(leaf.rows.without_marks(others)) if isinstance(leaf, Data) else leaf
 
     return mapped(value, without_others) if others else value
 

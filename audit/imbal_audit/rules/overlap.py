@@ -102,7 +102,8 @@ def are_the_same(one: Rows, other: Rows) -> bool:
     if one.sources != other.sources or len(one.parts) != len(other.parts):
         return False
     return all(
-        mine is theirs or (None is not mine.side == theirs.side and _is_a_repeat(mine.split, theirs.split))
+        mine is theirs
+        or (mine.side is not None and mine.side == theirs.side and _is_a_repeat(mine.split, theirs.split))
         for mine, theirs in zip(one.parts, other.parts, strict=True)
     )
 

@@ -8,9 +8,7 @@ from imbal_audit.domain.values import Dict, Seq, Value
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays import selection
-from imbal_audit.semantics.arrays.columns import (
-    column_names,
-)
+from imbal_audit.semantics.arrays.columns import column_names
 from imbal_audit.semantics.arrays.indexing import named_part
 from imbal_audit.semantics.arrays.reshaping import is_across
 from imbal_audit.semantics.arrays.stacking import stack

@@ -149,8 +149,7 @@ def _as_numbered(data: Data, positions: Data) -> Data:
     born = min([born, *(part.born for part in positions.rows.parts[-1:])])  # a conversion makes them no newer
     added = {each for each in data.rows.resamplings if each.column is not None and each.born > born}
     added.difference_update(positions.rows.marks)
-    marks = tuple(mark for mark in data.rows.marks if mark not in added)
-    return data.but(data.rows._replace(marks=marks)) if added else data
+    return data.but(data.rows.without_marks(added)) if added else data
 
 
 def _at_random(chosen: Data, data: Data, positions: Data, place: Place) -> Data:

@@ -220,8 +220,8 @@ def per_group(machine: Machine, call: Call) -> Value:
 def without_own_row(data: Data) -> Data:
     """A running total that is shifted, or from which each row's value is taken, holds only earlier rows."""
     totals = {each for each in data.rows.causes(Statistic) if each.name == _RUNNING_TOTAL}
-    marks = tuple(mark for mark in data.rows.marks if not (isinstance(mark, Derived) and mark.cause in totals))
-    return data.but(data.rows._replace(marks=marks)) if totals else data
+    marks = [mark for mark in data.rows.marks if isinstance(mark, Derived) and mark.cause in totals]
+    return data.but(data.rows.without_marks(marks)) if totals else data
 
 
 def forget_running_total(machine: Machine, table: Data, column: str) -> None:

@@ -12,11 +12,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays import selection
-from imbal_audit.semantics.arrays.columns import (
-    chosen_by_ranking,
-    column,
-    column_names,
-)
+from imbal_audit.semantics.arrays.columns import chosen_by_ranking, column, column_names
 from imbal_audit.semantics.arrays.frames import maybe_in_place
 from imbal_audit.semantics.arrays.parts import rows_or_columns, some_rows
 from imbal_audit.semantics.arrays.reshaping import Keep, features_in, is_across

@@ -28,8 +28,10 @@ class When(NamedTuple):
     metric: Metric | None = None
 
     def holds(self, settings: Mapping[str, Value]) -> bool:
-        given = constant(settings[self.keyword], _ANY) if self.keyword in settings else None
-        return self.keyword in settings and self.value is None if given is None else self.value in (_ANY, given)
+        if self.keyword not in settings:
+            return False
+        given = constant(settings[self.keyword], _ANY)
+        return self.value is None if given is None else self.value in (_ANY, given)
 
 
 class Make(NamedTuple):

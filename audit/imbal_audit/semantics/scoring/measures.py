@@ -49,8 +49,10 @@ def note_meeting(machine: Machine, place: Place, *values: Value) -> None:
 
 def is_the_truth(machine: Machine, data: Data, column: str | None) -> bool:
     """The column of `data` may be the labels, as one without a name may."""
-    labels = {each.name for each in machine.run.own(LabelColumn) if each.is_certain}
-    return not column or names_the_truth(column) or not labels.isdisjoint([column, data.layout.made_from.get(column)])
+    if not column or names_the_truth(column):
+        return True
+    names = column, data.layout.made_from.get(column)
+    return any(each.is_certain and each.name in names for each in machine.run.own(LabelColumn))
 
 
 def note_breakdown(machine: Machine, place: Place, data: Data, by: str | None = None) -> None:
