@@ -80,12 +80,22 @@ r = pd.DataFrame({"s": s}); r["p"] = 0; r.loc[r.s > 0.5, "p"] = 1; p = r["p"]
 p = np.greater(s, 0.5)
 p = np.uint8(s > 0.5)
 p = np.logical_or(s > 0.9, s < 0.1)
+p = np.digitize(s, [0.5])
+p = pd.cut(s, [0, 0.5, 1], labels=[0, 1])
+p = np.vectorize(lambda each: int(each > 0.5))(s)
+p = model.classes_.take(model.predict_proba(X_test).argmax(1))
+p = np.argsort(model.predict_proba(X_test), axis=1)[:, -1]
+p = stats.mode([s > 0.4, s > 0.5, s > 0.6], axis=0)[0]
+p = [{"no": 0, "yes": 1}[each] for each in model.predict(X_test)]
 p = tf.where(s > 0.5, 1, 0)
 p = torch.max(torch.tensor(model.predict_proba(X_test)), dim=1).indices
 """.strip().splitlines()
 STILL_SCORES = """
 p = np.round(s, 2)
 p = np.maximum(s, 0.01)
+p = np.digitize(s, [0.2, 0.5, 0.8])
+p = pd.cut(s, 10, labels=False)
+p = np.argsort(np.argsort(s))
 p = s.copy(); p[s < 0.01] = 0
 p = pd.DataFrame(model.predict(X_test), columns=["p"]).join(pd.DataFrame(s, columns=["s"]))["s"]
 """.strip().splitlines()

@@ -23,7 +23,8 @@ Trait: TypeAlias = Literal[
     "by class",  # a value for each row that depends on its group alone
     "called",  # what an unknown object gave when it was called, as a network would be
     "perturbed",  # flipped, turned or given noise, as augmented rows are
-    "running",  # over the rows before each, within its group
+    "running",  # over the rows up to each
+    "lagged",  # moved to other rows
     "listed",  # gathered in a list, turn by turn
     "log",  # of a network's training, with a series for each score
     "by epoch",  # such a series, on the rows that were watched
@@ -48,19 +49,56 @@ def newest(items: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(dict.fromkeys(items))[-16:]
 
 
+class ColumnRange(NamedTuple):
+    """Adjacent columns of a table, counted as a slice counts them."""
+
+    within: "Layout"
+    start: int
+    stop: int | None
+
+    @classmethod
+    def of_one(cls, within: "Layout", position: int) -> "ColumnRange":
+        return cls(within, position, position + 1 or None)
+
+    def include(self, one: "ColumnRange") -> bool:
+        """That column and others, however wide the table is."""
+        if one != self.of_one(self.within, one.start) or self == self.of_one(self.within, self.start):
+            return False
+        if one.start < 0:
+            return self.stop is None and (one.start == -1 or self.start <= one.start)
+        return 0 <= self.start <= one.start and (self.stop is None or one.start < max(self.stop, 1))
+
+
 class Layout(NamedTuple):
     """The container and its columns."""
 
     type: str = ""  # as a library's table names it
     column: str = ""  # if it is one column
     made_from: Mapping[Hashable, str] = {}  # for a column that was computed from another, that one
+    recoded: frozenset[Hashable] = frozenset()  # those among them that nothing else went into
     special: Mapping[Hashable, "Data"] = {}  # the columns that hold more than plain rows, such as predictions
     kept: frozenset[Hashable] | None = None  # if it has only these columns
     dropped: frozenset[Hashable] | None = frozenset()  # None if we do not know which
+    positions: ColumnRange | None = None  # by which it was taken; true for as long as no column is dropped
+
+    @property
+    def source_column(self) -> str:
+        """The one that this column was made from, or else itself."""
+        return self.made_from.get(self.column) or self.column
 
     def holds(self, column: str) -> bool:
         """Certainly, if its source has such a column."""
         return self.dropped is not None and column not in self.dropped and (self.kept is None or column in self.kept)
+
+    def holds_by_position(self, column: "Layout") -> bool:
+        mine, theirs = (each.positions if each.dropped == each.kept == frozenset() else None for each in (self, column))
+        return bool(mine and theirs and mine.include(theirs))
+
+    def with_made(self, names: frozenset[Hashable], source: str, is_recoded: bool) -> "Layout":
+        """A column that is made from itself, as by a change of type, is still what it was made from."""
+        new = names - {source} if is_recoded and source in self.made_from else names
+        made_from = {**self.made_from, **dict.fromkeys(new, source)}
+        return self._replace(made_from=made_from, recoded=self.recoded | new if is_recoded else self.recoded - names)
 
     def without(self, names: frozenset[Hashable]) -> "Layout":
         """No names stand for some that we do not know."""
@@ -74,6 +112,7 @@ class Layout(NamedTuple):
             made_from={name: source for each in peers for name, source in each.made_from.items()},
             special={name: join_data([*each]) for name, each in columns.items()},
             dropped=self.dropped if len({(each.kept, each.dropped) for each in peers}) == 1 else None,
+            positions=self.positions if all(each.positions == self.positions for each in peers) else None,
         )
 
 
@@ -116,6 +155,7 @@ class Comparison(NamedTuple):
     complement_of: "Data | None" = None  # `~mask`
     key: Hashable = None  # equal for two masks that test the same
     is_to_a_literal: bool = False
+    is_blind: bool = False  # it tests bounds or gaps, whereas a value or a list may name the rows of a split
     bound: Hashable = None  # that scores were compared with
 
 
@@ -211,6 +251,10 @@ class Data(Mutable):
 
     def named(self, column: str) -> "Data":
         return self.but(layout=self.layout._replace(column=column))
+
+    def as_column(self) -> "Data":
+        """A column holds no columns, so no table holds itself."""
+        return self.but(layout=PLAIN_LAYOUT._replace(column=self.layout.column))
 
     def with_some_columns(self) -> "Data":
         return self.but(layout=self.layout._replace(column="", dropped=None))

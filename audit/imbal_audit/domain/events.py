@@ -177,5 +177,5 @@ class EstimatorCalled(NamedTuple):
 
 class LabelInFeatures(NamedTuple):
     training: Training
-    label: str
-    column: str  # the label itself, or one that was computed from it
+    what: str  # opens a sentence on where it is
+    column: str  # as advice names it

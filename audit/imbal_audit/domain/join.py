@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from imbal_audit.domain.data import Data, join_data, newest, number
+from imbal_audit.domain.data import NO_QUANTITY, Data, join_data, newest, number
 from imbal_audit.domain.objects import Estimator, Fit
 from imbal_audit.domain.values import (
     CONTAINERS,
@@ -55,7 +55,9 @@ def join(values: Iterable[Value], depth: int = 0) -> Value:
         kinds[Dict] = [_as_defaults(each) for each in kinds[Dict]]
     kept = [value for group in kinds.values() for value in group]
     if data and (any(each.is_known for each in data) or not (kept or any(map(is_text, constants)))):
-        kept.append(join_data(data) if len(data) > 1 or not constants else data[0].but())
+        joined = join_data(data) if len(data) > 1 or not constants else data[0].but()
+        may_be_fixed = joined.quantity.counted and any(type(each.value) is int for each in constants)
+        kept.append(joined.but(quantity=NO_QUANTITY) if may_be_fixed else joined)
     kept = kept or _join_constants(constants, is_soft=bool(data)) or [Data()]
     return kept[0] if len(kept) == 1 else Either(tuple(kept[:_MOST_OPTIONS]))
 

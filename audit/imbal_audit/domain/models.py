@@ -24,6 +24,9 @@ ModelTrait: TypeAlias = Literal[
     "own score",  # which is not the library's
     "learns",  # what it makes of a row depends on the other rows
     "sees labels",
+    "mixes columns",  # what it makes of one depends on the others
+    "ignores columns",  # some, which its settings name
+    "keeps all",  # columns, though it ranks them
     "calibrates",
     "stops early",  # or keeps its best round, by the rows that it is given to watch
     "scales",

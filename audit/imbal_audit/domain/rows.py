@@ -1,6 +1,6 @@
 """Which rows a value holds, and what has happened to them."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -55,6 +55,7 @@ class Part:
     is_discarded: bool = False  # bound to `_`
     is_in_loop: bool = False  # taken anew in each turn, as a fold is
     is_class: bool = False  # the rows with one value in a column
+    is_blind: bool = False  # picked by position, group, bounds or gaps, so it cannot be the rows that a seed draws
     is_random_half: bool = False  # random rows whose complement was taken too, or that complement
     is_drawn_anew: bool = False  # a slice of rows that are shuffled again whenever they are read
     edge: Hashable = None  # where a head ends or a tail starts
@@ -139,6 +140,7 @@ class Training:
     labels: "Rows | None" = None  # if they were given apart
     is_once: bool = False  # in no loop, so it stands for one model
     label: str = ""  # the name of their column, or of the one that it was made from
+    has_column: Callable[[str], bool] | None = None  # certainly, among its features
     fold_turn: Turn | None = None  # of a loop over folds, if it goes on training a network that is older
     transforms: bool = False  # the same call gave the rows back transformed
     serves_other_rows: bool = False  # it goes on to transform rows from another source
@@ -160,6 +162,7 @@ class Statistic:
     rows: "Rows"
     columns: frozenset[Hashable]  # that it summarises, or is grouped by
     relates_columns: bool = False  # as a correlation does, so that columns may be chosen by it
+    is_running: bool = False  # for each row, of that row and some before it
     outputs: Mapping[Hashable, Hashable] = field(default_factory=dict)  # of a table of several: the column behind each
 
     def beside(self, other: "Statistic") -> "Statistic":
@@ -177,6 +180,7 @@ class Siblings:
     place: Place
     name: str
     is_across: bool = False  # cut out of a later axis than that of the rows
+    width: Hashable = None  # of windows that start at every row
 
 
 class Derived(NamedTuple):

@@ -146,7 +146,9 @@ def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | 
     if name in ("append", "appendleft", "add"):
         items = (*items, machine.collected(call.first, owner, call.place))
     elif name in ("extend", "update"):
-        items = (*items, *machine.items(call.first))
+        more = machine.items(call.first)
+        are_copies = isinstance(call.first, Seq) and len(more) == 1  # of one row, as in `[row] * 9`
+        items = (*items, *([machine.collected(more[0], owner, call.place)] if are_copies else more))
     elif name == "insert" and len(call.arguments) == 2:
         position = constant(call.first) if isinstance(constant(call.first), int) else 0
         items = (*items[:position], call.arguments[1], *items[position:])

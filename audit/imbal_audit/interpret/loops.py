@@ -122,7 +122,7 @@ def loop(machine: Machine, node: nodes.Loop) -> Exit:
     preset = [] if machine.is_exact(source) else _preset_constants(machine, assigned)
     if len(turns) == 1:
         _forget_first_state(machine, statements, machine.frame.scope.names)
-        _forget_first_values(machine, node.body, assigned)
+        _forget_first_values(machine, statements, assigned)
     outer, machine.stopped_by = machine.stopped_by, None if node.target else machine.evaluate(node.source)
     scope, resamplings = machine.frame.scope, len(machine.run.own(Resampling))
     before = dict(scope.names) if len(turns) == 1 and machine.repeats < _MOST_REPEATS else {}

@@ -50,10 +50,11 @@ def _is_the_same_each_time(machine: Machine, node: Spanned) -> bool:
 
 
 def _calculated(machine: Machine, name: str, left: Value, right: Value, node: Spanned) -> Value | None:
-    if name not in _ARITHMETIC or not _is_the_same_each_time(machine, node):
+    is_certain = _is_the_same_each_time(machine, node)
+    if name not in _ARITHMETIC or not (is_certain or name == "Multiply"):  # no counter is kept by a product
         return None
     result = computed(machine, _ARITHMETIC[name], left, right)
-    return result if result and abs(constant(result)) < _LARGEST else None
+    return Const(constant(result), not is_certain) if result and abs(constant(result)) < _LARGEST else None
 
 
 def binary(machine: Machine, name: str, left: Value, right: Value, node: Spanned) -> Value | None:

@@ -13,13 +13,14 @@ _WEIGHTS = tuple(
     When(name, gains="weighs classes") for name in ("auto_class_weights", "class_weights", "scale_pos_weight")
 )
 _KEEPS_LAST = When("use_best_model", False, loses="stops early")  # with rows to watch, it keeps its best round
+_IGNORES = When("ignored_features", gains="ignores columns")
 _CALLABLES = [
     Entry(
         "CatBoostClassifier",
-        classifier("stops early", exceptions=(*_WEIGHTS, _KEEPS_LAST)),
+        classifier("stops early", exceptions=(*_WEIGHTS, _KEEPS_LAST, _IGNORES)),
         "* eval_metric:metrics custom_metric:other",
     ),
-    Entry("CatBoostRegressor", Make("regressor", ("stops early",), (_KEEPS_LAST,))),
+    Entry("CatBoostRegressor", Make("regressor", ("stops early",), (_KEEPS_LAST, _IGNORES))),
     Entry("catboost.Pool", Bundle()),
     Entry("get_confusion_matrix get_roc_curve", any_measure),
     Entry(

@@ -153,7 +153,8 @@ _DATA = [
         images.Transform(harmless=("preprocessing_function", "rescale", "validation_split")),
         returns=_GENERATOR.name,
     ),
-    Entry("timeseries_dataset_from_array TimeseriesGenerator", siblings.windows),
+    Entry("timeseries_dataset_from_array", siblings.windows, "data _ sequence_length:size sequence_stride:step"),
+    Entry("TimeseriesGenerator", siblings.windows, "data _ length:size _ stride:step"),
     Entry("load_img", images.read_image),
     Entry(
         """flip_left_right flip_up_down random_brightness random_contrast random_flip_left_right random_flip_up_down

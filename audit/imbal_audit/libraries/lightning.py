@@ -35,7 +35,7 @@ _TRAINER = Type(
 _MODULE = Type(
     "lightning.LightningModule",
     "model",
-    [*MODULE_METHODS, Entry("log log_dict", hooks.log), Entry("save_hyperparameters", same)],
+    [*MODULE_METHODS, Entry("log log_dict", hooks.log, "* on_epoch:average"), Entry("save_hyperparameters", same)],
     is_sealed=True,
 )
 _UNWATCHED = "epoch loss step train_acc train_loss train/loss"

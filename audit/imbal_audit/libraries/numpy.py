@@ -6,6 +6,7 @@ from imbal_audit.semantics.arrays import (
     arithmetic,
     comparisons,
     frames,
+    grouping,
     reductions,
     reshaping,
     sampling,
@@ -19,7 +20,7 @@ from imbal_audit.semantics.models.fitting import Learn
 from imbal_audit.semantics.models.training import Optimize
 from imbal_audit.semantics.scoring.metrics import area
 from imbal_audit.semantics.stores.files import Read, Write, WriteArchive
-from imbal_audit.semantics.unknown import summary, tally, unknown_call
+from imbal_audit.semantics.unknown import summary, unknown_call
 
 # As methods. A function takes the array first.
 _ALONG_AN_AXIS = [
@@ -59,12 +60,11 @@ _FUNCTIONS = [
     Entry(
         """abs absolute arccos arccosh arcsin arcsinh arctan arctanh asanyarray ascontiguousarray
         asfortranarray asmatrix atleast_1d atleast_2d atleast_3d cbrt clip copy cos cosh double exp exp2 expand_dims
-        expm1 fabs fft float16 float32 float64 fromiter imag int8 int16 int32 int64 log log10 log1p log2 masked_invalid
-        mat matrix moveaxis nan_to_num negative pad power ravel real reciprocal reshape resize rfft rollaxis sin sinh
-        sqrt square squeeze swapaxes tan tanh transpose uint8""",
+        expm1 fabs fft float16 float32 float64 fromiter imag int8 int16 int32 int64 ix_ log log10 log1p log2
+        masked_invalid mat matrix moveaxis nan_to_num negative pad power ravel real reciprocal reshape resize rfft
+        rollaxis sin sinh sqrt square squeeze swapaxes tan tanh transpose uint8""",
         keep,
     ),
-    Entry("ix_", keep),
     Entry("array asarray", Keep("bare")),
     Entry("around ceil floor rint round round_ sign trunc", Keep(rounds=True)),
     Entry("concat concatenate r_ row_stack vstack", Concatenate(), "_ axis"),
@@ -87,14 +87,16 @@ _FUNCTIONS = [
     Entry("sort", reductions.sort),
     Entry("flip", siblings.flip),
     Entry("fliplr flipud roll rot90", siblings.perturb),
-    Entry("sliding_window_view", siblings.windows),
+    Entry("sliding_window_view", siblings.windows, "x:data window_shape:size"),
     Entry("median nanmedian nanpercentile nanstd percentile quantile std", statistics.Summarise()),
     Entry("corrcoef", statistics.significance),
     Entry("arange", reductions.count_up),
     Entry("linspace logspace", reductions.many_numbers),
     Entry("unique", reductions.distinct),
     Entry("allclose array_equal", reductions.no_rows),
-    Entry("bincount", tally),
+    Entry("bincount", statistics.frequencies),
+    Entry("digitize", comparisons.Bins(), "x:data bins:size"),
+    Entry("vectorize", grouping.for_each, "pyfunc:function"),
     *(Entry(names, comparisons.Operator(operator), "_ x2:other") for operator, names in _COMPARISONS.items()),
     *(Entry(names, arithmetic.Calculate(operator), "_ x2|b:other") for operator, names in _ARITHMETIC.items()),
     Entry("maximum minimum", arithmetic.bound, "_ x2:other"),
@@ -147,10 +149,13 @@ _SCIPY = [
         "func|fun:function",
     ),
     Entry(
-        "f_oneway kruskal ks_2samp mannwhitneyu pearsonr pointbiserialr ranksums spearmanr ttest_ind",
+        """chi2_contingency f_oneway fisher_exact kendalltau kruskal ks_2samp mannwhitneyu pearsonr pointbiserialr
+        ranksums spearmanr ttest_ind""",
         statistics.significance,
     ),
     Entry("coo_matrix csc_matrix csr_array csr_matrix expit savgol_filter softmax", keep),
+    Entry("stats.mode", reductions.most_common),
+    Entry("gmean hmean", summary),
     Entry("zscore", Learn(("learns", "scales")), "a:features axis"),
     Entry("rotate shift zoom", siblings.perturb),
     Entry("vstack", Concatenate()),

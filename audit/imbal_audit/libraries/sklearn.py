@@ -96,7 +96,7 @@ _TRANSFORMERS = [
     ),
     Entry(
         """CountVectorizer DictionaryLearning FactorAnalysis FastICA FeatureAgglomeration
-        Imputer IncrementalPCA Isomap IterativeImputer KBinsDiscretizer KernelPCA KNNImputer LatentDirichletAllocation
+        Imputer IncrementalPCA Isomap KBinsDiscretizer KernelPCA LatentDirichletAllocation
         LocallyLinearEmbedding MiniBatchDictionaryLearning MiniBatchNMF MiniBatchSparsePCA
         NMF PCA SimpleImputer
         SparsePCA TfidfTransformer TfidfVectorizer TruncatedSVD TSNE VarianceThreshold""",
@@ -109,8 +109,9 @@ _TRANSFORMERS = [
     Entry(
         """GenericUnivariateSelect NeighborhoodComponentsAnalysis SelectFdr SelectFpr SelectFwe SelectKBest
         SelectPercentile TargetEncoder""",
-        Make("transformer", SUPERVISED),
+        Make("transformer", SUPERVISED, (When("k", "all", gains="keeps all"),)),
     ),
+    Entry("IterativeImputer KNNImputer", Make("transformer", ("learns", "mixes columns"))),
     Entry("SelectFromModel", Make("transformer", SUPERVISED), "estimator:model * prefit"),
     Entry("extract_patches_2d", windows),
     Entry("DictVectorizer OneHotEncoder OrdinalEncoder", Make("transformer", ("encodes",))),
@@ -274,8 +275,10 @@ _ESTIMATOR = Type(
         Entry("best_estimator_ estimator_", attributes.winner),
         Entry("best_score_ cv_results_", attributes.search_scores),
         Entry("oob_score_", attributes.out_of_bag_score),
+        Entry("oob_decision_function_", attributes.out_of_bag_predictions),
+        Entry("best_threshold_", attributes.tuned_threshold),
         Entry("coef_ feature_importances_", attributes.importances),
-        Entry("feature_names_in_ n_features_in_", no_rows),
+        Entry("classes_ feature_names_in_ n_features_in_", no_rows),
         Entry("cluster_centers_", attributes.centres),
         Entry("steps", attributes.steps),
         Entry("named_steps", attributes.named_steps),

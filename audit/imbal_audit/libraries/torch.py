@@ -3,14 +3,14 @@
 from imbal_audit.domain.models import Metric
 from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import arithmetic, reductions, reshaping, sampling, siblings, subsets
+from imbal_audit.semantics.arrays import arithmetic, reductions, reshaping, sampling, siblings, statistics, subsets
 from imbal_audit.semantics.arrays.comparisons import Operator
 from imbal_audit.semantics.models import splits
 from imbal_audit.semantics.models.making import Make
 from imbal_audit.semantics.networks import loading, passes
 from imbal_audit.semantics.stores.files import Read, Write
 from imbal_audit.semantics.stores.settings import handle
-from imbal_audit.semantics.unknown import plot, show, summary, tally
+from imbal_audit.semantics.unknown import plot, show, summary
 
 TENSOR, MODULE, LOSS = "torch.Tensor", "torch.nn.Module", "torch.nn.CrossEntropyLoss"
 # As methods. A function takes the tensor first.
@@ -39,7 +39,7 @@ _TENSOR = Type(
             reshaping.keep,
         ),
         Entry("numpy", reshaping.keep, returns="numpy.ndarray"),
-        Entry("unfold", siblings.windows),
+        Entry("unfold", siblings.windows, "_ size step"),
         Entry("numel size", reductions.shape),
         Entry("items", loading.entries),
         Entry("backward", passes.backward),
@@ -101,7 +101,8 @@ _CALLABLES = [
     Entry("zeros zeros_like", passes.blank, "* dtype:mode"),
     Entry("normal rand rand_like randn randn_like", sampling.random),
     Entry("kaiming_normal_ kaiming_uniform_ normal_ uniform_ xavier_normal_ xavier_uniform_", passes.layers),
-    Entry("bincount", tally),
+    Entry("bincount", statistics.frequencies),
+    Entry("multinomial", sampling.weighted_positions, "input:weights"),
     Entry("randperm", sampling.shuffled),
     Entry("save", Write(), "obj:data f:path"),
     Entry("load", Read(), "f:path"),

@@ -66,11 +66,20 @@ def _divisions(rows: Rows) -> set[Part]:
     return {part for part in rows.parts if part.is_training or part.is_held_out}
 
 
+def _holding_own_label(training: Training) -> list[Statistic]:
+    """Not if the labels are cut otherwise than the features, as they are to forecast the next row."""
+    is_aligned = training.labels and training.labels.parts == training.rows.parts
+    return [each for each in training.rows.causes(Statistic) if is_aligned and training.label in each.columns]
+
+
 def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Exposure]]:
     """Those that a model gets among its features."""
     learned_from = {each for training in trace.all(Training) for each in training.rows.causes(Statistic)}
     if of_labels:
         learned_from.update(each for made in trace.all(Prediction) for each in made.rows.causes(Statistic))
+    learned_from = {each for each in learned_from if not each.is_running}  # which sees no later rows
+    if of_labels:
+        learned_from.update(each for training in trace.all(Training) for each in _holding_own_label(training))
     labels = {LABELS, *label_columns(trace)}
 
     def lessons(rows: Rows) -> list[Statistic]:

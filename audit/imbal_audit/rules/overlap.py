@@ -3,6 +3,7 @@
 from typing import Any
 
 from imbal_audit.domain.rows import HEAD, HELD_OUT, TAIL, TRAINING, UNSEEDED, Part, Picked, Rows, Split, shared_parts
+from imbal_audit.domain.trace import Condition
 
 
 def seen_part(fitted: Rows, scored: Rows) -> str | None:
@@ -31,21 +32,7 @@ def _is_blind_to(picked: Part, scored: Part) -> bool:
     """A filter or slice cannot leave out the rows that a later split draws at random."""
     is_drawn = scored.side == HELD_OUT and scored.split.is_random and not scored.is_manual
     is_earlier = picked.born < scored.born and picked.split.place.run is scored.split.place.run
-    return is_drawn and is_earlier and (picked.is_a_slice or _tests_gaps_or_bounds(picked.side))
-
-
-def _tests_gaps_or_bounds(test: Any) -> bool:
-    """Unlike a test of equality or membership, which may name the rows that the same seed drew before."""
-    match test:
-        case "BitInvert", inner:
-            return _tests_gaps_or_bounds(inner)
-        case left, "BitAnd" | "BitOr", right:
-            return _tests_gaps_or_bounds(left) and _tests_gaps_or_bounds(right)
-        case _, "isna" | "isnull" | "notna" | "notnull":
-            return True
-        case _, "LessThan" | "LessThanEqual" | "GreaterThan" | "GreaterThanEqual", _:
-            return True
-    return False
+    return is_drawn and is_earlier and picked.is_blind
 
 
 def _picks(rows: Rows) -> set[Picked]:
@@ -74,6 +61,15 @@ def are_picked_apart(fitted: Rows, scored: Rows) -> bool:
     """A model is given the same columns each time, so two tables that were picked from differently have other rows."""
     mine, theirs = _picks(fitted), _picks(scored)
     return bool(mine - theirs) and (bool(theirs - mine) or len(scored.parts) > len(fitted.parts))
+
+
+def as_labelled(features: Rows, labels: Rows | None) -> Rows:
+    """Features have a row for each label. Where those are whole, a key picked columns and a test let all pass."""
+    if not (labels and labels.sources == features.sources and features.lies_in(labels)):
+        return features
+    if not all(isinstance(part.side, Condition | None) for part in features.parts[len(labels.parts) :]):
+        return features
+    return features._replace(parts=labels.parts, traits=features.traits - (_picks(features) - _picks(labels)))
 
 
 def are_cut_apart(one: Rows, other: Rows) -> bool:

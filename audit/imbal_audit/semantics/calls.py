@@ -16,7 +16,7 @@ from imbal_audit.domain.objects import (
     Super,
 )
 from imbal_audit.domain.signatures import signature
-from imbal_audit.domain.values import NONE, Const, File, Seq, Value, options
+from imbal_audit.domain.values import NONE, Const, Dict, File, Seq, Value, options
 from imbal_audit.interpret import access
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.catalog import Effect, Meaning
@@ -25,6 +25,7 @@ from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.overrides import may_override
 from imbal_audit.interpret.project import Vocabulary
 from imbal_audit.semantics.arrays.formulas import type_shown_by
+from imbal_audit.semantics.arrays.sorting import sort_by_keys
 from imbal_audit.semantics.models.fitting import learned_by, sampler_function
 from imbal_audit.semantics.models.making import Make
 from imbal_audit.semantics.models.own import call_own_method
@@ -92,6 +93,8 @@ def call_method(machine: Machine, owner: Value, name: str, call: Call) -> Value:
         ordered = machine.call(External("builtins.sorted"), Call(call.place, [owner], call.keywords))
         machine.set_items(owner, machine.items(ordered) if owner.items else ())
         return NONE
+    if isinstance(owner, Dict) and name in ("items", "values"):
+        sort_by_keys(machine, owner.entries)
     written = data_in(call.first) if isinstance(owner, File | Const) and name.startswith("write") else ()
     if any("table" in each.traits or name == "write_bytes" for each in written):
         return Write()(machine, call.with_roles(data=call.first, path=owner))

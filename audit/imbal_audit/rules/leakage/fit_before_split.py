@@ -7,6 +7,7 @@ from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
 from imbal_audit.rules.derivations import exposures
+from imbal_audit.rules.evaluations import label_columns
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import is_in_an_algorithm, note_unless, only_teaches, purpose
 from imbal_audit.rules.rule import Rule
@@ -22,10 +23,17 @@ def check(trace: Trace) -> Iterator[Fault]:
         fault = Fault(RULE.code, training.place.span, f"{name} is fitted on {which}", "fitted here", steps, advice)
         fault = with_change(fault, training.written, "make_pipeline({0}, model)  # and split {1} as it is")
         sees_labels = supervised is not None or (training.model.task is not None and _has_same_label(training, trace))
+        sees_labels |= _mixes_in_the_label(training, trace)
         is_no_result = only_teaches(rows, place.run, trace) or is_in_an_algorithm(place, trace)
         # A library that keeps its test rows apart uses these folds only to tune.
         only_tunes = purpose(rows, place, trace) == "library" and any(part.is_training for part in training.rows.parts)
         yield note_unless(sees_labels and not (is_no_result or only_tunes), fault)
+
+
+def _mixes_in_the_label(training: Training, trace: Trace) -> bool:
+    """It is given a table that still has the label, and fills or makes each column from all the others."""
+    has_label = training.has_column and any(map(training.has_column, label_columns(trace)))
+    return bool(has_label) and "mixes columns" in training.model.traits
 
 
 def _has_same_label(feeder: Training, trace: Trace) -> bool:

@@ -37,8 +37,11 @@ def _is_apart(transformer: Training, prediction: Prediction) -> bool:
     fitted, last = transformer.rows, transformer.rows.parts[-1:]
     if any(transformer in each.rows.trainings for each in prediction.trainings):
         return False
-    if any(part.is_held_out and "fitted" not in part.uses for part in last):
-        return True
+    if last and last[0].is_held_out:
+        # A selector's own folds fit models on these rows too, so where we know the model, it alone counts.
+        saw_them = [each.rows.lies_in(fitted) or fitted.lies_in(each.rows) for each in prediction.trainings]
+        if "fitted" not in last[0].uses or (transformer.model.part_that("searches") and saw_them and not any(saw_them)):
+            return True
     is_loaded = all(each.place.run is not prediction.place.run for each in prediction.trainings)
     if is_loaded and transformer.serves_other_rows:  # so its own are the training rows, read again
         return False

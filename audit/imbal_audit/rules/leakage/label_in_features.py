@@ -13,16 +13,16 @@ from imbal_audit.rules.story import story
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for training, label, column in trace.all(LabelInFeatures):
+    for training, what, column in trace.all(LabelInFeatures):
         model = training.model
         # A step that we do not know to keep every column may drop the label.
         steps_keep_it = all(
             part in (model, *model.finals) or part.kind in ("sampler", "pipeline") or "scales" in part.traits
             for part in model.parts
         )
+        steps_keep_it &= not model.part_that("ignores columns")
         if steps_keep_it and all(each.kind in ("classifier", "regressor", "network") for each in model.finals):
-            what = f"The label `{label}` is still" if column == label else f"`{column}`, made from the label, is"
-            message, advice = f"{what} among the features", f"Drop `{column}` from them."
+            message, advice = f"{what} among the features", f"Drop {column} from them."
             fault = Fault(RULE.code, training.place.span, message, "fitted here", advice=advice)
             yield note_unless(not is_made_up(training.rows), fault)  # made-up labels are meant to follow from the rows
     for statistic, (rows, place, which, label) in statistics(trace, of_labels=True):
@@ -30,8 +30,12 @@ def check(trace: Trace) -> Iterator[Fault]:
         advice = (
             "Compute it from the training rows alone, best with `TargetEncoder` or a selector in the model's pipeline."
         )
+        message = f"{what} the labels of {which}"
+        if statistic.is_running:
+            message = f"A feature is computed by `{statistic.name}` from each row's own label"
+            advice = "`shift` it by one row, so that it holds only earlier labels."
         steps = story(statistic, rows, (place, label))
-        yield Fault(RULE.code, statistic.place.span, f"{what} the labels of {which}", "computed here", steps, advice)
+        yield Fault(RULE.code, statistic.place.span, message, "computed here", steps, advice)
 
 
 _SHOP = 'frame["shop"] = np.arange(len(frame)) // 2'

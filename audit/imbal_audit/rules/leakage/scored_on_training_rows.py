@@ -8,7 +8,7 @@ from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Cause, Fault
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, purpose, spoils_a_result
-from imbal_audit.rules.overlap import are_picked_apart, seen_part
+from imbal_audit.rules.overlap import are_picked_apart, as_labelled, seen_part
 from imbal_audit.rules.rule import Rule
 
 
@@ -31,7 +31,7 @@ def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
 
 def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
     faults: dict[Training, Fault] = {}
-    tested = {each for _, made in _scores(run) if not _own_training(made) for each in made.trainings}
+    tested = {each for score, made in _scores(run) if not _own_training(score, made) for each in made.trainings}
     for measure, prediction in _scores(run):
         training = prediction.trainings[0]
         seen = [seen_part(each.rows, prediction.rows) for each in prediction.trainings]
@@ -71,10 +71,10 @@ def _only_training_scores(run: Run, trace: Trace) -> Iterator[Fault]:
     # A score of no known model may be this one's.
     if not all(each.prediction and each.prediction.trainings for each in run.all(Measure)):
         return
-    predictions = [each.prediction for each in run.all(Measure) if each.prediction]
-    covered = {kind for each in predictions if not _own_training(each) for kind in _kinds(each)}
+    scores = [(each, each.prediction) for each in run.all(Measure) if each.prediction]
+    covered = {kind for score, made in scores if not _own_training(score, made) for kind in _kinds(made)}
     for measure, prediction in _scores(run):
-        if (training := _own_training(prediction)) and not (
+        if (training := _own_training(measure, prediction)) and not (
             covered & _kinds(prediction) or _has_other_labels(measure, training)
         ):
             covered |= _kinds(prediction)
@@ -107,8 +107,10 @@ def _has_other_labels(measure: Measure, training: Training) -> bool:
     return bool(measure.truth and training.labels and not measure.truth.rows.sources & training.labels.sources)
 
 
-def _own_training(prediction: Prediction) -> Training | None:
-    return prediction.trainings[0] if all(_saw(each.rows, prediction.rows) for each in prediction.trainings) else None
+def _own_training(measure: Measure, prediction: Prediction) -> Training | None:
+    scored = as_labelled(prediction.rows, measure.truth.rows if measure.truth else None)
+    saw_them = all(_saw(as_labelled(each.rows, each.labels), scored) for each in prediction.trainings)
+    return prediction.trainings[0] if saw_them else None
 
 
 def _kinds(prediction: Prediction) -> set[Hashable]:

@@ -23,12 +23,18 @@ def check(trace: Trace) -> Iterator[Fault]:
 
 
 def _is_a_progress_log(measure: Measure) -> bool:
-    """On the training rows, or logged by the framework before the rare class is measured on all rows."""
+    """On the training rows, or logged before the rare class is measured on all rows."""
     finals = (each for each in measure.place.run.own(Measure) if each.metric and each.truth and not each.is_progress)
-    if measure.truth is None and any(each.family in ("rare", "roc") for each in finals):
+    if any(each.family in ("rare", "roc") and (measure.truth is None or _replaces(each, measure)) for each in finals):
         return True
     trainings = measure.prediction.trainings if measure.prediction else ()
     return any(measure.rows and each.rows.same_as(measure.rows) for each in trainings)
+
+
+def _replaces(final: Measure, of_a_batch: Measure) -> bool:
+    rows, batch = final.rows, of_a_batch.rows
+    is_a_twin = final.name == of_a_batch.name and final.place.span != of_a_batch.place.span
+    return bool(is_a_twin and rows and batch and rows.same_as(batch) and "batch" not in rows.traits)
 
 
 def _is_a_fold(measure: Measure) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
-from imbal_audit.domain.data import NO_QUANTITY, Comparison, Data, Quantity, as_data, data_in, number
+from imbal_audit.domain.data import NO_QUANTITY, Comparison, Data, Layout, Quantity, as_data, data_in, number
 from imbal_audit.domain.events import Measure, Role
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Place
@@ -14,9 +14,10 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.columns import note_filled
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
+from imbal_audit.semantics.arrays.running import without_own_row
 from imbal_audit.semantics.arrays.selection import remove, thin
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack
-from imbal_audit.semantics.arrays.statistics import applied, fill, without_own_row
+from imbal_audit.semantics.arrays.statistics import applied, fill
 from imbal_audit.semantics.scoring.measures import by_hand, note_meeting
 from imbal_audit.semantics.unknown import summary
 from imbal_audit.syntax.nodes import Spanned
@@ -35,6 +36,8 @@ def binary(machine: Machine, operator: str, left: Value, right: Value, node: Spa
         return result
     if operator == "Multiply" and isinstance(left, Seq):
         return Seq(mapped(item, partial(_repeated, machine.place(node))) for item in left.items)
+    if operator == "Add" and isinstance(left, Seq) and isinstance(right, Data):  # a list gathers batches
+        right = right.but(right.rows.lacking("batch"))
     if isinstance(left, Const | Seq) and isinstance(right, Data):
         left, right = right.having("inverted") if operator == "Subtract" and right.origin.measures else right, left
     if not isinstance(left, Data):
@@ -55,10 +58,13 @@ def unary(machine: Machine, operator: str, value: Value) -> Value:
         return number()
     if operator == "BitInvert" and value.layout.column and value.role == "rows":  # a column of booleans
         return value.but(role="mask").of_stratum(value.layout.column)
+    if operator == "BitInvert" and value.role == "number" and value.layout.kept and not value.layout.column:
+        return value.but(layout=Layout(dropped=value.layout.kept))  # all columns but these
     comparison = Comparison(
         value.comparison.place,
         value if value.role == "mask" else None,
         value.comparison.key and (operator, value.comparison.key),
+        is_blind=value.comparison.is_blind,
     )
     return _with_constant(value, operator, None).but(comparison=comparison)
 
@@ -188,7 +194,9 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         traits | {"perturbed"} if "random" in follower.traits and leader.role == "rows" else traits,
         origin=leader.origin.join((left.origin, right.origin)) if joins_origins else None,
         stratum=stratum,
-        comparison=leader.comparison._replace(key=keys if all(keys) else None),
+        comparison=leader.comparison._replace(
+            key=keys if all(keys) else None, is_blind=left.comparison.is_blind and right.comparison.is_blind
+        ),
         quantity=quantity,
     )
     if operator == "Subtract" and right.layout.column and (earlier := without_own_row(left)) is not left:

@@ -2,14 +2,16 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from types import NoneType
 
-from imbal_audit.domain.data import PLAIN_LAYOUT, Data, Layout, as_data, data_in, newest
+from imbal_audit.domain.data import ColumnRange, Data, Layout, as_data, data_in, newest
 from imbal_audit.domain.events import OneValueForAll
 from imbal_audit.domain.rows import Coded, Derived, Learned
-from imbal_audit.domain.values import Const, Seq, Value, constant, is_text, leaves
+from imbal_audit.domain.values import NONE, Const, Seq, Slice, Value, constant, is_text, leaves
+from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
-from imbal_audit.semantics.arrays.statistics import applied, of_column, ranked
+from imbal_audit.semantics.arrays.statistics import applied, of_column, of_columns, ranked
 
 _CLOSE = 0.1  # on the scale of probabilities
 
@@ -24,7 +26,7 @@ def column(table: Data, name: str) -> Data:
     if special := table.layout.special.get(name):
         return special.but(table.rows.only_columns([name])).chosen_by(table.origin.choices)
 
-    layout = Layout(table.layout.type, name, table.layout.made_from, kept=frozenset([name]))
+    layout = Layout(table.layout.type, name, table.layout.made_from, table.layout.recoded, kept=frozenset([name]))
     return of_column(table.but(table.rows.only_columns([name]), layout=layout), name)
 
 
@@ -34,12 +36,21 @@ def columns(table: Data, key: Value) -> Data:
             return column(table, key.value)
         if len(names) == 1 and isinstance(key, Seq) and key.is_exact:  # labels are often taken as such a table
             table = table.named(str(*names))
-        return table.but(
-            table.rows.only_columns(names), None, table.traits | {"table"}, table.layout._replace(kept=names)
-        )
+        layout = table.layout._replace(kept=names)
+        return of_columns(table.but(table.rows.only_columns(names), None, table.traits | {"table"}, layout), names)
     left_out = {name for each in data_in(key) if each.role == "number" for name in each.layout.dropped or ()}
     left_out.difference_update(map(constant, leaves(key)))
     return chosen_by_ranking(table.but(table.rows.without_columns(left_out)).with_some_columns(), key)
+
+
+def columns_by_position(table: Data, key: Value) -> Data:
+    taken, layout = columns(table, key), table.layout
+    bounds = (key.lower or Const(0), key.upper or NONE) if isinstance(key, Slice) and not key.step else (key,)
+    is_fixed = all(is_sure(each) and type(constant(each)) in (int, NoneType) for each in bounds)
+    if not is_fixed or table.role != "rows" or layout.dropped is None or constant(bounds[0]) is None:
+        return taken
+    positions = ColumnRange(layout, *map(constant, bounds)) if bounds[1:] else ColumnRange.of_one(layout, constant(key))
+    return taken.but(layout=taken.layout._replace(kept=frozenset(), dropped=frozenset(), positions=positions))
 
 
 def chosen_by_ranking(table: Data, names: Value) -> Data:
@@ -115,20 +126,13 @@ def _is_a_clip(bound: object, value: object) -> bool:
 
 
 def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout:
-    is_of_other_rows = "perturbed" in data.traits or (
-        data.is_known and not data.rows.same_as(table.rows)
-    )  # as a lag is
-    source = "" if is_of_other_rows else data.layout.column
-    layout = table.layout._replace(made_from={**table.layout.made_from, **dict.fromkeys(names, source)})
+    is_moved = data.traits & {"perturbed", "lagged"} or (data.is_known and not data.rows.same_as(table.rows))
+    source = "" if is_moved else data.layout.column
+    layout = table.layout.with_made(names, source, is_recoded=bool(source) and "mixed" not in data.traits)
     stands_out = data.is_predicted or table.is_predicted or table.role == data.role == "number"
     if stands_out or data.origin.measures or data.origin.choices:
-        return layout._replace(special={**layout.special, **dict.fromkeys(names, as_special(data))})
+        return layout._replace(special={**layout.special, **dict.fromkeys(names, data.as_column())})
     return layout._replace(special={name: each for name, each in layout.special.items() if name not in names})
-
-
-def as_special(data: Data) -> Data:
-    """A column holds no columns, so no table holds itself."""
-    return data.but(layout=PLAIN_LAYOUT._replace(column=data.layout.column))
 
 
 def note_filled(machine: Machine, size: Value) -> None:

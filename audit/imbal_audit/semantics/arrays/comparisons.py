@@ -16,7 +16,7 @@ from imbal_audit.interpret.operators import ORDER
 from imbal_audit.semantics.arrays.columns import column_names
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
-from imbal_audit.semantics.arrays.statistics import applied, of_one_class
+from imbal_audit.semantics.arrays.statistics import applied, bins, of_one_class
 from imbal_audit.semantics.scoring.measures import note_meeting
 from imbal_audit.semantics.unknown import unknown_call
 from imbal_audit.syntax.nodes import Compare, Constant, Spanned
@@ -87,9 +87,8 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
     one, other = (as_data(each) if isinstance(each, Data | Seq) else number() for each in (left, right))
     is_rising, is_settled = operator.startswith("Greater"), isinstance(right, Const) or other.role == "number"
     tested = one.layout.column or one.rows.sources, operator, key_of(right)
-    made = Comparison(
-        place, key=tested if is_settled and one.role == "rows" and one is left and "random" not in one.traits else None
-    )
+    is_settled &= one.role == "rows" and one is left and "random" not in one.traits
+    made = Comparison(place, key=tested if is_settled else None, is_blind=is_settled and operator in ORDER)
     is_threshold = "varying" in other.traits or other.origin.choices
     if (other.weight > one.weight and not is_threshold) or (other.quantity.curve == "recall" != one.quantity.curve):
         one, other, is_rising = other, one, not is_rising
@@ -123,22 +122,39 @@ class Operator(NamedTuple):
         return compared(self.operator, call.subject, call.get("other") or Const(0), call.place)
 
 
+class Bins(NamedTuple):
+    outer_edges: int = 0  # how many of the edges that it is given only close the first bin or the last
+
+    def __call__(self, machine: Machine, call: Call) -> Value:
+        data, edges = call.data(), call.get("size")
+        if data.is_predicted and isinstance(edges, Seq) and edges.is_exact and len(edges.items) == self.outer_edges + 1:
+            return compared("GreaterThan", data, edges.items[self.outer_edges // 2], call.place)
+        return bins(machine, call)
+
+
 def is_in(machine: Machine, call: Call) -> Value:
     mask, other = compared("Equal", call.subject, number(), call.place), call.data("other")
     if mask.role == "number":
-        return mask.marked(_among(other).rows.marks)
+        names = column_names(call.get("other"))
+        return mask.marked(_among(other).rows.marks).but(layout=Layout(kept=names) if names else None)
+    mask = mask.having("mixed") if data_in(call.get("other") or Data()) else mask
     if other.stratum.thinned:  # a sample of one class's ids
         return mask.but(stratum=other.stratum)
-    mask = applied(mask, [of_one_class(number(), other, call)])
+    mask = applied(mask, [of_one_class(number(), other, call), other])
     return mask.marked(other.rows.resamplings).of_stratum(None) if other.is_known and other.role == "rows" else mask
 
 
-def row_test(machine: Machine, call: Call) -> Value:
+class RowTest(NamedTuple):
     """Any other test of each row."""
-    data = call.data()
-    if not (data.is_known and data.role == "rows"):
-        return unknown_call(machine, call)
-    return data.but(role="mask", comparison=Comparison(call.place)).of_stratum(None)
+
+    is_of_bounds: bool = False
+
+    def __call__(self, machine: Machine, call: Call) -> Value:
+        data = call.data()
+        if not (data.is_known and data.role == "rows"):
+            return unknown_call(machine, call)
+        is_blind = self.is_of_bounds and "random" not in data.traits
+        return data.but(role="mask", comparison=Comparison(call.place, is_blind=is_blind)).of_stratum(None)
 
 
 def opposite(machine: Machine, call: Call) -> Value:

@@ -9,7 +9,6 @@ from imbal_audit.domain.values import Const, Dict, Seq, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.columns import (
-    as_special,
     chosen_by_ranking,
     column_names,
     note_filled,
@@ -60,7 +59,7 @@ def table(machine: Machine, call: Call) -> Value:
         return data.having("table").lacking("bare") if data.role == "rows" else data.lacking("table")
     if ranking := next(filter(_ranks_columns, columns.values()), None):
         return ranking
-    special = {name: as_special(each) for name, each in columns.items() if each.role != "rows"}
+    special = {name: each.as_column() for name, each in columns.items() if each.role != "rows"}
     if len(special) == len(columns) and not any(each.is_predicted for each in special.values()):
         return number(*special.values()).but(layout=Layout(special=special))
     made = side_by_side(list(columns.values())).having("table").lacking("bare").with_some_columns()

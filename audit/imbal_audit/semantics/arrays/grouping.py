@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, as_data, data_in, number
-from imbal_audit.domain.objects import External, Function, Method
+from imbal_audit.domain.objects import External, Function, Method, Partial
 from imbal_audit.domain.values import Dict, Seq, Value
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -48,6 +48,11 @@ def pipe(machine: Machine, call: Call) -> Value:
     return machine.call(call.first, Call(call.place, [call.subject, *call.arguments[1:]], call.keywords))
 
 
+def for_each(machine: Machine, call: Call) -> Value:
+    """Makes a function that applies another to each value."""
+    return Partial(External("builtins.map"), (call.get("function") or Data(),))
+
+
 class Apply(NamedTuple):
     takes_columns: bool = False  # of a table, unless the axis says otherwise
 
@@ -58,7 +63,8 @@ class Apply(NamedTuple):
             return stack(machine, [result], call.place) if isinstance(result, Data) and result.rows.parts else number()
         if not isinstance(function, Function | Method | External):
             keys = [each for each in function.entries if isinstance(each, Data)] if isinstance(function, Dict) else []
-            return applied(data.but(), [function, *keys])
+            is_written_out = isinstance(function, Dict) and not keys
+            return applied(data.but() if is_written_out else data.having("mixed"), [function, *keys])
         by_column = self.takes_columns and "table" in data.traits and not data.layout.column and not is_across(call)
         given = data.lacking("varying") if by_column else data.having("varying")
         made = as_data(machine.call(function, Call(call.place, [given], call.keywords)))
@@ -70,9 +76,10 @@ class Apply(NamedTuple):
             return number(data, made)
         if by_column and made.role == "number" and made.origin.statistic:  # one for each column
             return made
-        if made.role == "number":  # as when it looks each row up in a table of statistics
+        if made.role == "number" or (made.origin.statistic and not by_column):  # it looks each row up in a table
             return applied(data.but(), [made])
         if made.stratum.is_synthetic:
             return data.but(stratum=made.stratum)
+        data = data if made.is_known else data.having("mixed")
         rows = data.rows.marked(made.rows.marks) if by_column else data.rows
         return data.but(rows.having("encoded") if by_column and "coded" in made.rows.traits else rows)

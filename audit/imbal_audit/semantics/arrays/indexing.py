@@ -2,21 +2,33 @@
 
 from dataclasses import dataclass
 
-from imbal_audit.domain.data import EACH_COUNT, EACH_VALUE, NO_QUANTITY, Data, Quantity, as_data, data_in, number
+from imbal_audit.domain.data import (
+    EACH_COUNT,
+    EACH_VALUE,
+    NO_ORIGIN,
+    NO_QUANTITY,
+    Data,
+    Quantity,
+    as_data,
+    data_in,
+    number,
+)
 from imbal_audit.domain.events import Choice, ChoiceUsed
 from imbal_audit.domain.objects import Function
 from imbal_audit.domain.telling_names import names_validation
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Const, Seq, Slice, Value, constant, is_text, mapped
+from imbal_audit.domain.values import Const, Seq, Slice, Value, constant, is_text, mapped, options
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of, list_item, member_of, picked_by
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
-from imbal_audit.semantics.arrays.columns import column, column_names, columns, flagged, set_column
+from imbal_audit.semantics.arrays.columns import column, column_names, columns, columns_by_position, flagged, set_column
 from imbal_audit.semantics.arrays.parts import rows_or_columns
+from imbal_audit.semantics.arrays.running import note_replaced
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
-from imbal_audit.semantics.arrays.statistics import filled_by_class, forget_running_total, of_column, ranked
+from imbal_audit.semantics.arrays.sorting import sort_by_keys
+from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column, ranked
 from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner
 from imbal_audit.semantics.scoring.measures import by_hand
 
@@ -60,8 +72,17 @@ def of_list(machine: Machine, owner: Seq, key: Value, place: Place) -> Value:
     return looked_up_by(machine, list_item(owner, key), key, owner.is_exact)
 
 
+def _is_plain(value: Value) -> bool:
+    return isinstance(value, Const) or (
+        isinstance(value, Data) and value.role == "number" and value.origin is NO_ORIGIN
+    )
+
+
 def looked_up_by(machine: Machine, item: Value, key: Data, is_written_out: bool) -> Value:
     """What a loop stored stands for all its turns' rows, so two look-ups need not give the same."""
+    if key.role == "labels" and is_written_out and all(_is_plain(each) for each in options(item)):
+        return key.but()  # each class by another name
+    sort_by_keys(machine, {key: item})
     if isinstance(item, Data) and not is_written_out and "one of several" not in item.rows.traits:
         machine.update(item, item.but(item.rows.having("one of several"), condition=item.condition))
     elif not isinstance(item, Data | Const):
@@ -144,6 +165,9 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
     are_classes = isinstance(key, Data) and key.role == "labels" and not key.comparison.place
     if are_classes and (owner.role == "number" or not owner.is_known) and not owner.origin.measures:
         return as_data(key).but()  # each by its name
+    is_by_row = isinstance(key, Data) and key.role == "rows" and key.is_known and "varying" not in key.traits
+    if is_by_row and owner.quantity.of_value in (EACH_COUNT, EACH_VALUE):  # for each row, the size of its class
+        return as_data(key).having("by class")
     if owner.role == "number" and not ("random" in owner.traits and isinstance(key, Slice)):
         return _of_number(machine, owner, key, place)
     if isinstance(key, Const) and not owner.is_known and not is_located:
@@ -160,7 +184,8 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
             note_cut_in_time(machine, key.items[-1], place)
         if owner.origin.labels_on_a_path and constant(key.items[1]) in (1, -1):  # on that path there is no such column
             owner = owner.but(origin=owner.origin._replace(labels_on_a_path=None))
-        return columns(select(machine, owner, key.items[0], place), key.items[1])
+        taken = select(machine, owner, key.items[0], place)
+        return columns(taken, key.items[1]) if key.items[2:] else columns_by_position(taken, key.items[1])
     if isinstance(key, Data) and key.layout.column and key.role == "rows" and key.rows.same_as(owner.rows):
         key = key.but(role="mask").of_stratum(key.layout.column)  # a column of booleans
     are_rows = is_located or _picks_rows(owner, key)
@@ -178,9 +203,8 @@ def _flags_in_column(table: Data, rows: Value, name: str, value: Value) -> Data 
 
 
 def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Value, place: Place) -> None:
-    is_a_column = isinstance(owner, Data) and is_text(key) and isinstance(value, Data)
-    if is_a_column and as_data(value).is_known and as_data(value).role == "rows":
-        forget_running_total(machine, as_data(owner), constant(key))
+    if isinstance(owner, Data) and isinstance(value, Data) and value.is_known and value.role == "rows":
+        note_replaced(machine, owner, key, value)
     if isinstance(owner, Locator):
         owner = owner.table
         if isinstance(key, Seq) and key.is_tuple and key.items:

@@ -25,8 +25,10 @@ def take_part(machine: Machine, rows: Rows, part: Part, place: Place) -> Rows:
     return rows.within(part)
 
 
-def some_rows(machine: Machine, data: Data, side: Hashable, place: Place) -> Data:
-    return data.but(take_part(machine, data.rows, manual_side(machine, data.rows, side, place), place))
+def some_rows(machine: Machine, data: Data, side: Hashable, place: Place, is_blind: bool = False) -> Data:
+    part = manual_side(machine, data.rows, side, place)
+    part.is_blind = is_blind or part.is_a_slice
+    return data.but(take_part(machine, data.rows, part, place))
 
 
 def rows_or_columns(data: Data, key: Value | None, is_dropped: bool = False) -> Data:

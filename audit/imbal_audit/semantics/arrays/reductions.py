@@ -94,11 +94,17 @@ class BestPosition(NamedTuple):
         return take_winner(machine, ranked(position, data), call.place)
 
 
+def most_common(machine: Machine, call: Call) -> Value:
+    """With how often it occurs. Of several models' labels, that is their vote."""
+    data = call.data()
+    return Seq([data.but() if data.role == "labels" else summary(machine, call), number()], is_tuple=True)
+
+
 def ranking(machine: Machine, call: Call) -> Value:
     """The positions that would sort it."""
     data = call.data()
-    if data.is_predicted:
-        return data.but(role="scores")
+    if data.is_predicted:  # along each row, the classes in order
+        return data.but(role="labels" if call.option("axis") == 1 and data.role == "scores" else "scores")
     order = number().chosen_by(data.origin.choices + choose(machine, call.place, data))
     return order.having("random") if data.role == "rows" else ranked(order, data)
 

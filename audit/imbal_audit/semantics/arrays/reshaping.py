@@ -1,6 +1,6 @@
 """Calls that keep an array's rows, or join several arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from imbal_audit.domain.data import Data, Quantity, Trait, as_data, data_in, join_data, number, varying
@@ -134,7 +134,7 @@ def transpose(machine: Machine, call: Call) -> Value:
 
 
 def row_labels(machine: Machine, call: Call) -> Value:
-    return call.data().lacking("table")
+    return call.data().lacking("table").named("")
 
 
 def wrapped_rows(machine: Machine, call: Call) -> Value:
@@ -169,6 +169,15 @@ class Bundle(NamedTuple):
         return side_by_side(members).having("table") if members else Data()
 
 
+def _dropped_from_all(tables: Sequence[Data]) -> frozenset[Hashable] | None:
+    """Side by side they hold what the first does, and any of its source's columns that another brings back."""
+    first = tables[0]
+    if first.layout.dropped is None or first.layout.kept is not None or "table" not in first.traits:
+        return None
+    kin = [each.layout for each in tables[1:] if each.role == "rows" and each.rows.same_as(first.rows)]
+    return frozenset(name for name in first.layout.dropped if not any(each.holds(str(name)) for each in kin))
+
+
 class Concatenate(NamedTuple):
     """The operands are a list, or the subject and one other."""
 
@@ -188,7 +197,8 @@ class Concatenate(NamedTuple):
             are_blocks = isinstance(call.subject, Seq) and not (call.subject.is_exact or self.adds_an_axis)
             table = side_by_side([*map(as_columns, members)] if are_blocks else members)
             are_features = self.direction != "by axis" and table.role == "rows" and bool(members[0].layout.dropped)
-            return _with_predictions(table, members) if are_features else table
+            table = _with_predictions(table, members) if are_features else table
+            return table.but(layout=table.layout._replace(dropped=_dropped_from_all(members)))
         return stack(machine, members, call.place)
 
 

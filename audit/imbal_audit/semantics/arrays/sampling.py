@@ -33,8 +33,8 @@ class Sample(NamedTuple):
         fraction, size = call.given("fraction"), call.given("size")
         never_repeats = call.option("replace", self.of_any_list) is False
         if data.role == "number" or (self.of_any_list and not (data.is_known or data.is_stratum)):
-            if "by class" in (weights := call.data("weights")).traits:
-                return _by_column(machine, weights.lacking("by class").but(role="rows"), weights, call) or Data()
+            if "by class" in call.data("weights").traits:
+                return weighted_positions(machine, call)
             if not size:
                 return join(machine.items(call.subject))
             return _reordered(_positions(size)) if never_repeats else _positions(size)
@@ -48,6 +48,12 @@ class Sample(NamedTuple):
         if pending := drawn.stratum.thinned or next(iter(drawn.rows.resamplings[len(data.rows.resamplings) :]), None):
             pending.only_removes = never_repeats
         return drawn
+
+
+def weighted_positions(machine: Machine, call: Call) -> Value:
+    if "by class" not in (weights := call.data("weights")).traits:
+        return _positions(NONE)
+    return _by_column(machine, weights.lacking("by class").but(role="rows"), weights, call) or Data()
 
 
 def bootstrap(machine: Machine, call: Call) -> Value:

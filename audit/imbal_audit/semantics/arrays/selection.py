@@ -22,7 +22,7 @@ from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, take_part
-from imbal_audit.semantics.arrays.siblings import is_a_window
+from imbal_audit.semantics.arrays.siblings import is_a_window, spaced_out
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, whole_of
 from imbal_audit.semantics.scoring.measures import by_hand, note_breakdown
 
@@ -87,12 +87,13 @@ def _counts_the_originals(size: Data, rows: Rows) -> bool:
 def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
     has_start = constant(key.lower or Const(0), 1) not in (0, None)
     has_end = constant(key.upper or Const(None), 1) is not None
+    step = constant(key.step or Const(1), key.step)
     if not (has_start or has_end):
-        if (step := constant(key.step or Const(1), key.step)) in (1, -1, None):
+        if step in (1, -1, None):
             return data
         if data.is_stratum:
             return thin(data, place, "a slice of one class", ("every", step), only_removes=True)
-        return some_rows(machine, data, ("every", step), place)
+        return some_rows(machine, spaced_out(data, step), ("every", step), place)
     if has_start and not has_end and _counts_the_originals(as_data(key.lower), data.rows):
         return some_rows(machine, data, ADDED, place)
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
@@ -128,7 +129,7 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
         # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
         if "varying" in chooser.traits and not chooser.comparison.place:
             return data.having("varying")
-        return some_rows(machine, data, chooser.comparison.key or chooser, place)
+        return some_rows(machine, data, chooser.comparison.key or chooser, place, chooser.comparison.is_blind)
     if chooser.role in ("mask", "labels", "hits") or chooser.is_stratum:
         return _masked(machine, data, chooser, place)
     data = _as_numbered(data, chooser)
@@ -167,7 +168,7 @@ def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:
         by_hand(machine, place, "rare", data)
     elif mask.is_stratum and mask.stratum.value in (0, 1, None) and data.layout.special:
         note_breakdown(machine, place, data, mask.stratum.column)
-    chosen = some_rows(machine, data, mask.comparison.key or mask, place)
+    chosen = some_rows(machine, data, mask.comparison.key or mask, place, mask.comparison.is_blind)
     chosen.rows.parts[-1].is_class = mask.is_stratum
     if mask.comparison.complement_of:
         _pair_up(chosen, mask)
@@ -202,7 +203,8 @@ def remove(machine: Machine, data: Data, gone: Data, place: Place) -> Data:
     """`data` without the rows of `gone`."""
     if "counter" in data.traits and not gone.is_stratum:
         return _other_positions(gone)
-    rest = some_rows(machine, data, ("without", gone), place)
+    is_blind = any(part.is_blind for part in gone.rows.parts[-1:]) and "random" not in gone.traits
+    rest = some_rows(machine, data, ("without", gone), place, is_blind)
     _pair_up(rest, gone)
     if data.is_stratum:
         return rest

@@ -1,10 +1,13 @@
 """Several rows that are made from one source: windows, and augmented copies."""
 
+from collections.abc import Hashable
+
 from imbal_audit.domain.data import NO_QUANTITY, Data, as_data, data_in
 from imbal_audit.domain.rows import Derived, Siblings
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Seq, Slice, Value, mapped
+from imbal_audit.domain.values import NONE, Seq, Slice, Value, mapped
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.sorting import by_class, by_test
 
@@ -29,6 +32,17 @@ def note_cut_in_time(machine: Machine, key: Value, place: Place) -> None:
     bounds = (key.lower, key.upper) if isinstance(key, Slice) else (None,)
     if len(machine.turns) > 1 and all(isinstance(each, Data) and "varying" in each.traits for each in bounds):
         machine.window = Siblings(place, "windows", is_across=True)
+
+
+def spaced_out(data: Data, step: Hashable) -> Data:
+    """Windows no longer overlap once only one is kept for each window's width."""
+    derived = (mark for mark in data.rows.marks if isinstance(mark, Derived))
+    apart = {mark for mark in derived if isinstance(mark.cause, Siblings) and _spans(step, mark.cause.width)}
+    return data.but(data.rows.without_marks(apart)) if apart else data
+
+
+def _spans(step: Hashable, width: Hashable) -> bool:
+    return step >= width if isinstance(step, int) and isinstance(width, int) else width is not None and step == width
 
 
 def as_columns(block: Data) -> Data:
@@ -68,7 +82,9 @@ def gathered(machine: Machine, values: Value, place: Place) -> Value:
 
 
 def windows(machine: Machine, call: Call) -> Value:
-    return with_siblings(call.data().having("table"), call.place, "windows")
+    width, step = (key_of(call.get(role) or NONE) for role in ("size", "step"))
+    made = Siblings(call.place, "windows", width=width)
+    return spaced_out(call.data().having("table").marked([Derived(made)]), step)
 
 
 def perturb(machine: Machine, call: Call) -> Value:

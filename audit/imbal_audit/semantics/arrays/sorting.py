@@ -1,11 +1,13 @@
 """Rows that a loop puts into lists one at a time, by their class or by another test."""
 
+from collections.abc import Hashable, Mapping
+
 from imbal_audit.domain.data import NO_ORIGIN, Comparison, Data, Stratum, data_in
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Condition, Conditions, Place, Turn
 from imbal_audit.domain.values import Seq, Value, mapped
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.arrays.parts import some_rows, some_unknown_rows
+from imbal_audit.semantics.arrays.parts import manual_side, some_rows, some_unknown_rows
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 from imbal_audit.semantics.scoring.measures import by_hand
 
@@ -46,7 +48,7 @@ def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
         return row
     if row.role == "labels" and tested_class(place.conditions):
         by_hand(machine, place, "rare", row)
-    if _is_a_position(row) and (tested := tested_class(place.conditions)) and tested[0].is_known:
+    if (is_a_position := _is_a_position(row)) and (tested := tested_class(place.conditions)) and tested[0].is_known:
         row = Data(tested[0].rows)
     if row.role != "rows":
         return row
@@ -58,7 +60,44 @@ def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
     if any(each.rows.sources & row.rows.sources and not each.is_stratum for each in data_in(into)):
         copies = Resampling(place, "more copies of one class", row.rows, column=stratum.column)
         return resampled_by_hand(machine, row.lacking("perturbed"), copies)
+    if capped := _capped_by_a_count(machine, row, stratum, place):
+        return (
+            row.but(stratum=stratum._replace(thinned=capped))
+            if is_a_position
+            else resampled_by_hand(machine, row, capped)
+        )
     return row.but(stratum=stratum._replace(is_synthetic="perturbed" in row.traits))
+
+
+def _capped_by_a_count(machine: Machine, row: Data, stratum: Stratum, place: Place) -> Resampling | None:
+    """That of `if label == 0 and taken < most:`. It is a split if the other rows are listed too."""
+    test = _test_of_this_turn(place.conditions, machine.turns[-1])
+    if not (test and isinstance(count := test.subject, Data) and count.role == "number" and count.comparison.place):
+        return None
+    if "varying" not in count.traits or count.origin.measures:
+        return None
+    listed, rest = (
+        manual_side(machine, row.rows, test._replace(holds=each), place) for each in (test.holds, not test.holds)
+    )
+    listed.uses.add("read")
+    name = "a cap on one class"
+    return Resampling(place, name, row.rows, column=stratum.column, left_out=[(rest, "read")], only_removes=True)
+
+
+def sort_by_keys(machine: Machine, lists: Mapping[Hashable, Value]) -> None:
+    """What a loop has filed under each row's value in a column is the rows with one value there."""
+    for key, filed in lists.items():
+        if not (type(key) is Data and type(filed) is Seq and key.role == "rows" and key.is_known):
+            continue
+        if "varying" in key.traits and (key.layout.column or "target" in key.traits) and data_in(filed):
+            machine.set_items(filed, [_filed_under(key, each) for each in filed.items])
+
+
+def _filed_under(key: Data, row: Value) -> Value:
+    if not isinstance(row, Data) or row.is_stratum:
+        return row
+    row = Data(key.rows) if _is_a_position(row) else row
+    return row.but(stratum=Stratum(key.layout.column, key)) if row.role == "rows" else row
 
 
 def _test_of_this_turn(conditions: Conditions, turn: Turn) -> Condition | None:

@@ -113,7 +113,8 @@ def side_by_side(members: Sequence[Data]) -> Data:
         mark for each in members for mark in each.rows.marks
     )
     rows = rows.having(*(trait for each in members for trait in each.rows.traits - {"balanced"}))
-    special = {name: column for each in members for name, column in each.layout.special.items()}
+    special = {name: each.as_column() for each in members if each.is_predicted for name in each.layout.kept or ()}
+    special |= {name: column for each in members for name, column in each.layout.special.items()}
     return leader.but(
         rows, layout=(leader.with_some_columns() if members[1:] else leader).layout._replace(special=special)
     )

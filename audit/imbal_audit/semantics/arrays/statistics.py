@@ -10,7 +10,6 @@ from imbal_audit.domain.data import (
     EACH_VALUE,
     Comparison,
     Data,
-    Layout,
     Quantity,
     as_data,
     data_in,
@@ -19,18 +18,17 @@ from imbal_audit.domain.data import (
     varying,
 )
 from imbal_audit.domain.objects import External, Function
-from imbal_audit.domain.rows import LABELS, Derived, Resampling, Rows, Siblings, Statistic
+from imbal_audit.domain.rows import LABELS, Derived, Rows, Statistic
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.names import assign
-from imbal_audit.semantics.arrays.stacking import resampled_by_hand, whole_of
+from imbal_audit.semantics.arrays.stacking import whole_of
 from imbal_audit.semantics.scoring.measures import note_breakdown, note_sum
-from imbal_audit.semantics.unknown import summary, tally, unknown_call
+from imbal_audit.semantics.unknown import summary, tally
 from imbal_audit.syntax.nodes import Attribute, Subscript
 
-_RUNNING_TOTAL = "a running total"
 _COUNTS = ("count", "size", "nunique", "builtins.len")  # of rows, whatever their values
 
 
@@ -39,7 +37,7 @@ def _only_counts(how: Value | None) -> bool:
     return bool(names) and all(name in _COUNTS for name in names)
 
 
-def _columns_of(*inputs: Data) -> frozenset[Hashable]:
+def columns_of(*inputs: Data) -> frozenset[Hashable]:
     names = [LABELS if "target" in each.traits else each.layout.column for each in inputs]
     return frozenset(filter(None, [*names, *(each.stratum.column for each in inputs)]))
 
@@ -56,7 +54,7 @@ def as_statistic(result: Data, call: Call, relates_columns: bool = False) -> Dat
     if data.role not in ("rows", "groups") or not data.is_known or "varying" in data.traits:
         return result
     statistic = Statistic(
-        call.place, call.name, data.rows, _columns_of(data, *data_in(*call.arguments)), relates_columns
+        call.place, call.name, data.rows, columns_of(data, *data_in(*call.arguments)), relates_columns
     )
     is_a_table = data.role == "groups" and not data.layout.column
     return _carrying(Data(traits=["table"]) if is_a_table else result, statistic)
@@ -70,6 +68,16 @@ def of_column(values: Data, name: str) -> Data:
         return _carrying(values, replace(statistic, columns=statistic.columns | {name}))
     groups, source = statistic.columns.difference(statistic.outputs.values()), statistic.outputs[name]
     return _carrying(values, replace(statistic, columns=groups | {source} if source else frozenset(), outputs={}))
+
+
+def of_columns(values: Data, names: frozenset[Hashable]) -> Data:
+    """Some columns of a table of several statistics say nothing of the others."""
+    statistic = values.origin.statistic
+    if statistic is None or names.isdisjoint(statistic.outputs):
+        return values
+    outputs = {name: source for name, source in statistic.outputs.items() if name in names}
+    left_out = set(statistic.outputs.values()).difference(outputs.values())
+    return _carrying(values, replace(statistic, columns=statistic.columns - left_out, outputs=outputs))
 
 
 def applied(data: Data, inputs: Iterable[Value], chooses_columns: bool = False) -> Data:
@@ -104,9 +112,11 @@ class Summarise(NamedTuple):
 def significance(machine: Machine, call: Call) -> Value:
     """A test of a difference between two classes, or of one column against another."""
     samples = data_in(*call.arguments)
+    if len(samples) == 1 and (counts := samples[0].origin.statistic) and len(counts.columns) > 0:  # a cross table
+        return _carrying(summary(machine, call), replace(counts, relates_columns=True))
     if not any(each.is_known for each in samples):
         return summary(machine, call)
-    columns = _columns_of(*samples) | {LABELS for each in samples if each.stratum.column == ""}
+    columns = columns_of(*samples) | {LABELS for each in samples if each.stratum.column == ""}
     test = Statistic(call.place, call.name, whole_of(leader_of(samples)), columns, relates_columns=True)
     return _carrying(summary(machine, call), test)
 
@@ -116,7 +126,7 @@ def of_one_class(result: Data, data: Data, call: Call) -> Data:
     is_of_a_feature = (
         data.role == "rows" and data.stratum.column and data.layout.column not in ("", data.stratum.column)
     )
-    statistic = Statistic(call.place, call.name, whole_of(data), _columns_of(data))
+    statistic = Statistic(call.place, call.name, whole_of(data), columns_of(data))
     return _carrying(result, statistic) if is_of_a_feature and data.is_known else result
 
 
@@ -139,6 +149,8 @@ def table_of(machine: Machine, call: Call, rows: Rows, columns: frozenset[Hashab
 def pivot(machine: Machine, call: Call) -> Value:
     for name in map(constant, filter(is_text, call.values)):
         note_breakdown(machine, call.place, call.data(), name)
+    if _only_counts(call.get("function")) and not call.given("key"):
+        return summary(machine, call)
     names = frozenset(name for each in leaves(call.get("columns") or Seq()) if (name := constant(each)))
     return table_of(machine, call, call.data().rows, names)
 
@@ -150,7 +162,7 @@ class Flags(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         key = (column, call.name) if (column := call.data().layout.column) else call.place.span
-        flags = summary(machine, call).but(comparison=Comparison(call.place, key=key))
+        flags = summary(machine, call).but(comparison=Comparison(call.place, key=key, is_blind=True))
         return flags.having("gaps") if self.are_gaps else flags
 
 
@@ -207,58 +219,9 @@ def per_group(machine: Machine, call: Call) -> Value:
     if data.role != "groups":
         return data.but()
     rows = data.but(role="rows", stratum=ALL_STRATA).named(data.stratum.column or "").having("by class")
-    if (
-        isinstance(call.first, Function)
-        and "running" in (made := as_data(machine.call(call.first, call.with_arguments(data)))).traits
-    ):
+    made = as_data(machine.call(call.first, call.with_arguments(data))) if isinstance(call.first, Function) else None
+    if made and "running" in made.traits:
         return made
-    if _only_counts(call.first):
+    if _only_counts(call.first) or (made and made.quantity.counted and not made.quantity.share):
         return rows
-    return rows.marked([Derived(Statistic(call.place, "a statistic of each group", data.rows, _columns_of(data)))])
-
-
-def without_own_row(data: Data) -> Data:
-    """A running total that is shifted, or from which each row's value is taken, holds only earlier rows."""
-    totals = {each for each in data.rows.causes(Statistic) if each.name == _RUNNING_TOTAL}
-    marks = [mark for mark in data.rows.marks if isinstance(mark, Derived) and mark.cause in totals]
-    return data.but(data.rows.without_marks(marks)) if totals else data
-
-
-def forget_running_total(machine: Machine, table: Data, column: str) -> None:
-    """The column is replaced, by rows that bring along whatever they keep of it."""
-    if any(each.name == _RUNNING_TOTAL for each in table.rows.only_columns([column]).causes(Statistic)):
-        machine.update(table, table.but(table.rows.without_columns([column])))
-
-
-def subtract(machine: Machine, call: Call) -> Value:
-    result = fill(machine, call)
-    return without_own_row(result) if isinstance(result, Data) and as_data(call.first).layout.column else result
-
-
-class Running(NamedTuple):
-    """For each row, something of the rows before it."""
-
-    includes_own_row: bool = False
-    is_a_lag: bool = False
-
-    def __call__(self, machine: Machine, call: Call) -> Value:
-        data = without_own_row(call.data()) if self.is_a_lag else call.data()
-        if "running" in data.traits:
-            return data.but()
-        if data.role != "groups":
-            return summary(machine, call) if self.includes_own_row else unknown_call(machine, call)
-        marks = [Derived(Siblings(call.place, f"`{call.name}` within each {data.stratum.column or 'group'}"))]
-        if self.includes_own_row and data.layout.column:
-            marks.append(Derived(Statistic(call.place, _RUNNING_TOTAL, data.rows, frozenset([data.layout.column]))))
-        return data.but(data.rows.marked(marks), "rows", layout=Layout(), stratum=ALL_STRATA).having("running")
-
-
-def position_in_group(machine: Machine, call: Call) -> Value:
-    """A mask that is made of it keeps so many rows of each group."""
-    data, positions = call.data(), as_data(Running()(machine, call))
-    if not (data.role == "groups" and data.stratum.column):
-        return positions
-    first = Resampling(
-        call.place, "the first rows of each class", data.rows, column=data.stratum.column, only_removes=True
-    )
-    return resampled_by_hand(machine, positions, first)
+    return rows.marked([Derived(Statistic(call.place, "a statistic of each group", data.rows, columns_of(data)))])

@@ -32,7 +32,8 @@ def drop(machine: Machine, call: Call) -> Value:
     data, gone = call.data().having("table"), call.get("key") or call.get("columns") or Seq()
     gone = machine.guarded(gone) if isinstance(gone, Data) else gone  # a statistic may decide which columns go
     rows = as_data(gone)
-    are_rows = ("random" in rows.traits or (rows.role != "number" and rows.is_known)) and not is_across(call)
+    are_rows = "random" in rows.traits or (rows.role != "number" and (rows.is_known or rows.is_stratum))
+    are_rows &= not is_across(call)
     if call.get("key") and (are_rows or (call.option("axis") == 0 and isinstance(gone, Data))):
         return maybe_in_place(machine, call, selection.remove(machine, data, rows, call.place))
     if len(names := column_names(gone)) == 1:
@@ -76,7 +77,8 @@ def take(machine: Machine, call: Call) -> Value:
     if key and (call.option("axis") in (0, "index") or (as_data(key).is_known and not (are_names or is_across(call)))):
         return selection.select(machine, data, key, call.place)
     if data.role == "groups" or call.option("axis") in (0, "index"):  # by a function, or a pattern for their labels
-        return some_rows(machine, data.but(role="rows", stratum=ALL_STRATA), call.place, call.place)
+        rows = data.but(role="rows", stratum=ALL_STRATA)
+        return some_rows(machine, rows, call.place, call.place, is_blind=data.role == "groups")
     data = data if is_across(call) else rows_or_columns(data, key)
     return chosen_by_ranking(data.with_some_columns(), key or call.get("columns") or Seq())
 
@@ -96,6 +98,8 @@ def filter_(machine: Machine, call: Call) -> Value:
 def take_some(machine: Machine, call: Call) -> Value:
     """Rows by position, or so many from the start."""
     key = call.get("key")
+    if isinstance(key, Data) and (key.role == "labels" or call.data().role == key.role == "number"):
+        return machine.get_item(call.subject, key, call.place.span)
     is_count = key and (isinstance(key, Const) or as_data(key).role == "number")
     return End()(machine, call.with_roles(data=call.subject, size=key)) if key and is_count else take(machine, call)
 

@@ -1,10 +1,13 @@
 """What an estimator shows of itself."""
 
+from dataclasses import replace
+
 from imbal_audit.domain.data import Data, Origin, as_data, number
+from imbal_audit.domain.events import Prediction
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Estimator, External, Fit, Method
 from imbal_audit.domain.rows import LABELS, Statistic
-from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
+from imbal_audit.domain.values import Const, Seq, Slice, Value, constant, mapped
 from imbal_audit.interpret import builtins, constants
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry, list_item
@@ -41,6 +44,18 @@ def out_of_bag_score(machine: Machine, call: Call) -> Value:
             machine, call.place, ["accuracy" if model.task == "classification" else "silent"], call.name, held_out
         )
     return number()
+
+
+def out_of_bag_predictions(machine: Machine, call: Call) -> Value:
+    model = described(estimator := model_of(call))
+    for training in estimator.fit.trainings:
+        rows = cross_validate(machine, "the out-of-bag score", training.rows, None, model, call.place).rows
+        return Data(rows, "scores", origin=Origin(machine.record(Prediction(call.place, model, (), rows, True))))
+    return Data()
+
+
+def tuned_threshold(machine: Machine, call: Call) -> Value:
+    return number().chosen_by(model_of(call).fit.choices)
 
 
 def importances(machine: Machine, call: Call) -> Value:
@@ -96,12 +111,25 @@ def inner_booster(machine: Machine, call: Call) -> Value:
     return model.but(kind="booster", traits=model.traits | {"classifies"}, type=call.type)
 
 
+def _as_fitted_in(pipeline: Estimator, steps: Value) -> Value:
+    """Fitting a pipeline fits its steps."""
+
+    def fitted(step: Value) -> Value:
+        if not isinstance(step, Estimator) or step.fit.trainings or step.kind == "sampler":
+            return step
+        if step in inner_models(pipeline) and described(step).predicts:
+            return step.but(fit=pipeline.fit)
+        return step.but(fit=Fit(tuple(replace(each, model=described(step)) for each in pipeline.fit.trainings)))
+
+    return mapped(steps, fitted) if pipeline.fit.trainings else steps
+
+
 def steps(machine: Machine, call: Call) -> Value:
-    return model_of(call).steps
+    return _as_fitted_in(model_of(call), model_of(call).steps)
 
 
 def named_steps(machine: Machine, call: Call) -> Value:
-    return parts.named_steps(model_of(call))
+    return _as_fitted_in(model_of(call), parts.named_steps(model_of(call)))
 
 
 def step(machine: Machine, call: Call) -> Value:
@@ -110,8 +138,8 @@ def step(machine: Machine, call: Call) -> Value:
         is_known = all(isinstance(constant(bound), int) for bound in (key.lower, key.upper) if bound)
         return model.but(steps=list_item(model.steps, key)) if is_known else Data()
     if isinstance(constant(key), int):
-        return list_item(Seq(map(join, steps_of(model))), key)
-    return entry(parts.named_steps(model), key) or Data()
+        return _as_fitted_in(model, list_item(Seq(map(join, steps_of(model))), key))
+    return _as_fitted_in(model, entry(parts.named_steps(model), key) or Data())
 
 
 def has_attribute(machine: Machine, call: Call) -> Value:

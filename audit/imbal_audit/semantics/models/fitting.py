@@ -3,15 +3,16 @@
 from typing import NamedTuple
 
 from imbal_audit.domain.data import ALL_STRATA, Data, as_data, data_in
-from imbal_audit.domain.events import Choice, LabelInFeatures, Measure, Operand, RareClassShown
+from imbal_audit.domain.events import Choice, Measure, Operand, RareClassShown
 from imbal_audit.domain.models import ModelTrait
 from imbal_audit.domain.objects import Estimator, Fit, Instance
-from imbal_audit.domain.rows import Derived, Learned, Resampling, Rows, RowTrait, Training, new_sources
+from imbal_audit.domain.rows import Learned, Resampling, Rows, RowTrait, Training, new_sources
 from imbal_audit.domain.trace import Turn
 from imbal_audit.domain.values import Const, Dict, Either, Seq, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry
 from imbal_audit.interpret.machine import Frame, Machine
+from imbal_audit.semantics.models.labels import note_label_in_features
 from imbal_audit.semantics.models.parts import all_parts, described, model_of, steps_of
 from imbal_audit.semantics.models.predicting import Predict, compiled_metrics, families_of, features_of, watch
 from imbal_audit.semantics.models.splits import cross_validate, hold_out, note_labels, note_twins
@@ -111,24 +112,6 @@ def fit_inside(machine: Machine, model: Estimator, rows: Rows, call: Call) -> Ro
     return rows
 
 
-def note_label_in_features(machine: Machine, training: Training, features: Data, labels: Data) -> None:
-    column, is_a_copy = labels.layout.column, labels.role in ("rows", "mask") and labels.rows.same_as(features.rows)
-    # As by a model that removes noise.
-    is_rebuilt = features.layout.column == column or features.layout.kept == frozenset([column])
-    if column and is_a_copy and "table" in features.traits and not (is_rebuilt or "mixed" in labels.traits):
-        summarised = {name for mark in features.rows.marks if isinstance(mark, Derived) for name in mark.columns}
-        made = [
-            str(name)
-            for name, source in features.layout.made_from.items()
-            if source == column and name not in summarised
-        ]
-        dropped = features.layout.dropped or ()
-        if "encoded" in features.rows.traits and any(str(each).startswith(f"{column}_") for each in dropped):
-            return  # as its dummy
-        if held := next(filter(features.layout.holds, (column, *made)), None):
-            machine.record(LabelInFeatures(training, column, held))
-
-
 def stop_early(machine: Machine, model: Estimator, score: Data, call: Call) -> None:
     """If it is set to, the model keeps the round that does best on the watched rows."""
     callbacks = [
@@ -168,7 +151,7 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
     labels = given.rows if isinstance(given := call.get("labels"), Data) else None
     training = machine.record(Training(call.place, description, rows, call.written, labels, not machine.turns))
     layout = call.data("labels").layout
-    training.label = layout.made_from.get(layout.column) or layout.column
+    training.label, training.has_column = layout.source_column, features.layout.holds
     if model.kind == "network":  # other models forget all when they are fitted again
         training.fold_turn = _fold_turn(machine, model, rows, call)
     note_label_in_features(machine, training, features, call.data("labels"))
@@ -182,7 +165,9 @@ class FitModel(NamedTuple):
     callback_methods: tuple[str, ...] = ("on_epoch_end", "on_train_end")  # that it calls on the project's own callbacks
 
     def __call__(self, machine: Machine, call: Call) -> Value:
-        model, features, validation = model_of(call), features_of(call), call.given("validation")
+        if (model := model_of(call)).kind == "pipeline":  # it hands `step__name` on to that step
+            call.keywords = {name.rpartition("__")[2]: value for name, value in call.keywords.items()}
+        features, validation = features_of(call), call.given("validation")
         note_labels(machine, call.get("labels"))
         if (share := call.given("validation_share")) and constant(share, 1) and not validation:
             features, validation = hold_out(
@@ -213,7 +198,8 @@ class FitModel(NamedTuple):
 
 def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
     traits = {trait for part in all_parts(model) for trait in part.traits}
-    learns = "learns" in traits or model.kind in ("classifier", "regressor")  # as discriminant analysis projects
+    learns = "learns" in traits and "keeps all" not in model.traits
+    learns |= model.kind in ("classifier", "regressor")  # as discriminant analysis projects
     if learns and not features.traits & {"varying", "transposed"}:  # or each row is scaled on its own
         rows = rows.marked(Learned(each) for each in model.fit.trainings if each.rows.sources & rows.sources)
     rows = rows.having(*(left for trait, left in _LEAVES_ON_ROWS.items() if trait in traits))

@@ -59,25 +59,27 @@ class Make(NamedTuple):
             machine.record(PipelineBuilt(*_layout(made), not call.has_rivals, call.written, imported))
         return made
 
+    def under(
+        self, settings: Mapping[str, Value], traits: frozenset[ModelTrait]
+    ) -> tuple[frozenset[ModelTrait], Metric | None]:
+        metric = self.metric
+        for exception in (each for each in self.exceptions if each.holds(settings)):
+            traits = traits - {exception.loses} | set(filter(None, [exception.gains]))
+            metric = exception.metric or metric
+        return traits, metric
+
     def plain(self, call: Call) -> Estimator:
         by_position = {call.signature.keywords[role][0]: call.at(i) for role, i in call.signature.positions.items()}
         settings = {**{name: value for name, value in by_position.items() if value}, **call.keywords}
-        traits, metric = set(self.traits), self.metric
-        for exception in (each for each in self.exceptions if each.holds(settings)):
-            traits, metric = (
-                traits - {exception.loses} | set(filter(None, [exception.gains])),
-                exception.metric or metric,
-            )
+        traits, metric = self.under(settings, frozenset(self.traits))
         if call.has_hidden_keywords or (call.node and any(each.keyword == "*" for each in call.node.arguments)):
-            traits.add("hidden settings")
+            traits |= {"hidden settings"}
         steps = Seq(call.arguments if self.kind in ("pipeline", "union") else ())
         if "steps" in call.signature.keywords:
             steps = Seq(
                 item for each in options(call.get("steps") or Seq()) if isinstance(each, Seq) for item in each.items
             )
-        return Estimator(
-            self.kind, call.name, call.place, frozenset(traits), call.type, call.signature, settings, steps, metric
-        )
+        return Estimator(self.kind, call.name, call.place, traits, call.type, call.signature, settings, steps, metric)
 
 
 def inherited(machine: Machine, cls: Class, call: Call) -> Value:
@@ -116,7 +118,10 @@ def _layout(pipeline: Estimator) -> tuple[Model, list[list[Model]]]:
 
 
 def change_settings(machine: Machine, model: Estimator, settings: Mapping[str, Value]) -> None:
-    machine.update(model, model.but(settings={**model.settings, **settings}))
+    meaning, traits = machine.catalog.callable(model.name), model.traits
+    if meaning and isinstance(meaning.effect, Make):
+        traits, _ = meaning.effect.under(settings, traits)
+    machine.update(model, model.but(settings={**model.settings, **settings}, traits=traits))
 
 
 def set_settings(machine: Machine, call: Call) -> Value:

@@ -21,7 +21,7 @@ from imbal_audit.semantics.models.parts import model_of
 
 def note_labels(machine: Machine, labels: Value | None) -> None:
     if isinstance(labels, Data) and (column := labels.layout.column):
-        for name in {column, labels.layout.made_from.get(column) or column}:
+        for name in {column, labels.layout.source_column}:
             machine.record(LabelColumn(name))
 
 

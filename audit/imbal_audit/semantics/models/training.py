@@ -11,7 +11,8 @@ from imbal_audit.domain.rows import Training
 from imbal_audit.domain.values import Dict, Seq, Value, constant, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.models.fitting import fit_inside, note_label_in_features, stop_early, train
+from imbal_audit.semantics.models.fitting import fit_inside, stop_early, train
+from imbal_audit.semantics.models.labels import note_label_in_features
 from imbal_audit.semantics.models.parts import as_models, described, model_of
 from imbal_audit.semantics.models.predicting import default_scores, families_of, features_of, role_of_predictions, watch
 from imbal_audit.semantics.models.splits import cross_validate, note_labels, note_unstratified
@@ -31,6 +32,7 @@ class CrossValidate(NamedTuple):
             training = Training(
                 call.place, model, fit_inside(machine, estimator, rows, call.with_arguments()), call.written
             )
+            training.labels, training.label = call.data("labels").rows, call.data("labels").layout.source_column
             note_label_in_features(machine, machine.record(training), call.data("features"), call.data("labels"))
             if self.predicts:
                 held_out.rows.use("predicted")

@@ -118,7 +118,7 @@ class CallHooks(NamedTuple):
 
 def log(machine: Machine, call: Call) -> Value:
     """What is logged for each held-out batch is averaged over them."""
-    for data in data_in(*call.values):
+    for data in data_in(*call.values) if call.option("average") is not False else ():
         if not any(each.prediction and each.rows and _is_fitted(machine, each.rows) for each in data.origin.measures):
             note_sum(machine, data, call.place)
     machine.show(call.values)

@@ -13,7 +13,7 @@ from imbal_audit.faults import Span
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Frame, Machine
 from imbal_audit.interpret.names import look_up
-from imbal_audit.semantics.arrays.statistics import table_of
+from imbal_audit.semantics.arrays.statistics import columns_of, table_of
 from imbal_audit.semantics.models.parts import as_models
 from imbal_audit.semantics.models.predicting import predict
 from imbal_audit.semantics.scoring import measures
@@ -153,4 +153,4 @@ def cross_table(machine: Machine, call: Call) -> Value:
     if predicted:
         return measures.by_hand(machine, call.place, "rare", predicted)
     pair = call.data(), call.data("other")
-    return table_of(machine, call, pair[1].rows, frozenset(each.layout.column for each in pair) - {""})
+    return table_of(machine, call, pair[1].rows, columns_of(*pair))

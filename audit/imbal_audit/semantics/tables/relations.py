@@ -12,7 +12,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import text_of
 from imbal_audit.semantics.arrays import frames, reductions, selection
-from imbal_audit.semantics.arrays.columns import as_special, with_column
+from imbal_audit.semantics.arrays.columns import with_column
 from imbal_audit.semantics.arrays.formulas import resolve
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.scoring.measures import by_hand
@@ -35,7 +35,7 @@ def _with(table: Data, name: str, value: Value) -> Data:
     made = with_column(table, Const(name), data)
     if data.role not in ("rows", "mask") or data.traits & {"random", "counter"}:
         made = made.but(
-            layout=made.layout._replace(special={**made.layout.special, name: as_special(data).named(name)})
+            layout=made.layout._replace(special={**made.layout.special, name: data.as_column().named(name)})
         )
     # The formula may have copied the rows.
     return made.but(made.rows.marked(data.rows.resamplings), stratum=data.stratum if data.stratum.thinned else None)
@@ -202,7 +202,7 @@ def pair_up(machine: Machine, call: Call) -> Value:
 def _record(cells: list[Data]) -> Data:
     made = side_by_side(cells)
     special = dict(made.layout.special.items())
-    special.update((i, as_special(each)) for i, each in enumerate(cells) if each.is_predicted)
+    special.update((i, each.as_column()) for i, each in enumerate(cells) if each.is_predicted)
     return made.but(role="rows", layout=Layout(special=special), origin=Origin()).having("table")
 
 

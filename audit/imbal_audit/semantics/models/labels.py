@@ -1,0 +1,42 @@
+"""Whether a model is handed its labels among its features."""
+
+from collections.abc import Iterator
+
+from imbal_audit.domain.data import Data, Layout
+from imbal_audit.domain.events import LabelInFeatures
+from imbal_audit.domain.rows import Derived, Training
+from imbal_audit.domain.telling_names import names_an_id
+from imbal_audit.interpret.machine import Machine
+
+
+def note_label_in_features(machine: Machine, training: Training, features: Data, labels: Data) -> None:
+    if labels.role not in ("rows", "mask") or "mixed" in labels.traits or not labels.rows.same_as(features.rows):
+        return
+    if features.layout.holds_by_position(labels.layout):
+        machine.record(LabelInFeatures(training, "The label's column is still", "it"))
+    elif "table" in features.traits and labels.layout.column:
+        for what, column in _giveaways(features, labels.layout):
+            machine.record(LabelInFeatures(training, what, f"`{column}`"))
+            break
+
+
+def _giveaways(features: Data, labels: Layout) -> Iterator[tuple[str, str]]:
+    """How each column that tells the label is described, and its name."""
+    table, label = features.layout, labels.column
+    dropped = [str(each).lower() for each in table.dropped or ()]
+    is_rebuilt = table.column == label or table.kept == frozenset([label])  # as by a model that removes noise
+    is_dropped_as_dummy = "encoded" in features.rows.traits and any(
+        each.startswith(f"{label}_".lower()) for each in dropped
+    )
+    if is_rebuilt or is_dropped_as_dummy:
+        return
+    if table.holds(label) and (label.lower() not in dropped or label in table.made_from):  # or all were renamed
+        yield f"The label `{label}` is still", label
+    summarised = {name for mark in features.rows.marks if isinstance(mark, Derived) for name in mark.columns}
+    for name, source in table.made_from.items():
+        if source == label and name not in summarised and table.holds(str(name)):
+            yield f"`{name}`, made from the label, is", str(name)
+    source = labels.made_from[label] if label in labels.recoded else label
+    is_unchanged = table.made_from.get(source, source) == source
+    if source != label and is_unchanged and table.holds(source) and not (table.column or names_an_id(source)):
+        yield f"`{source}`, from which the label is made, is", source
