@@ -1,6 +1,6 @@
 import pytest
 
-from imbal_audit.domain.telling_names import is_a_lesson, is_well_known
+from imbal_audit.domain.telling_names import is_a_lesson, is_set_aside, is_well_known
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,13 @@ def test_a_lesson_is_known_by_its_path(path):
 @pytest.mark.parametrize("path", ["ticket_assignment/train.py", "exercise_adherence.py", "workshop_repairs/fit.py"])
 def test_a_subject_is_no_lesson(path):
     assert not is_a_lesson(path)
+
+
+@pytest.mark.parametrize("path", ["old/fit.py", "src/third_party/net/fit.py", "old-experiments/a.py", "_archive/a.py"])
+def test_code_that_is_set_aside_is_known_by_its_folder(path):
+    assert is_set_aside(path)
+
+
+@pytest.mark.parametrize("path", ["old_customers/fit.py", "threshold/fit.py", "vendor/risk.py", "archive.py"])
+def test_a_subject_is_not_set_aside(path):
+    assert not is_set_aside(path)

@@ -156,7 +156,7 @@ class Comparison(NamedTuple):
     key: Hashable = None  # equal for two masks that test the same
     is_to_a_literal: bool = False
     is_blind: bool = False  # it tests bounds or gaps, whereas a value or a list may name the rows of a split
-    bound: Hashable = None  # that scores were compared with
+    bound: Hashable = None  # that scores, or a number, were compared with
 
 
 class Quantity(NamedTuple):

@@ -87,6 +87,11 @@ class Measure:
         return self.predicted.prediction if self.predicted else None
 
     @property
+    def is_agreement(self) -> bool:
+        """Of two models, with no true labels."""
+        return bool(self.truth and self.truth.prediction and self.prediction)
+
+    @property
     def rows(self) -> Rows | None:
         scored = self.predicted or self.truth
         return scored.rows if scored else None

@@ -266,6 +266,15 @@ class Rows(NamedTuple):
         return self._replace(marks=tuple(mark for mark in self.marks if mark not in gone)) if gone else self
 
     @property
+    def is_one_class(self) -> bool:
+        return bool(self.parts) and self.parts[-1].is_class
+
+    @property
+    def is_held_out(self) -> bool:
+        """By the last split that they went through."""
+        return bool(self.parts) and self.parts[-1].is_held_out
+
+    @property
     def resamplings(self) -> list[Resampling]:
         return [mark for mark in self.marks if isinstance(mark, Resampling)]
 

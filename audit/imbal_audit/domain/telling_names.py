@@ -36,6 +36,11 @@ _LESSON_WORD = re.compile(
     r"|(^|/|\d.?)(assignment|exercise|lesson|workshop)s?(/|\.|.?\d)",  # these may be what the data is about
     re.IGNORECASE,
 )
+_SET_ASIDE = re.compile(
+    r"(^|/)_?(archived?|attic|deprecated|obsolete|old|playground|scratch|third.?party|vendored)"
+    r"([_ -](code|experiments?|notebooks?|scripts?))?/",
+    re.IGNORECASE,
+)
 _TRIAL_RUN = re.compile(r"(is_)?(debug(ging|_mode)?|smoke(_test)?|fast_dev_run|dry_run)", re.IGNORECASE)
 _WEIGHTS = re.compile(r"weight|sampl|(^|_)(ip)?wg?t?(_|$)", re.IGNORECASE)
 _TRUTH = re.compile(r"true|truth|actual|gold|target|label|^(y|gt)(_(test|val\w*))?$", re.IGNORECASE)
@@ -95,7 +100,12 @@ def brings_its_own_data(loader: str, arguments: Iterable[str]) -> bool:
 
 
 def is_among_tests(path: str) -> bool:
-    return "tests" in path.split("/")
+    return not {"test", "testing", "tests"}.isdisjoint(path.split("/"))
+
+
+def is_set_aside(path: str) -> bool:
+    """It is kept, but nobody works on it or quotes its numbers."""
+    return bool(_SET_ASIDE.search(path))
 
 
 def names_a_table(path: str) -> bool:

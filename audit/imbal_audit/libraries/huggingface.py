@@ -76,10 +76,12 @@ _TRAINER = Type(
         Entry("evaluate", _EVALUATE, "eval_dataset:features"),
         Entry("predict", _EVALUATE._replace(gives_predictions=True), "test_dataset:features"),
         Entry("add_callback", trainers.add_callback),
-        Entry("log log_metrics save_metrics save_model", show),
+        Entry("save_model", trainers.save_network, "output_dir:path"),
+        Entry("log log_metrics save_metrics", show),
     ],
     is_sealed=True,
 )
+_MODEL = Type("transformers.PreTrainedModel", "model", [Entry("save_pretrained", Write(), "save_directory:path")])
 _TRANSFORMERS = [
     Entry("from_pretrained", passes.FromHub(("Extractor", "Processor", "Tokenizer"), _TOKENIZER.name), returns=MODULE),
     Entry("PreTrainedModel", Make("network"), returns=MODULE),
@@ -96,5 +98,5 @@ _TRANSFORMERS = [
 LIBRARIES = [
     Library("datasets", _DATASETS, [_DATASET], offers="rows", has_common_name=True),
     Library("evaluate", [Entry("combine load", _NAMED, returns=_METER.name)], [_METER], has_common_name=True),
-    Library("transformers", _TRANSFORMERS, [_TOKENIZER, _TRAINER], offers="training", has_common_name=True),
+    Library("transformers", _TRANSFORMERS, [_TOKENIZER, _TRAINER, _MODEL], offers="training", has_common_name=True),
 ]

@@ -5,7 +5,7 @@ from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import CONFUSION, classifier
 from imbal_audit.semantics.arrays import arithmetic, comparisons, reductions, reshaping, sampling, siblings, subsets
-from imbal_audit.semantics.models import making, predicting
+from imbal_audit.semantics.models import making, predicting, restoring
 from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
@@ -34,7 +34,7 @@ _NETWORK = Type(
         Entry("predict_classes", Predict("labels"), "x:features"),
         Entry("__call__", passes.Forward()),
         Entry("save save_weights", Write(), "filepath:path"),
-        Entry("load_weights", passes.load_weights, "filepath:path"),
+        Entry("load_weights", restoring.load_weights, "filepath:path"),
     ],
     [Entry("layers weights", passes.layers)],
     telling="compile evaluate evaluate_generator fit_generator predict_classes predict_generator train_on_batch",

@@ -7,8 +7,8 @@ from imbal_audit.semantics.models.attributes import importances
 from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
+from imbal_audit.semantics.models.restoring import loaded_booster
 from imbal_audit.semantics.models.training import Boost
-from imbal_audit.semantics.networks.passes import loaded_booster
 from imbal_audit.semantics.unknown import plot
 
 _METRICS = ("metric", "eval_metric")

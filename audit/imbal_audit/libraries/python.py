@@ -96,7 +96,7 @@ _PICKLES = [
     Entry("delayed dumps", builtins.same),
 ]
 LIBRARIES = [
-    Library("builtins", _BUILTINS),
+    Library("builtins", _BUILTINS, [Type("builtins.list", "array", [Entry("index", reductions.position_of)])]),
     Library(
         "os pathlib",
         _PATHS,

@@ -5,7 +5,7 @@ from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import arithmetic, reductions, reshaping, sampling, siblings, statistics, subsets
 from imbal_audit.semantics.arrays.comparisons import Operator
-from imbal_audit.semantics.models import splits
+from imbal_audit.semantics.models import restoring, splits
 from imbal_audit.semantics.models.making import Make
 from imbal_audit.semantics.networks import loading, passes
 from imbal_audit.semantics.stores.files import Read, Write
@@ -60,7 +60,7 @@ MODULE_METHODS = [
     Entry("bfloat16 cpu cuda double float freeze half requires_grad_ to train", same),
     Entry("eval named_parameters parameters", passes.recognise, returns=MODULE),
     Entry("state_dict", passes.weights, returns=MODULE),
-    Entry("load_state_dict", passes.set_weights),
+    Entry("load_state_dict", restoring.set_weights),
 ]
 _MODULE = Type(MODULE, "model", MODULE_METHODS, [Entry("module", same)], "eval named_parameters parameters state_dict")
 _LOSS = Type(LOSS, "model", [Entry("__call__ forward", passes.loss)], is_sealed=True)

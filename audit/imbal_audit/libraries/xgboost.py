@@ -8,8 +8,8 @@ from imbal_audit.semantics.models.attributes import importances, inner_booster
 from imbal_audit.semantics.models.fitting import FitModel
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
+from imbal_audit.semantics.models.restoring import load_weights, loaded_booster
 from imbal_audit.semantics.models.training import Boost
-from imbal_audit.semantics.networks.passes import load_weights, loaded_booster
 from imbal_audit.semantics.stores.files import Write
 from imbal_audit.semantics.unknown import plot
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
-from imbal_audit.domain.telling_names import is_a_lesson
+from imbal_audit.domain.telling_names import is_a_lesson, is_set_aside
 from imbal_audit.hashing import digest
 from imbal_audit.report.finding import Location, Story
 from imbal_audit.report.placing import essence, story_of
@@ -51,7 +51,7 @@ def gaps(path: str, source: Source, refusals: Iterable[tuple[str, int]]) -> list
 def _may_hide_a_fault(path: str, source: Source, index: int) -> bool:
     """The cell resamples, fits or evaluates, or makes something that a later one uses. In a lesson, only the first."""
     code = source.cells[index].code
-    if is_a_lesson(path):
+    if is_a_lesson(path) or is_set_aside(path):
         return resamples(code)
     if len(source.cells) == 1:
         return True

@@ -56,7 +56,7 @@ def _is_unstacked(learned: Rows, taken: PartTaken) -> bool:
 
 def _shows_the_answers(lesson: Training | Statistic, measure: Measure, rows: Rows) -> bool:
     """It comes from the scored rows alone. A transformer that only prepares those has a rule of its own."""
-    if not (lesson.rows.same_as(rows) and any(part.is_held_out for part in rows.parts[-1:]) and measure.prediction):
+    if not (lesson.rows.same_as(rows) and rows.is_held_out and measure.prediction):
         return False
     trainings = measure.prediction.trainings
     return isinstance(lesson, Statistic) or any(lesson in each.rows.trainings for each in trainings)

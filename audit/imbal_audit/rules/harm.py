@@ -8,6 +8,7 @@ from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows, Split, Tra
 from imbal_audit.domain.telling_names import (
     is_a_lesson,
     is_among_tests,
+    is_set_aside,
     is_well_known,
     names_a_rare_class,
     names_a_table,
@@ -18,7 +19,7 @@ from imbal_audit.faults import Fault, Span
 
 Purpose = Literal[
     "study",  # of the user's own data, in which a class may well be rare
-    "example",  # teaches or tests, or its data is made up or well known to have no rare class
+    "example",  # teaches, tests or is set aside, or its data is made up or well known to have no rare class
     "library",  # a function that nothing here calls, and that is handed its rows
     "algorithm",  # inside an estimator, so at most a part of some evaluation
 ]
@@ -33,7 +34,7 @@ def is_made_up(rows: Rows) -> bool:
 
 
 def only_teaches(rows: Rows | None, run: Run, trace: Trace) -> bool:
-    is_aside = is_a_lesson(run.path) or (is_among_tests(run.path) and not run.is_script)
+    is_aside = is_a_lesson(run.path) or is_set_aside(run.path) or (is_among_tests(run.path) and not run.is_script)
     return run.path in trace.test_suites or (is_aside and not any(map(names_a_rare_class, names_of(rows))))
 
 

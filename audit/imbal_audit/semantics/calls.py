@@ -1,6 +1,6 @@
 """Sends a call to whatever handles its callee: the project's own code, a library's table, or nothing known."""
 
-from imbal_audit.domain.data import Data, as_data, data_in, number
+from imbal_audit.domain.data import Data, as_data, data_in
 from imbal_audit.domain.models import Metric
 from imbal_audit.domain.objects import (
     BOUND,
@@ -121,8 +121,6 @@ def _of_data(machine: Machine, data: Data, name: str, call: Call) -> Value:
         result = machine.call(own, call)
         data.members.setdefault(name, own)
         return result
-    if name == "index" and data.role == "number":  # it was made a list
-        return number().chosen_by(as_data(call.first).origin.choices)
     if not data.is_known:
         may_override(machine, name, data)
     meaning = machine.catalog.member(data.layout.type or type_shown_by(call), "array", name, "methods")

@@ -51,8 +51,9 @@ RULE = Rule(
 A scaler, imputer, selector, PCA, vectorizer or target encoder learns from the rows that it is fitted on. If those
 include the held-out rows, the model has had a look at its test. A selector or a target encoder sees the labels,
 and can turn noise into a good score. So does a model whose importances choose the columns, or whose predictions for its
-own rows become one, if it learns the same label. That is a warning, except in a tutorial, inside an estimator, or in
-the folds with which a library only tunes. For the others the effect is usually small, and it is a note.
+own rows become one, if it learns the same label, and an imputer that fills gaps from other columns, if the label is
+among them. That is a warning, except in a tutorial, inside an estimator, or in the folds with which a library only
+tunes. For the others the effect is usually small, and it is a note.
 
 Label, one-hot and ordinal encoders are left alone.
 

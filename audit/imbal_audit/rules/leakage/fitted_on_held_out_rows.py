@@ -34,14 +34,11 @@ def check(trace: Trace) -> Iterator[Fault]:
 
 def _is_apart(transformer: Training, prediction: Prediction) -> bool:
     """The model learned from none of the rows that the transformer did."""
-    fitted, last = transformer.rows, transformer.rows.parts[-1:]
+    fitted = transformer.rows
     if any(transformer in each.rows.trainings for each in prediction.trainings):
         return False
-    if last and last[0].is_held_out:
-        # A selector's own folds fit models on these rows too, so where we know the model, it alone counts.
-        saw_them = [each.rows.lies_in(fitted) or fitted.lies_in(each.rows) for each in prediction.trainings]
-        if "fitted" not in last[0].uses or (transformer.model.part_that("searches") and saw_them and not any(saw_them)):
-            return True
+    if fitted.is_held_out and not _trains_a_model(transformer, prediction):
+        return True
     is_loaded = all(each.place.run is not prediction.place.run for each in prediction.trainings)
     if is_loaded and transformer.serves_other_rows:  # so its own are the training rows, read again
         return False
@@ -50,6 +47,14 @@ def _is_apart(transformer: Training, prediction: Prediction) -> bool:
     return transformer.model.name in twins and not any(
         each.rows.sources & fitted.sources for each in prediction.trainings
     )
+
+
+def _trains_a_model(transformer: Training, prediction: Prediction) -> bool:
+    """Said of its rows. A selector's own folds fit models on them too, so there only the one that predicts counts."""
+    fitted = transformer.rows
+    if transformer.model.part_that("searches") and prediction.trainings:
+        return any(each.rows.lies_in(fitted) or fitted.lies_in(each.rows) for each in prediction.trainings)
+    return "fitted" in fitted.parts[-1].uses
 
 
 _SCORE = "print(f1_score(y_test, model.predict(X_test)))"

@@ -7,7 +7,7 @@ from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.derivations import statistics
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import is_made_up, note_unless
+from imbal_audit.rules.harm import is_in_an_algorithm, is_made_up, note_unless
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -35,7 +35,8 @@ def check(trace: Trace) -> Iterator[Fault]:
             message = f"A feature is computed by `{statistic.name}` from each row's own label"
             advice = "`shift` it by one row, so that it holds only earlier labels."
         steps = story(statistic, rows, (place, label))
-        yield Fault(RULE.code, statistic.place.span, message, "computed here", steps, advice)
+        fault = Fault(RULE.code, statistic.place.span, message, "computed here", steps, advice)
+        yield note_unless(not (is_in_an_algorithm(place, trace) and is_in_an_algorithm(statistic.place, trace)), fault)
 
 
 _SHOP = 'frame["shop"] = np.arange(len(frame)) // 2'
@@ -46,9 +47,14 @@ RULE = Rule(
     level="error",
     summary="The label, or something computed from all rows' labels, is among the features.",
     explanation="""\
-A group's mean label, a weight of evidence, a running total of the label, a gap filled by class and a choice of columns
-by their correlation with the label, or by a test between the classes, all carry each row's own answer into its
-features. When they are computed before the split, the test rows bring their answers with them.
+A group's mean label, a weight of evidence, a gap filled by class and a choice of columns by their correlation with
+the label, or by a test between the classes, all carry each row's own answer into its features. When they are computed
+before the split, the test rows bring their answers with them. That is a note where an estimator only tunes itself on
+such folds.
+
+The answer is there outright when the features keep the label, by name or by position, a column that is made from it, or
+the column that it was recoded from. So it is in a rolling mean, a running total or a difference of the label that is
+not shifted.
 """,
     wrong=(
         example(_SHOP, 'X["risk"] = frame.groupby("shop")["fraud"].transform("mean")', SPLIT, FIT, _SCORE),

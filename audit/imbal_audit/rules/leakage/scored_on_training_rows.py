@@ -23,8 +23,7 @@ def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
         is_a_score = measure.family != "silent" and (
             measure.metric or measure.is_default or measure.family == "accuracy"
         )
-        is_agreement = measure.truth and measure.truth.prediction and measure.prediction  # of two models
-        if (prediction := measure.prediction) and prediction.trainings and is_a_score and not is_agreement:
+        if (prediction := measure.prediction) and prediction.trainings and is_a_score and not measure.is_agreement:
             is_supervised = all(each.kind not in ("clusterer", "detector") for each in prediction.model.finals)
             yield from [(measure, prediction)] * is_supervised
 

@@ -76,7 +76,7 @@ def _is_held_out(measure: Measure) -> bool:
     rows = measure.rows or prediction.rows  # a graph's network predicts all rows, and some are scored
     if prediction.trainings:
         return not any(rows.lies_in(each.rows) for each in prediction.trainings)
-    return any(part.is_held_out for part in rows.parts[-1:])
+    return rows.is_held_out
 
 
 def _is_a_score(measure: Measure, choice: Choice) -> bool:

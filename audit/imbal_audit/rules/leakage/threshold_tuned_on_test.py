@@ -8,6 +8,7 @@ from imbal_audit.domain.rows import Rows
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Span, Step
 from imbal_audit.rules.examples import FIT, SPLIT, example
+from imbal_audit.rules.harm import note_unless, shows_a_method
 from imbal_audit.rules.overlap import are_the_same
 from imbal_audit.rules.rule import Rule
 
@@ -21,7 +22,8 @@ def check(trace: Trace) -> Iterator[Fault]:
             tuning.metric and tuning.metric.is_curve and tuning.predicted and tuning.predicted.role == "labels"
         )
         if not is_one_point:
-            sweeps.setdefault((cut or tuning.place).span, _fault(choice, *reports))
+            is_a_lesson = shows_a_method(tuning.rows, tuning.place.run, trace)
+            sweeps.setdefault((cut or tuning.place).span, note_unless(not is_a_lesson, _fault(choice, *reports)))
     yield from sweeps.values()
 
 
@@ -145,6 +147,8 @@ RULE = Rule(
     explanation="""\
 A threshold is a parameter of the model. The best of many, picked with the test labels, fits the luck of those rows,
 and with few positives that luck is large. Pick it on rows that the final score does not use.
+
+It is a note in a lesson or a test on made-up or well-known data, whose numbers nobody relies on.
 """,
     wrong=(
         example(

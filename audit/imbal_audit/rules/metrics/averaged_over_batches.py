@@ -58,7 +58,8 @@ RULE = Rule(
     explanation="""\
 These measures are ratios, and a mean of ratios is not the ratio of the totals. With a rare class many batches hold no
 positive at all and count as 0, so the result depends on the batch size: with 1% positives and batches of 32, a perfect
-model gets a mean F1 of 0.27. On the training batches, as a progress log, it is a note.
+model gets a mean F1 of 0.27. It is a note on the training batches, as a progress log, and where the same measure is
+also computed on all the rows.
 
 Keras treats a plain function among its `metrics` in this way. Its metric classes do not. That is a note too if a
 score over all rows follows.

@@ -35,7 +35,7 @@ def check(trace: Trace) -> Iterator[Fault]:
 
 def _is_a_risk(resampling: Resampling, trace: Trace) -> bool:
     rows, place = resampling.input, resampling.place
-    if rows.parts and rows.parts[-1].is_held_out:
+    if rows.is_held_out:
         is_a_look = not resampling.is_bare and "scored" in rows.parts[-1].uses  # a few rows to explain or to review
         return not is_a_look and spoils_a_result(rows, place, trace)
     # Rows of unknown origin may have been split already, by the time that they reach another module.

@@ -81,9 +81,13 @@ def _is_a_count(data: Data) -> bool:
     return counts and (data.role == "number" or not data.is_known)
 
 
+def _is_of_a_class(count: Data) -> bool:
+    return count.quantity.of_value is not None or bool(count.quantity.counted and count.quantity.counted.is_one_class)
+
+
 def _part_of_count(operator: str, left: Data, right: Data) -> Quantity:
     """A class's own count leads, so that `n * rare / total` and `n * common / total` are the same share."""
-    count = max(filter(_is_a_count, (left, right)), key=lambda each: each.quantity.of_value is not None)
+    count = max(filter(_is_a_count, (left, right)), key=_is_of_a_class)
     other = right if count is left else left
     amount = other.quantity if _is_a_count(other) else other
     is_inverse = count is right and operator not in ("Add", "Multiply")

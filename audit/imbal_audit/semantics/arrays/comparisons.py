@@ -95,6 +95,7 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
     if one.role == "number":
         capped = one.quantity.curve if one.quantity.curve == "false alarms" else None
         is_reached = one.quantity.curve == "recall" and is_rising and operator in ORDER
+        made = made._replace(bound=constant(right))
         return number(one, other).but(comparison=made, quantity=Quantity(curve="reached" if is_reached else capped))
     one = one.but(layout=one.layout._replace(special={}), stratum=one.stratum._replace(thinned=None), comparison=made)
     one = one.having("mixed") if other.may_be_a_column and (other.is_known or operator in ORDER) else one

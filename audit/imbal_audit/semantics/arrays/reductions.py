@@ -14,7 +14,7 @@ from imbal_audit.semantics.arrays.parts import some_rows
 from imbal_audit.semantics.arrays.statistics import as_statistic, ranked
 from imbal_audit.semantics.scoring.choices import best_so_far, choose, chosen, take_winner
 from imbal_audit.semantics.scoring.measures import by_hand, note_sum
-from imbal_audit.semantics.unknown import summary
+from imbal_audit.semantics.unknown import summary, unknown_call
 
 _LOSSES = ("loss", "regression", "silent")
 
@@ -65,7 +65,7 @@ def total(machine: Machine, call: Call) -> Value:
     data = call.data()
     if data.role == "hits":
         return by_hand(machine, call.place, "accuracy", data).having(*data.traits & {"inverted"})
-    if data.role == "labels" and any(part.is_class for part in data.rows.parts[-1:]):  # the share found of one class
+    if data.role == "labels" and data.rows.is_one_class:  # the share found of one class
         return by_hand(machine, call.place, "rare", data)
     if data.is_predicted and _has_axis(call):
         return data.but(role="scores")  # the mean of several models
@@ -92,6 +92,13 @@ class BestPosition(NamedTuple):
             machine.take_first(data, call.place.span)
         position = number().chosen_by(data.origin.choices + choose(machine, call.place, data))
         return take_winner(machine, ranked(position, data), call.place)
+
+
+def position_of(machine: Machine, call: Call) -> Value:
+    """Of a value, among numbers that were made a list."""
+    if call.data().role != "number":
+        return unknown_call(machine, call)
+    return number().chosen_by(as_data(call.first).origin.choices)
 
 
 def most_common(machine: Machine, call: Call) -> Value:

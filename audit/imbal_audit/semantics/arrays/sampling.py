@@ -127,7 +127,7 @@ def random(machine: Machine, call: Call) -> Value:
 def around(machine: Machine, call: Call) -> Value:
     """Random rows around the mean of one class are more rows of that class."""
     centre = call.data("value").origin.statistic
-    if not (centre and len(centre.columns) < 2 and any(part.is_class for part in centre.rows.parts[-1:])):
+    if not (centre and len(centre.columns) < 2 and centre.rows.is_one_class):
         return random(machine, call)
     return Data(centre.rows, stratum=Stratum(str(*centre.columns), is_synthetic=True))
 

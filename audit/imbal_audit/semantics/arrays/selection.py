@@ -175,7 +175,8 @@ def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:
         if mask.stratum.thinned and not data.is_stratum:  # all but a sample of one class
             return resampled_by_hand(machine, chosen, mask.stratum.thinned)
     stratum = mask.stratum._replace(is_synthetic=data.stratum.is_synthetic) if mask.is_stratum else None
-    return chosen.but(chosen.rows.marked(mask.rows.resamplings), stratum=stratum)
+    is_a_twin = mask.is_stratum and data.rows.resamplings  # of an array that was resampled alongside
+    return chosen.but(None if is_a_twin else chosen.rows.marked(mask.rows.resamplings), stratum=stratum)
 
 
 def class_mask(column: str | None) -> Data:

@@ -185,7 +185,7 @@ def aggregate(machine: Machine, call: Call) -> Value:
     for column, functions in outputs.values():
         if any(constant(each) in ("mean", "sum") for each in leaves(functions)):
             result = of_column(result, column)
-    if (statistic := result.origin.statistic) is None or any(part.is_class for part in statistic.rows.parts[-1:]):
+    if (statistic := result.origin.statistic) is None or statistic.rows.is_one_class:
         return result  # even a count tells of a class if it is taken within one
     sources = {name: None if _only_counts(functions) else column for name, (column, functions) in outputs.items()}
     return _carrying(result, None if _only_counts(how) else replace(statistic, outputs=sources))

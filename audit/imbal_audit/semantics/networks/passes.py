@@ -6,7 +6,7 @@ from imbal_audit.domain.data import Data, Layout, as_data, data_in, leader_of
 from imbal_audit.domain.events import Choice, Measure, Prediction, RareClassShown
 from imbal_audit.domain.objects import Estimator, Handle
 from imbal_audit.domain.rows import Named, Rows
-from imbal_audit.domain.values import NONE, Seq, Value, leaves
+from imbal_audit.domain.values import Seq, Value
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.frames import is_boolean
@@ -15,8 +15,9 @@ from imbal_audit.semantics.models.fitting import train
 from imbal_audit.semantics.models.making import Make
 from imbal_audit.semantics.models.parts import model_of
 from imbal_audit.semantics.models.predicting import predict
+from imbal_audit.semantics.models.restoring import restore
 from imbal_audit.semantics.scoring import measures
-from imbal_audit.semantics.stores.files import Read
+from imbal_audit.semantics.stores.files import file_address, load
 from imbal_audit.syntax.nodes import Name
 
 
@@ -122,28 +123,6 @@ def apply_to_layers(machine: Machine, call: Call) -> Value:
     return call.subject
 
 
-def _restore(machine: Machine, network: Estimator, saved: Value) -> Value:
-    machine.may_start_afresh()
-    for source in [each for each in leaves(saved) if isinstance(each, Estimator) and each.fit.trainings][:1]:
-        machine.update(network, network.but(fit=source.fit))
-    return NONE
-
-
-def set_weights(machine: Machine, call: Call) -> Value:
-    return _restore(machine, model_of(call), call.first)
-
-
-def load_weights(machine: Machine, call: Call) -> Value:
-    _restore(machine, model := model_of(call), Read()(machine, call))
-    return model
-
-
-def loaded_booster(machine: Machine, call: Call) -> Value:
-    booster = Make("booster").plain(call)
-    _restore(machine, booster, Read()(machine, call) if call.given("path") else NONE)
-    return booster
-
-
 def passed_on(machine: Machine, call: Call) -> Value:
     """Prepares networks, loaders or tensors for other devices."""
     return Seq(call.arguments, is_tuple=True) if len(call.arguments) > 1 else call.first
@@ -159,7 +138,10 @@ class FromHub(NamedTuple):
         owner = call.callee.dotted.split(".")[-2] if call.callee else ""
         if any(word in owner for word in self.preparers):
             return Handle(self.preparer_type)
-        return Estimator("network", owner, call.place, type=call.type) if "Config" not in owner else Data()
+        if "Config" in owner:
+            return Data()
+        network = Estimator("network", owner, call.place, type=call.type)
+        return restore(machine, network, Seq(load(machine, file_address(machine, call.first, False), call.place)))
 
 
 def highest(machine: Machine, call: Call) -> Value:

@@ -15,6 +15,7 @@ from imbal_audit.semantics.models.parts import as_models, model_of
 from imbal_audit.semantics.models.predicting import predict
 from imbal_audit.semantics.networks.loading import as_data_set
 from imbal_audit.semantics.scoring import measures
+from imbal_audit.semantics.stores.files import Write
 
 
 def scores_of(machine: Machine, network: Estimator, data: Data, call: Call, run: Callable[[Data], object]) -> Data:
@@ -67,6 +68,11 @@ class Train(NamedTuple):
             score = as_data(self.evaluate(machine, call))
             keep_best(machine, network, score, call, trainer.setting("callbacks"), trainer.setting("options"))
         return Data()
+
+
+def save_network(machine: Machine, call: Call) -> Value:
+    folder = call.given("path")
+    return Write()(machine, call.with_roles(data=_network(model_of(call), call), path=folder)) if folder else NONE
 
 
 def add_callback(machine: Machine, call: Call) -> Value:

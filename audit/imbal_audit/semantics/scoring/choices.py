@@ -40,7 +40,7 @@ def _are_one_models(measures: Sequence[Measure], criteria: Sequence[Value]) -> b
     fits = {each.prediction.trainings if each.prediction else () for each in measures}
     if fits and all(fits) and _is_one_fit([*dict.fromkeys(chain(*fits))]):
         return True
-    if (rows := measures[-1].rows) and rows.parts and rows.parts[-1].is_class and rows.parts[-1].is_in_loop:
+    if (rows := measures[-1].rows) and rows.is_one_class and rows.parts[-1].is_in_loop:
         return True
     are_listed = any(not isinstance(each, Data) or each.layout.special or "listed" in each.traits for each in criteria)
     return len(measures) < 2 and not are_listed
@@ -92,9 +92,9 @@ def guarded(machine: Machine, value: Value) -> Value:
     if test.role == "labels" and not test.origin.measures:
         return test.but() if isinstance(value, Const) else value
     if any(measure.is_swept for measure in test.origin.measures):
-        if isinstance(value, Const) and test.condition and test.condition.constant == 0:  # it only guards a division
-            return value
-        return chosen(value, choose(machine, place, test))
+        is_a_score = isinstance(value, Const) or any(each.origin.measures for each in data_in(value))
+        guards_a_division = is_a_score and test.comparison.is_to_a_literal and test.comparison.bound == 0
+        return value if guards_a_division else chosen(value, choose(machine, place, test))
     rivals = [each for each in test.origin.measures if each.prediction and each.rows]
     if test.comparison.place and len({each.prediction for each in rivals}) > 1 and _are_on_one_set(rivals):
         is_a_model = any(isinstance(each, Estimator | Instance) for each in options(value))

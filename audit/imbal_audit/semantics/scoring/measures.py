@@ -16,8 +16,8 @@ from imbal_audit.interpret.machine import Machine
 def record(machine: Machine, *measures: Measure) -> Data:
     """Returns the score."""
     for measure in measures:
-        if measure.family == "accuracy" and measure.truth and measure.truth.prediction and measure.prediction:
-            measure.family, measure.is_default = "silent", False  # do two models agree?
+        if measure.family == "accuracy" and measure.is_agreement:
+            measure.family, measure.is_default = "silent", False
         machine.record(measure)
         for operand in filter(None, (measure.truth, measure.predicted)):
             operand.rows.use("scored")
