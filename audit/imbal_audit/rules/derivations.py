@@ -29,6 +29,7 @@ def exposures(trace: Trace, lessons: Callable[[Rows], Sequence[Lesson]]) -> Iter
                 fitted, now = _divisions(lesson.rows), _divisions(taken.rows)
                 overlaps = fitted <= now or (split.kind == "folds" and now <= fitted)
                 is_apart = _is_unstacked(lesson.rows, taken) or are_cut_apart(lesson.rows, taken.rows)
+                is_apart |= taken.part in lesson.rows.parts  # these alone, which is judged where they are scored
                 is_apart |= any(part.is_training for part in taken.part.siblings if part in lesson.rows.parts)
                 if overlaps and not (is_apart or lesson.place.excludes(taken.place)):
                     yield (
@@ -59,6 +60,9 @@ def _shows_the_answers(lesson: Training | Statistic, measure: Measure, rows: Row
     if not (lesson.rows.same_as(rows) and rows.is_held_out and measure.prediction):
         return False
     trainings = measure.prediction.trainings
+    picked_by = [[part.side for part in each.rows.parts] for each in trainings]
+    if rows.parts[-1].is_manual and all(rows.parts[-1].side in each for each in picked_by):
+        return False  # the same test picked the rows that the model learned from, or may have
     return isinstance(lesson, Statistic) or any(lesson in each.rows.trainings for each in trainings)
 
 

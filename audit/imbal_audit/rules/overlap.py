@@ -19,7 +19,7 @@ def seen_part(fitted: Rows, scored: Rows) -> str | None:
         return None
     if mine[0].is_drawn_anew and mine[0].split is theirs[0].split:
         return "a slice of rows that are shuffled again each time they are read"
-    if mine[0].members & set(theirs[-1:]) and not theirs[-1].is_class:
+    if mine[0].members & set(theirs[-1:]) and not (theirs[-1].is_class or "one of several" in scored.traits):
         return "parts that were joined again, the held-out one too"
     if len(theirs) > 1 or fitted.sources != scored.sources:
         return None
@@ -78,7 +78,19 @@ def are_cut_apart(one: Rows, other: Rows) -> bool:
     match one.parts[shared:], other.parts[shared:]:
         case [mine, *_], [theirs, *_] if mine.split is theirs.split:
             is_halved = {mine.side, theirs.side} == {HEAD, TAIL} and mine.edge == theirs.edge
-            return is_halved or _lies_below(mine.side, theirs.side) or _lies_below(theirs.side, mine.side)
+            return (
+                is_halved
+                or _are_other_values(mine.side, theirs.side)
+                or _lies_below(mine.side, theirs.side)
+                or _lies_below(theirs.side, mine.side)
+            )
+    return False
+
+
+def _are_other_values(one: Any, other: Any) -> bool:
+    match one, other:
+        case (column, "Equal", str() | int() as value), (same, "Equal", str() | int() as another):
+            return bool(column == same and value != another)
     return False
 
 

@@ -95,7 +95,8 @@ class Interpreter(Machine):
             return self.call(owner, Call(self.place(node), [key]))
         item = access.get_item(self, owner, key, node)
         if isinstance(owner, Dict) and isinstance(key, Data):
-            return indexing.looked_up_by(self, item, key, owner.is_exact)
+            is_written_out = owner.is_exact and not any(isinstance(each, Data) for each in owner.entries)
+            return indexing.looked_up_by(self, item, key, is_written_out)
         return item
 
     def set_item(self, owner: Value, key: Value, value: Value, target: Subscript) -> None:

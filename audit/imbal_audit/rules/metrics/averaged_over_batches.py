@@ -32,9 +32,12 @@ def _is_a_progress_log(measure: Measure) -> bool:
 
 
 def _replaces(final: Measure, of_a_batch: Measure) -> bool:
-    rows, batch = final.rows, of_a_batch.rows
-    is_a_twin = final.name == of_a_batch.name and final.place.span != of_a_batch.place.span
-    return bool(is_a_twin and rows and batch and rows.same_as(batch) and "batch" not in rows.traits)
+    """It is the same measure of the same predictions, gathered."""
+    one, other = final.predicted, of_a_batch.predicted
+    if not (one and other and final.name == of_a_batch.name and final.place.span != of_a_batch.place.span):
+        return False
+    is_twin = one.prediction is other.prediction and one.compared_at is other.compared_at
+    return is_twin and "batch" not in one.rows.traits
 
 
 def _is_a_fold(measure: Measure) -> bool:

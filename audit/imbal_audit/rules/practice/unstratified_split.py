@@ -37,9 +37,12 @@ def check(trace: Trace) -> Iterator[Fault]:
 
 
 def _may_regress(split: Split) -> bool:
-    """A switch gives the same split to a regression, whose target cannot be stratified."""
-    models = (training.model for training in split.place.run.own(Training))
-    return "regression" in split.uses and any(each.task == "regression" and each.place.conditions for each in models)
+    """The split is for a regression, or a switch gives it to one, and such a target cannot be stratified."""
+    if "regression" not in split.uses:
+        return False
+    models = [training.model for training in split.place.run.own(Training) if training.model.predicts]
+    regressors = [each for each in models if each.task == "regression"]
+    return bool(regressors) and (regressors == models or any(each.place.conditions for each in regressors))
 
 
 def _is_a_choice(split: Split) -> bool:

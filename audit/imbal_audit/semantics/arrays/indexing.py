@@ -17,7 +17,7 @@ from imbal_audit.domain.events import Choice, ChoiceUsed
 from imbal_audit.domain.objects import Function
 from imbal_audit.domain.telling_names import names_validation
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Const, Seq, Slice, Value, constant, is_text, mapped, options
+from imbal_audit.domain.values import Const, Dict, Seq, Slice, Value, constant, is_text, mapped, options
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of, list_item, member_of, picked_by
 from imbal_audit.interpret.machine import Machine
@@ -83,9 +83,10 @@ def looked_up_by(machine: Machine, item: Value, key: Data, is_written_out: bool)
     if key.role == "labels" and is_written_out and all(_is_plain(each) for each in options(item)):
         return key.but()  # each class by another name
     sort_by_keys(machine, {key: item})
-    if isinstance(item, Data) and not is_written_out and "one of several" not in item.rows.traits:
-        machine.update(item, item.but(item.rows.having("one of several"), condition=item.condition))
-    elif not isinstance(item, Data | Const):
+    for each in () if is_written_out else item.entries.values() if isinstance(item, Dict) else [item]:
+        if isinstance(each, Data) and (each is item or each.is_known) and "one of several" not in each.rows.traits:
+            machine.update(each, each.but(each.rows.having("one of several"), condition=each.condition))
+    if not isinstance(item, Data | Const):
         machine.may_start_afresh()
     return chosen(item, key.origin.choices)
 
@@ -190,6 +191,8 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
         key = key.but(role="mask").of_stratum(key.layout.column)  # a column of booleans
     are_rows = is_located or _picks_rows(owner, key)
     taken = select(machine, owner, key, place).but() if are_rows else rows_or_columns(columns(owner, key), key)
+    if are_rows and not is_located and isinstance(key, Data) and key.role == "rows" and "bare" not in owner.traits:
+        taken = taken.but(layout=taken.layout.without(frozenset()))  # a table takes such a key for columns' names
     is_position = isinstance(key, Data) and key.role == "number"
     return chosen(taken, as_data(key).origin.choices + choose(machine, place, key)) if is_position else taken
 

@@ -49,7 +49,7 @@ def divide(machine: Machine, arrays: Sequence[Data], split: Split) -> list[Data]
             )
             for side in (TRAINING, HELD_OUT)
         )
-        if array.is_stratum:  # a way to thin a class, if the rest is thrown away
+        if array.is_stratum and array.role != "mask":  # a way to thin a class, if the rest is thrown away
             training = thin(
                 training, split.place, split.name, left_out=[(split.side(HELD_OUT), "read")], only_removes=True
             )
