@@ -54,6 +54,7 @@ def member_of(owner: Data, key: Hashable) -> Value:
     if found := owner.member(key):
         return found
     made = Data(origin=Origin(choices=owner.origin.choices, setting=setting_name(key, owner.origin.setting)))
+    made = made.but(made.rows.having("one of several")) if "one of several" in owner.rows.traits else made
     owner.members[key], made.born = made, owner.born  # it was there all along
     return made
 

@@ -7,7 +7,7 @@ from imbal_audit.domain.events import Measure, PartTaken, Prediction
 from imbal_audit.domain.rows import LABELS, Derived, Part, Rows, Statistic, Training
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.rules.evaluations import label_columns
-from imbal_audit.rules.overlap import are_cut_apart, seen_part
+from imbal_audit.rules.overlap import are_cut_apart, is_picked_as, seen_part
 from imbal_audit.rules.resamplings import counts, may_unstack
 
 Lesson = TypeVar("Lesson", Training, Statistic)
@@ -28,8 +28,10 @@ def exposures(trace: Trace, lessons: Callable[[Rows], Sequence[Lesson]]) -> Iter
                 # Folds of any rows that overlap the fitted ones leak; a hold-out only if it lies within them.
                 fitted, now = _divisions(lesson.rows), _divisions(taken.rows)
                 overlaps = fitted <= now or (split.kind == "folds" and now <= fitted)
-                is_apart = _is_unstacked(lesson.rows, taken) or are_cut_apart(lesson.rows, taken.rows)
-                is_apart |= taken.part in lesson.rows.parts  # these alone, which is judged where they are scored
+                is_apart = _is_unstacked(lesson.rows, taken) or are_cut_apart(
+                    lesson.rows, taken.rows.within(taken.part)
+                )
+                is_apart |= is_picked_as(lesson.rows, taken.part)  # these alone, which is judged where they are scored
                 is_apart |= any(part.is_training for part in taken.part.siblings if part in lesson.rows.parts)
                 if overlaps and not (is_apart or lesson.place.excludes(taken.place)):
                     yield (
@@ -38,14 +40,12 @@ def exposures(trace: Trace, lessons: Callable[[Rows], Sequence[Lesson]]) -> Iter
                     )
     for measure, rows in ((each, each.rows) for each in trace.all(Measure) if each.rows):
         for lesson in lessons(rows):
-            which = (
-                "rows that include the held-out ones"
-                if lesson.rows.part_holding(rows)
-                else seen_part(lesson.rows, rows)
-            )
+            held_out = lesson.rows.part_holding(rows)
+            is_within = held_out and not is_picked_as(lesson.rows, held_out)
+            which = "rows that include the held-out ones" if is_within else seen_part(lesson.rows, rows)
             if not which and _shows_the_answers(lesson, measure, rows):
                 which = "the held-out rows themselves"
-            if which and not lesson.place.excludes(measure.place):
+            if which and not (lesson.place.excludes(measure.place) or are_cut_apart(lesson.rows, rows)):
                 yield lesson, Exposure(rows, measure.place, which, "scored here")
 
 
@@ -60,9 +60,8 @@ def _shows_the_answers(lesson: Training | Statistic, measure: Measure, rows: Row
     if not (lesson.rows.same_as(rows) and rows.is_held_out and measure.prediction):
         return False
     trainings = measure.prediction.trainings
-    picked_by = [[part.side for part in each.rows.parts] for each in trainings]
-    if rows.parts[-1].is_manual and all(rows.parts[-1].side in each for each in picked_by):
-        return False  # the same test picked the rows that the model learned from, or may have
+    if rows.parts[-1].is_manual and all(is_picked_as(each.rows, rows.parts[-1]) for each in trainings):
+        return False  # they are the rows that the model learned from, or may be
     return isinstance(lesson, Statistic) or any(lesson in each.rows.trainings for each in trainings)
 
 

@@ -1,5 +1,6 @@
 """Whether something that learned from some rows has seen others."""
 
+from itertools import product
 from typing import Any
 
 from imbal_audit.domain.rows import HEAD, HELD_OUT, TAIL, TRAINING, UNSEEDED, Part, Picked, Rows, Split, shared_parts
@@ -72,19 +73,21 @@ def as_labelled(features: Rows, labels: Rows | None) -> Rows:
     return features._replace(parts=labels.parts, traits=features.traits - (_picks(features) - _picks(labels)))
 
 
+def is_picked_as(rows: Rows, part: Part) -> bool:
+    """They lie in that part, or passed the same test, perhaps after other filters."""
+    return any(each is part or (isinstance(part.side, tuple) and each.side == part.side) for each in rows.parts)
+
+
 def are_cut_apart(one: Rows, other: Rows) -> bool:
     """By two slices, or two tests of one column, as the past is from the present."""
-    shared = len(shared_parts([one.parts, other.parts]))
-    match one.parts[shared:], other.parts[shared:]:
-        case [mine, *_], [theirs, *_] if mine.split is theirs.split:
-            is_halved = {mine.side, theirs.side} == {HEAD, TAIL} and mine.edge == theirs.edge
-            return (
-                is_halved
-                or _are_other_values(mine.side, theirs.side)
-                or _lies_below(mine.side, theirs.side)
-                or _lies_below(theirs.side, mine.side)
-            )
-    return False
+    return any(_exclude_each_other(mine, theirs) for mine, theirs in product(one.parts, other.parts))
+
+
+def _exclude_each_other(mine: Part, theirs: Part) -> bool:
+    if mine.split is theirs.split and {mine.side, theirs.side} == {HEAD, TAIL}:
+        return mine.edge == theirs.edge
+    one, other = mine.side, theirs.side
+    return _are_other_values(one, other) or _lies_below(one, other) or _lies_below(other, one)
 
 
 def _are_other_values(one: Any, other: Any) -> bool:

@@ -83,7 +83,8 @@ def looked_up_by(machine: Machine, item: Value, key: Data, is_written_out: bool)
     if key.role == "labels" and is_written_out and all(_is_plain(each) for each in options(item)):
         return key.but()  # each class by another name
     sort_by_keys(machine, {key: item})
-    for each in () if is_written_out else item.entries.values() if isinstance(item, Dict) else [item]:
+    held = item.entries.values() if isinstance(item, Dict) else [item]
+    for each in () if is_written_out else held:
         if isinstance(each, Data) and (each is item or each.is_known) and "one of several" not in each.rows.traits:
             machine.update(each, each.but(each.rows.having("one of several"), condition=each.condition))
     if not isinstance(item, Data | Const):
