@@ -52,12 +52,12 @@ def newest(items: Iterable[Item]) -> tuple[Item, ...]:
 class ColumnRange(NamedTuple):
     """Adjacent columns of a table, counted as a slice counts them."""
 
-    within: "Layout"
+    within: tuple["Data", "Layout"]  # that very table, as it was then
     start: int
     stop: int | None
 
     @classmethod
-    def of_one(cls, within: "Layout", position: int) -> "ColumnRange":
+    def of_one(cls, within: tuple["Data", "Layout"], position: int) -> "ColumnRange":
         return cls(within, position, position + 1 or None)
 
     def include(self, one: "ColumnRange") -> bool:
@@ -98,7 +98,8 @@ class Layout(NamedTuple):
         """A column that is made from itself, as by a change of type, is still what it was made from."""
         new = names - {source} if is_recoded and source in self.made_from else names
         made_from = {**self.made_from, **dict.fromkeys(new, source)}
-        return self._replace(made_from=made_from, recoded=self.recoded | new if is_recoded else self.recoded - names)
+        recoded = self.recoded | new if is_recoded else self.recoded - names
+        return self._replace(made_from=made_from, recoded=recoded, positions=self.positions if names else None)
 
     def without(self, names: frozenset[Hashable]) -> "Layout":
         """No names stand for some that we do not know."""
@@ -143,9 +144,11 @@ class Stratum(NamedTuple):
     thinned: Resampling | None = None  # sampled or repeated: resampling, as soon as they join the others
     share: Hashable = None  # of the stratum that `thinned` kept
     is_synthetic: bool = False  # moved by random amounts
+    is_one_of_several: bool = False  # branches gave rows of different classes
 
     def join(self, peers: Sequence["Stratum"]) -> "Stratum":
-        return self._replace(thinned=next((each.thinned for each in peers if each.thinned), None))
+        thinned = next((each.thinned for each in peers if each.thinned), None)
+        return self._replace(thinned=thinned, is_one_of_several=any(each.value != self.value for each in peers))
 
 
 class Comparison(NamedTuple):
@@ -165,7 +168,7 @@ class Quantity(NamedTuple):
     counted: Rows | None = None
     share: Hashable = None  # of the count
     of_value: Hashable = None  # that the counted rows, or those that a summed mask picks, have in their column
-    step: Hashable = None  # by which a loop's number grows
+    step: Hashable = None  # by which a loop's number grows, or the one that was compared
     offset: Hashable = None  # that was added to it, or taken from it
     # Along a precision-recall curve, in its order. "reached" is `recall >= target`, "reached at" the places where so.
     curve: Literal["precision", "recall", "reached", "reached at", "false alarms"] | None = None

@@ -103,6 +103,7 @@ def is_among_tests(path: str) -> bool:
     return not {"test", "testing", "tests"}.isdisjoint(path.split("/"))
 
 
+@lru_cache(maxsize=4096)
 def is_set_aside(path: str) -> bool:
     """It is kept, but nobody works on it or quotes its numbers."""
     return bool(_SET_ASIDE.search(path))

@@ -71,8 +71,11 @@ def _divisions(rows: Rows) -> set[Part]:
 
 def _holding_own_label(training: Training) -> list[Statistic]:
     """Not if the labels are cut otherwise than the features, as they are to forecast the next row."""
-    is_aligned = training.labels and training.labels.parts == training.rows.parts
-    return [each for each in training.rows.causes(Statistic) if is_aligned and training.label in each.columns]
+    if not (training.labels and training.labels.parts == training.rows.parts and training.has_column):
+        return []
+    marks = (each for each in training.rows.marks if isinstance(each, Derived))
+    held = (each.cause for each in marks if not each.columns or any(map(training.has_column, map(str, each.columns))))
+    return [each for each in held if isinstance(each, Statistic) and training.label in each.columns]
 
 
 def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Exposure]]:

@@ -5,10 +5,11 @@ from imbal_audit.domain.objects import BOUND, Estimator, External, Handle, Metho
 from imbal_audit.domain.values import Const, Dict, Seq, Value
 from imbal_audit.interpret import access, containers, expressions, statements
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.catalog import Meaning
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics import calls, unknown
 from imbal_audit.semantics.arrays import arithmetic, comparisons, indexing, siblings
-from imbal_audit.semantics.arrays.columns import column, set_column
+from imbal_audit.semantics.arrays.columns import column, noting_mixture, set_column
 from imbal_audit.semantics.arrays.formulas import Formula
 from imbal_audit.semantics.arrays.indexing import Locator
 from imbal_audit.semantics.models import making
@@ -34,6 +35,10 @@ class Interpreter(Machine):
     take_first = choices.take_first
     show = choices.show
     escape = unknown.escape
+
+    def apply(self, meaning: Meaning, call: Call, name: str, receiver: Value | None = None) -> Value:
+        result = super().apply(meaning, call, name, receiver)
+        return noting_mixture(result, call) if type(result) is Data and result.layout.column else result
 
     def items(self, value: Value) -> list[Value]:
         return indexing.items_of(value) if isinstance(value, Data) else containers.items(self, value)
@@ -81,6 +86,8 @@ class Interpreter(Machine):
             access.set_attribute(self, owner, name, value, node)
         elif not (owner.is_known and self.catalog.member(owner.layout.type, "array", name, "attributes")):
             set_column(self, owner, Const(name), value)
+        elif owner.layout.recoded:  # its columns may have other names now
+            self.update(owner, owner.but(layout=owner.layout._replace(recoded=frozenset())))
 
     def get_item(self, owner: Value, key: Value, node: Spanned) -> Value:
         if isinstance(owner, Data):

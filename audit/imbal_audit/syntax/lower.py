@@ -188,12 +188,6 @@ class _Lowering(PatternLowering):
             self.skip(node.type_parameters)
         return heading
 
-    def _back_to(self, outer: set[str]) -> frozenset[str]:
-        """What the definition that ends here mentions, as does the one around it."""
-        mentions, self.mentions = frozenset(self.mentions), outer
-        outer.update(mentions)
-        return mentions
-
     def FunctionDef(self, node: Any) -> Program:
         decorators, start, name = self._heading(node, "def")
         outer, self.mentions = self.mentions, set()

@@ -206,10 +206,17 @@ class ExpressionLowering(Cursor):
     def value_or_none(self, node: Any) -> Expression:
         return self.optional(node) or nodes.Constant(None, self.at, self.at)
 
+    def _back_to(self, outer: set[str]) -> frozenset[str]:
+        """What the definition that ends here mentions, as does the one around it."""
+        mentions, self.mentions = frozenset(self.mentions), outer
+        outer.update(mentions)
+        return mentions
+
     def Lambda(self, node: Any) -> Expression:
+        outer, self.mentions = self.mentions, set()
         start, parameters = self.take("lambda"), self.parameters(node.params)
         body = [nodes.Return(self.expression(node.body), self.start, self.at)]
-        return nodes.FunctionDef("<lambda>", parameters, body, (), frozenset(), start, self.at)
+        return nodes.FunctionDef("<lambda>", parameters, body, (), self._back_to(outer), start, self.at)
 
     def parameters(self, node: Any) -> list[nodes.Formal]:
         marked: list[tuple[Any, Any]] = [("plain", each) for each in (*node.posonly_params, *node.params)]

@@ -14,9 +14,9 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.columns import note_filled
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
-from imbal_audit.semantics.arrays.running import without_own_row
-from imbal_audit.semantics.arrays.selection import remove, thin
-from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack
+from imbal_audit.semantics.arrays.running import takes_own_row_away, without_own_row
+from imbal_audit.semantics.arrays.selection import remove
+from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, thin
 from imbal_audit.semantics.arrays.statistics import applied, fill
 from imbal_audit.semantics.scoring.measures import by_hand, note_meeting
 from imbal_audit.semantics.unknown import summary
@@ -188,7 +188,7 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
     elif leader.role == "number" and (turns := [each for each in (left, right) if "varying" in each.traits]):
         quantity = _stepped(turns[0].quantity, operator, right if turns[0] is left else left)
     traits = leader.traits - {"counter"} | follower.traits & {"varying", "gaps"}
-    traits |= {"mixed"} if follower.may_be_a_column else set()
+    traits |= {"mixed"} if follower.may_be_a_column or follower.comparison.place else set()
     are_statistics = left.origin.statistic and right.origin.statistic
     joins_origins = leader.role == "number" or follower.origin.measures or follower.origin.choices or are_statistics
     keys = left.comparison.key, operator, right.comparison.key
@@ -203,8 +203,8 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         ),
         quantity=quantity,
     )
-    if operator == "Subtract" and right.layout.column and (earlier := without_own_row(left)) is not left:
-        return result.but(earlier.rows)
+    if operator == "Subtract" and result.rows.marks and takes_own_row_away(left, right):
+        result = without_own_row(result)
     return applied(result, [follower]) if result.role == "rows" else result
 
 

@@ -8,9 +8,11 @@ from imbal_audit.domain.data import ColumnRange, Data, Layout, as_data, data_in,
 from imbal_audit.domain.events import OneValueForAll
 from imbal_audit.domain.rows import Coded, Derived, Learned
 from imbal_audit.domain.values import NONE, Const, Seq, Slice, Value, constant, is_text, leaves
+from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
+from imbal_audit.semantics.arrays.running import after_setting, without_own_row
 from imbal_audit.semantics.arrays.statistics import applied, of_column, of_columns, ranked
 
 _CLOSE = 0.1  # on the scale of probabilities
@@ -43,13 +45,14 @@ def columns(table: Data, key: Value) -> Data:
     return chosen_by_ranking(table.but(table.rows.without_columns(left_out)).with_some_columns(), key)
 
 
-def columns_by_position(table: Data, key: Value) -> Data:
-    taken, layout = columns(table, key), table.layout
+def columns_by_position(table: Data, rows: Data, key: Value) -> Data:
+    """Of these `rows` of the table."""
+    taken, within = columns(rows, key), (table, table.layout)
     bounds = (key.lower or Const(0), key.upper or NONE) if isinstance(key, Slice) and not key.step else (key,)
     is_fixed = all(is_sure(each) and type(constant(each)) in (int, NoneType) for each in bounds)
-    if not is_fixed or table.role != "rows" or layout.dropped is None or constant(bounds[0]) is None:
+    if not is_fixed or table.role != "rows" or constant(bounds[0]) is None:
         return taken
-    positions = ColumnRange(layout, *map(constant, bounds)) if bounds[1:] else ColumnRange.of_one(layout, constant(key))
+    positions = ColumnRange(within, *map(constant, bounds)) if bounds[1:] else ColumnRange.of_one(within, constant(key))
     return taken.but(layout=taken.layout._replace(kept=frozenset(), dropped=frozenset(), positions=positions))
 
 
@@ -58,6 +61,12 @@ def chosen_by_ranking(table: Data, names: Value) -> Data:
     rankings = (each.rows.one_of_each_source() for each in data_in(names) if each.role == "number")
     marks = (mark for each in rankings for mark in each.marks)
     return applied(table.marked(marks), [names], chooses_columns=True)
+
+
+def noting_mixture(result: Data, call: Call) -> Data:
+    """A column that a call has made from several, for the same rows, is no longer the one whose name it bears."""
+    given = [each for each in call.values if type(each) is Data and each.role != "number"]
+    return result.having("mixed") if given[1:] and result.rows.same_as(given[0].rows) else result
 
 
 def set_column(machine: Machine, table: Data, key: Value, value: Value) -> None:
@@ -78,10 +87,14 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
         if isinstance(key, Data) and (flags := flagged(table, key, value)):
             return flags
         merges_classes = isinstance(key, Data) and key.role == "mask"
-        layout = table.layout._replace(made_from={**dict.fromkeys(column_names(key), ""), **table.layout.made_from})
+        names = column_names(key)
+        layout = table.layout.with_made(names, "", is_recoded=False)
+        layout = layout._replace(made_from={**layout.made_from, **table.layout.made_from})  # other rows may keep theirs
         return table.but(table.rows.lacking("balanced") if merges_classes else None, layout=layout)
     data, names = as_data(value), column_names(key)
-    table = table.but(layout=_with_special(table, names, data))
+    is_moved = _is_moved(data, table)
+    data = without_own_row(data) if is_moved else data
+    table = table.but(after_setting(table.rows, names, data, is_moved), layout=_with_special(table, names, data))
     if (prediction := data.origin.prediction) and not names and "table" not in table.traits:
         # An array of zeros, filled fold by fold.
         data.rows.use("scored")
@@ -125,10 +138,17 @@ def _is_a_clip(bound: object, value: object) -> bool:
     return isinstance(bound, int | float) and isinstance(value, int | float) and abs(bound - value) < _CLOSE
 
 
+def _is_moved(column: Data, table: Data) -> bool:
+    """Its values belong to other rows, as those of a lag do."""
+    is_reordered = "shuffled" in column.rows.traits - table.rows.traits
+    is_elsewhere = column.is_known and not column.rows.same_as(table.rows)
+    return is_reordered or is_elsewhere or not column.traits.isdisjoint(["perturbed", "lagged"])
+
+
 def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout:
-    is_moved = data.traits & {"perturbed", "lagged"} or (data.is_known and not data.rows.same_as(table.rows))
-    source = "" if is_moved else data.layout.column
-    layout = table.layout.with_made(names, source, is_recoded=bool(source) and "mixed" not in data.traits)
+    source = "" if _is_moved(data, table) else data.layout.column
+    is_recoded = bool(source) and data.traits.isdisjoint(["mixed", "by class"])
+    layout = table.layout.with_made(names, source, is_recoded)
     stands_out = data.is_predicted or table.is_predicted or table.role == data.role == "number"
     if stands_out or data.origin.measures or data.origin.choices:
         return layout._replace(special={**layout.special, **dict.fromkeys(names, data.as_column())})

@@ -96,7 +96,8 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
         capped = one.quantity.curve if one.quantity.curve == "false alarms" else None
         is_reached = one.quantity.curve == "recall" and is_rising and operator in ORDER
         made = made._replace(bound=constant(right))
-        return number(one, other).but(comparison=made, quantity=Quantity(curve="reached" if is_reached else capped))
+        quantity = Quantity(step=one.quantity.step or other.quantity.step, curve="reached" if is_reached else capped)
+        return number(one, other).but(comparison=made, quantity=quantity)
     one = one.but(layout=one.layout._replace(special={}), stratum=one.stratum._replace(thinned=None), comparison=made)
     one = one.having("mixed") if other.may_be_a_column and (other.is_known or operator in ORDER) else one
     if operator in ORDER:

@@ -18,6 +18,7 @@ from imbal_audit.semantics.arrays.columns import (
 )
 from imbal_audit.semantics.arrays.parts import some_rows
 from imbal_audit.semantics.arrays.reshaping import Concatenate
+from imbal_audit.semantics.arrays.siblings import gathered
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.arrays.statistics import applied
 from imbal_audit.semantics.unknown import summary
@@ -45,6 +46,7 @@ def table(machine: Machine, call: Call) -> Value:
     source, names = call.get("data"), call.get("columns")
     if source is None or isinstance(source, Const):
         return number()
+    source = gathered(machine, source, call.place)
     cells: dict[Hashable, list[Value]] = {}
     keys = [constant(each) for each in names.items] if isinstance(names, Seq) else range(99)
     for record in _records(source):

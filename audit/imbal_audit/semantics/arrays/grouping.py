@@ -11,6 +11,7 @@ from imbal_audit.semantics.arrays import selection
 from imbal_audit.semantics.arrays.columns import column_names
 from imbal_audit.semantics.arrays.indexing import named_part
 from imbal_audit.semantics.arrays.reshaping import is_across
+from imbal_audit.semantics.arrays.running import without_own_row
 from imbal_audit.semantics.arrays.stacking import stack
 from imbal_audit.semantics.arrays.statistics import applied
 from imbal_audit.semantics.scoring.measures import by_hand, note_breakdown
@@ -64,7 +65,13 @@ class Apply(NamedTuple):
         if not isinstance(function, Function | Method | External):
             keys = [each for each in function.entries if isinstance(each, Data)] if isinstance(function, Dict) else []
             is_written_out = isinstance(function, Dict) and not keys
-            return applied(data.but() if is_written_out else data.having("mixed"), [function, *keys])
+            return applied(
+                data.but() if is_written_out or not data.layout.column else data.having("mixed"), [function, *keys]
+            )
+        if isinstance(function, Function):
+            is_closed = function.node.mentions <= {each.name for each in function.node.parameters}
+            data = data if is_closed or not data.layout.column else data.having("mixed")
+            data = without_own_row(data) if "running" in data.traits else data  # it may leave a window's last row out
         by_column = self.takes_columns and "table" in data.traits and not data.layout.column and not is_across(call)
         given = data.lacking("varying") if by_column else data.having("varying")
         made = as_data(machine.call(function, Call(call.place, [given], call.keywords)))
@@ -80,6 +87,6 @@ class Apply(NamedTuple):
             return applied(data.but(), [made])
         if made.stratum.is_synthetic:
             return data.but(stratum=made.stratum)
-        data = data if made.is_known else data.having("mixed")
+        data = data if made.is_known or not data.layout.column else data.having("mixed")
         rows = data.rows.marked(made.rows.marks) if by_column else data.rows
         return data.but(rows.having("encoded") if by_column and "coded" in made.rows.traits else rows)

@@ -24,7 +24,6 @@ from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.columns import column, column_names, columns, columns_by_position, flagged, set_column
 from imbal_audit.semantics.arrays.parts import rows_or_columns
-from imbal_audit.semantics.arrays.running import note_replaced
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
 from imbal_audit.semantics.arrays.sorting import sort_by_keys
@@ -187,7 +186,7 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
         if owner.origin.labels_on_a_path and constant(key.items[1]) in (1, -1):  # on that path there is no such column
             owner = owner.but(origin=owner.origin._replace(labels_on_a_path=None))
         taken = select(machine, owner, key.items[0], place)
-        return columns(taken, key.items[1]) if key.items[2:] else columns_by_position(taken, key.items[1])
+        return columns(taken, key.items[1]) if key.items[2:] else columns_by_position(owner, taken, key.items[1])
     if isinstance(key, Data) and key.layout.column and key.role == "rows" and key.rows.same_as(owner.rows):
         key = key.but(role="mask").of_stratum(key.layout.column)  # a column of booleans
     are_rows = is_located or _picks_rows(owner, key)
@@ -207,13 +206,12 @@ def _flags_in_column(table: Data, rows: Value, name: str, value: Value) -> Data 
 
 
 def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Value, place: Place) -> None:
-    if isinstance(owner, Data) and isinstance(value, Data) and value.is_known and value.role == "rows":
-        note_replaced(machine, owner, key, value)
     if isinstance(owner, Locator):
         owner = owner.table
         if isinstance(key, Seq) and key.is_tuple and key.items:
             rows, key = key.items[0], key.items[-1]
             value = _flags_in_column(owner, rows, constant(key), value) or filled_by_class(rows, value, place)
+            value = value.having("mixed") if isinstance(value, Data) and isinstance(rows, Data) else value
     for predicted in [each for each in data_in(key) if each.is_predicted and owner.role == "number"][:1]:
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row

@@ -174,8 +174,10 @@ def _dropped_from_all(tables: Sequence[Data]) -> frozenset[Hashable] | None:
     first = tables[0]
     if first.layout.dropped is None or first.layout.kept is not None or "table" not in first.traits:
         return None
-    kin = [each.layout for each in tables[1:] if each.role == "rows" and each.rows.same_as(first.rows)]
-    return frozenset(name for name in first.layout.dropped if not any(each.holds(str(name)) for each in kin))
+    unchanged = (each for each in tables[1:] if each.traits.isdisjoint(["mixed", "lagged", "by class", "running"]))
+    return first.layout.dropped - {
+        each.layout.column for each in unchanged if each.rows.same_as(first.rows) and each.role == "rows"
+    }
 
 
 class Concatenate(NamedTuple):

@@ -1,10 +1,11 @@
 """Columns that are computed, for each row, from the rows up to it."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from imbal_audit.domain.data import ALL_STRATA, Data, Layout, as_data
-from imbal_audit.domain.rows import Derived, Mark, Resampling, Rows, Siblings, Statistic
-from imbal_audit.domain.values import Value, constant, is_text
+from imbal_audit.domain.rows import Derived, Resampling, Rows, Siblings, Statistic
+from imbal_audit.domain.values import Value
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
@@ -12,9 +13,9 @@ from imbal_audit.semantics.arrays.statistics import fill
 from imbal_audit.semantics.unknown import summary, unknown_call
 
 
-def _of_own_row(rows: Rows) -> set[Mark]:
+def _of_own_row(rows: Rows) -> dict[Derived, Statistic]:
     derived = (mark for mark in rows.marks if isinstance(mark, Derived))
-    return {mark for mark in derived if isinstance(mark.cause, Statistic) and mark.cause.is_running}
+    return {mark: mark.cause for mark in derived if isinstance(mark.cause, Statistic) and mark.cause.is_running}
 
 
 def without_own_row(data: Data) -> Data:
@@ -23,17 +24,28 @@ def without_own_row(data: Data) -> Data:
     return data.but(data.rows.without_marks(marks)) if marks else data
 
 
-def note_replaced(machine: Machine, table: Data, key: Value, value: Data) -> None:
-    """A column is set to rows that bring along whatever they keep of it. A shift by unknown names may reach any."""
-    if is_text(key) or "lagged" in value.traits:
-        replaced = _of_own_row(table.rows.only_columns([constant(key)]) if is_text(key) else table.rows)
-        if replaced:
-            machine.update(table, table.but(table.rows.without_marks(replaced)))
+def after_setting(table: Rows, names: frozenset[Hashable], value: Data, is_moved: bool) -> Rows:
+    """The value brings along whatever it keeps of these columns. One that is moved parts from what was made of it."""
+    if not (table.marks and value.is_known and value.role in ("rows", "mask")):
+        return table
+    return table.without_marks(
+        [
+            mark
+            for mark, statistic in _of_own_row(table).items()
+            if (mark.columns and mark.columns <= names) or (is_moved and (statistic.columns <= names or not names))
+        ]
+    )
+
+
+def takes_own_row_away(left: Data, right: Data) -> bool:
+    """Said of their difference."""
+    return bool(right.layout.column or ("running" in right.traits and (left.layout.column or "running" in left.traits)))
 
 
 def subtract(machine: Machine, call: Call) -> Value:
     result = fill(machine, call)
-    return without_own_row(result) if isinstance(result, Data) and as_data(call.first).layout.column else result
+    is_earlier = isinstance(result, Data) and takes_own_row_away(call.data(), as_data(call.first))
+    return without_own_row(as_data(result)) if is_earlier else result
 
 
 class Running(NamedTuple):

@@ -11,9 +11,9 @@ from imbal_audit.domain.values import NONE, Seq, Value, constant, is_text, mappe
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.reshaping import keep_each
-from imbal_audit.semantics.arrays.selection import draw, thin
+from imbal_audit.semantics.arrays.selection import draw
 from imbal_audit.semantics.arrays.siblings import with_siblings
-from imbal_audit.semantics.arrays.stacking import resampled_by_hand
+from imbal_audit.semantics.arrays.stacking import resampled_by_hand, thin
 from imbal_audit.semantics.unknown import unknown_call
 
 

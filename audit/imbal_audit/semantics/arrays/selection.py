@@ -1,6 +1,6 @@
 """Taking some rows, which is how people split and thin by hand."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
 
 from imbal_audit.domain.data import EACH_VALUE, NO_QUANTITY, Data, Stratum, as_data, data_in
@@ -23,23 +23,8 @@ from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, take_part
 from imbal_audit.semantics.arrays.siblings import is_a_window, spaced_out
-from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, whole_of
+from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, thin
 from imbal_audit.semantics.scoring.measures import by_hand, note_breakdown
-
-
-def thin(
-    data: Data,
-    place: Place,
-    name: str,
-    share: Hashable = None,
-    left_out: Sequence[tuple[Part, Use]] = (),
-    only_removes: bool = False,
-) -> Data:
-    """Draw from one class."""
-    pending = data.stratum.thinned or Resampling(
-        place, name, whole_of(data), column=data.stratum.column or "", left_out=left_out, only_removes=only_removes
-    )
-    return data.but(stratum=data.stratum._replace(thinned=pending, share=share))
 
 
 def _share_of(data: Data, size: Value) -> Hashable:

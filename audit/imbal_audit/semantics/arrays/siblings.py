@@ -10,6 +10,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.sorting import by_class, by_test
+from imbal_audit.semantics.arrays.stacking import stack
 
 
 def with_siblings(data: Data, place: Place, name: str) -> Data:
@@ -75,10 +76,14 @@ def collected(machine: Machine, value: Value, into: Seq, place: Place) -> Value:
 
 
 def gathered(machine: Machine, values: Value, place: Place) -> Value:
-    """Windows that a generator gave become rows when an array is made of them."""
-    if type(values) is Seq and not values.is_exact and any("window" in each.traits for each in data_in(values)):
+    """A list becomes an array: of windows that a generator gave, or of a class that a loop capped and the others."""
+    if type(values) is not Seq or values.is_exact:
+        return values
+    rows = data_in(values)
+    if any("window" in each.traits for each in rows):
         return Seq(collected(machine, each, Seq(), place) for each in values.items)
-    return values
+    is_thinned = any(each.stratum.thinned and (rows[1:] or each.stratum.is_one_of_several) for each in rows)
+    return stack(machine, rows, place) if is_thinned and len(rows) == len(values.items) else values
 
 
 def windows(machine: Machine, call: Call) -> Value:

@@ -8,7 +8,7 @@ from imbal_audit.domain.trace import Condition, Conditions, Place, Turn
 from imbal_audit.domain.values import Seq, Value, mapped
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import manual_side, some_rows, some_unknown_rows
-from imbal_audit.semantics.arrays.stacking import resampled_by_hand
+from imbal_audit.semantics.arrays.stacking import resampled_by_hand, thin
 from imbal_audit.semantics.scoring.measures import by_hand
 
 
@@ -48,7 +48,7 @@ def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
         return row
     if row.role == "labels" and tested_class(place.conditions):
         by_hand(machine, place, "rare", row)
-    if (is_a_position := _is_a_position(row)) and (tested := tested_class(place.conditions)) and tested[0].is_known:
+    if _is_a_position(row) and (tested := tested_class(place.conditions)) and tested[0].is_known:
         row = Data(tested[0].rows)
     if row.role != "rows":
         return row
@@ -60,28 +60,18 @@ def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
     if any(each.rows.sources & row.rows.sources and not each.is_stratum for each in data_in(into)):
         copies = Resampling(place, "more copies of one class", row.rows, column=stratum.column)
         return resampled_by_hand(machine, row.lacking("perturbed"), copies)
-    if capped := _capped_by_a_count(machine, row, stratum, place):
-        return (
-            row.but(stratum=stratum._replace(thinned=capped))
-            if is_a_position
-            else resampled_by_hand(machine, row, capped)
-        )
-    return row.but(stratum=stratum._replace(is_synthetic="perturbed" in row.traits))
+    return _capped(machine, row.but(stratum=stratum._replace(is_synthetic="perturbed" in row.traits)), place)
 
 
-def _capped_by_a_count(machine: Machine, row: Data, stratum: Stratum, place: Place) -> Resampling | None:
-    """That of `if label == 0 and taken < most:`. It is a split if the other rows are listed too."""
+def _capped(machine: Machine, row: Data, place: Place) -> Data:
+    """A class is thinned by `if label == 0 and taken < most:`. It is only split if the other rows are listed too."""
     test = _test_of_this_turn(place.conditions, machine.turns[-1])
-    if not (test and isinstance(count := test.subject, Data) and count.role == "number" and count.comparison.place):
-        return None
-    if "varying" not in count.traits or count.origin.measures:
-        return None
-    listed, rest = (
-        manual_side(machine, row.rows, test._replace(holds=each), place) for each in (test.holds, not test.holds)
-    )
-    listed.uses.add("read")
-    name = "a cap on one class"
-    return Resampling(place, name, row.rows, column=stratum.column, left_out=[(rest, "read")], only_removes=True)
+    if not (test and isinstance(count := test.subject, Data) and count.comparison.place and count.quantity.step):
+        return row
+    rest = manual_side(machine, row.rows, test._replace(holds=not test.holds), place)
+    taken = some_rows(machine, row, test, place)
+    taken.rows.parts[-1].uses.add("read")
+    return thin(taken, place, "a cap on one class", left_out=[(rest, "read")], only_removes=True)
 
 
 def sort_by_keys(machine: Machine, lists: Mapping[Hashable, Value]) -> None:

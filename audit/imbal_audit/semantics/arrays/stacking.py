@@ -1,6 +1,6 @@
 """Putting rows or columns together, which is how people resample by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from imbal_audit.domain.data import ALL_STRATA, Data, Stratum, leader_of
 from imbal_audit.domain.rows import (
@@ -13,6 +13,7 @@ from imbal_audit.domain.rows import (
     Resampling,
     Rows,
     Siblings,
+    Use,
     shared_parts,
 )
 from imbal_audit.domain.trace import Place
@@ -28,6 +29,21 @@ def whole_of(data: Data) -> Rows:
         if last.is_class:
             break
     return data.rows._replace(parts=parts)
+
+
+def thin(
+    data: Data,
+    place: Place,
+    name: str,
+    share: Hashable = None,
+    left_out: Sequence[tuple[Part, Use]] = (),
+    only_removes: bool = False,
+) -> Data:
+    """Draw from one class."""
+    pending = data.stratum.thinned or Resampling(
+        place, name, whole_of(data), column=data.stratum.column or "", left_out=left_out, only_removes=only_removes
+    )
+    return data.but(stratum=data.stratum._replace(thinned=pending, share=share))
 
 
 def resampled_by_hand(machine: Machine, data: Data, pending: Resampling) -> Data:

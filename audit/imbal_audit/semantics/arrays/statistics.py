@@ -49,7 +49,7 @@ def _carrying(result: Data, statistic: Statistic | None) -> Data:
 def as_statistic(result: Data, call: Call, relates_columns: bool = False) -> Data:
     """`result` summarises the call's subject."""
     data = call.data()
-    if "running" in data.traits and not data.layout.column:  # of a rolling window
+    if "running" in data.traits and ("lagged" in data.traits or not data.layout.column):  # of a rolling window
         return data.but()
     if data.role not in ("rows", "groups") or not data.is_known or "varying" in data.traits:
         return result

@@ -1,7 +1,5 @@
 """What an estimator shows of itself."""
 
-from dataclasses import replace
-
 from imbal_audit.domain.data import Data, Origin, as_data, number
 from imbal_audit.domain.events import Prediction
 from imbal_audit.domain.join import join
@@ -12,11 +10,11 @@ from imbal_audit.interpret import builtins, constants
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry, list_item
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.arrays.selection import thin
+from imbal_audit.semantics.arrays.stacking import thin
 from imbal_audit.semantics.models import parts
 from imbal_audit.semantics.models.fitting import learned_by, transform
 from imbal_audit.semantics.models.making import Make
-from imbal_audit.semantics.models.parts import as_models, described, inner_models, model_of, steps_of
+from imbal_audit.semantics.models.parts import as_models, described, fitted_in, inner_models, model_of, steps_of
 from imbal_audit.semantics.models.splits import cross_validate
 from imbal_audit.semantics.scoring import measures
 from imbal_audit.semantics.unknown import plot
@@ -112,14 +110,10 @@ def inner_booster(machine: Machine, call: Call) -> Value:
 
 
 def _as_fitted_in(pipeline: Estimator, steps: Value) -> Value:
-    """Fitting a pipeline fits its steps."""
+    """A search's winner has only the steps that the search was given, which no fit has changed."""
 
     def fitted(step: Value) -> Value:
-        if not isinstance(step, Estimator) or step.fit.trainings or step.kind == "sampler":
-            return step
-        if step in inner_models(pipeline) and described(step).predicts:
-            return step.but(fit=pipeline.fit)
-        return step.but(fit=Fit(tuple(replace(each, model=described(step)) for each in pipeline.fit.trainings)))
+        return fitted_in(pipeline, step) if isinstance(step, Estimator) and not step.fit.trainings else step
 
     return mapped(steps, fitted) if pipeline.fit.trainings else steps
 

@@ -1,5 +1,6 @@
 """What fitting and transforming do to rows, in models, pipelines and searches."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from imbal_audit.domain.data import ALL_STRATA, Data, as_data, data_in
@@ -13,7 +14,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry
 from imbal_audit.interpret.machine import Frame, Machine
 from imbal_audit.semantics.models.labels import note_label_in_features
-from imbal_audit.semantics.models.parts import all_parts, described, model_of, steps_of
+from imbal_audit.semantics.models.parts import all_parts, described, fitted_in, model_of, steps_of
 from imbal_audit.semantics.models.predicting import Predict, compiled_metrics, families_of, features_of, watch
 from imbal_audit.semantics.models.splits import cross_validate, hold_out, note_labels, note_twins
 from imbal_audit.semantics.scoring import measures
@@ -158,6 +159,9 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
     note_twins(features, call.data("labels"))
     settings = {name: each for name, each in model.settings.items() if not name.endswith("_")}  # the rest is learned
     machine.update(model, model.but(settings=settings, fit=Fit((training,), features, model.fit.scores)))
+    for step in chain(*steps_of(model)) if model.kind == "pipeline" else ():
+        if step.kind not in ("sampler", "unknown"):
+            machine.update(step, fitted_in(model, step))
     return rows
 
 

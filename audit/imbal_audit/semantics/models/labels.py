@@ -10,7 +10,8 @@ from imbal_audit.interpret.machine import Machine
 
 
 def note_label_in_features(machine: Machine, training: Training, features: Data, labels: Data) -> None:
-    if labels.role not in ("rows", "mask") or "mixed" in labels.traits or not labels.rows.same_as(features.rows):
+    is_a_copy = labels.role in ("rows", "mask") and labels.traits.isdisjoint(["mixed", "perturbed", "lagged"])
+    if not (is_a_copy and labels.rows.same_as(features.rows)):
         return
     if features.layout.holds_by_position(labels.layout):
         machine.record(LabelInFeatures(training, "The label's column is still", "it"))

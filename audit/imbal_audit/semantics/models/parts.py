@@ -1,8 +1,10 @@
 """What an estimator is made of, however deeply pipelines and searches nest it."""
 
+from dataclasses import replace
+
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.models import Model, Task
-from imbal_audit.domain.objects import MODEL, Estimator, Instance
+from imbal_audit.domain.objects import MODEL, Estimator, Fit, Instance
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, leaves, options
 from imbal_audit.interpret.call import Call
@@ -61,6 +63,13 @@ def inner_models(model: Estimator) -> list[Estimator]:
     if model.kind == "pipeline":
         return (steps_of(model) or [[]])[-1]
     return as_models(model.setting("model"), model.place) if model.kind == "search" else []
+
+
+def fitted_in(pipeline: Estimator, step: Estimator) -> Estimator:
+    """Fitting a pipeline fits its steps."""
+    if (model := described(step)).predicts:
+        return step.but(fit=step.fit._replace(trainings=pipeline.fit.trainings))
+    return step.but(fit=Fit(tuple(replace(each, model=model) for each in pipeline.fit.trainings)))
 
 
 def _final_models(model: Estimator, depth: int = 0) -> list[Estimator]:

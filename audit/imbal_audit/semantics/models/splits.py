@@ -15,7 +15,8 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, take_part
 from imbal_audit.semantics.arrays.reshaping import features_in
-from imbal_audit.semantics.arrays.selection import select, thin
+from imbal_audit.semantics.arrays.selection import select
+from imbal_audit.semantics.arrays.stacking import thin
 from imbal_audit.semantics.models.parts import model_of
 
 

@@ -33,6 +33,7 @@ class CrossValidate(NamedTuple):
                 call.place, model, fit_inside(machine, estimator, rows, call.with_arguments()), call.written
             )
             training.labels, training.label = call.data("labels").rows, call.data("labels").layout.source_column
+            training.has_column = call.data("features").layout.holds
             note_label_in_features(machine, machine.record(training), call.data("features"), call.data("labels"))
             if self.predicts:
                 held_out.rows.use("predicted")

@@ -14,7 +14,7 @@ from imbal_audit.interpret.paths import text_of
 from imbal_audit.semantics.arrays import frames, reductions, selection
 from imbal_audit.semantics.arrays.columns import with_column
 from imbal_audit.semantics.arrays.formulas import resolve
-from imbal_audit.semantics.arrays.stacking import side_by_side, stack
+from imbal_audit.semantics.arrays.stacking import side_by_side, stack, thin
 from imbal_audit.semantics.scoring.measures import by_hand
 from imbal_audit.semantics.tables import sql
 from imbal_audit.semantics.tables.expressions import column_of, same_for_all
@@ -187,7 +187,7 @@ def union(machine: Machine, call: Call) -> Value:
     one, other, *_ = map(as_data, [*call.values, Data(), Data()])
     is_one_class = one.is_stratum and one.stratum[:2] == other.stratum[:2] and one.stratum.value is not None
     if is_one_class and (one.rows.same_as(other.rows) or one.stratum.thinned or other.stratum.thinned):
-        return selection.thin(other if other.stratum.thinned else one, call.place, "copies of one class")
+        return thin(other if other.stratum.thinned else one, call.place, "copies of one class")
     return stack(machine, [one, other], call.place)
 
 
