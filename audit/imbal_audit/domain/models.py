@@ -27,6 +27,8 @@ ModelTrait: TypeAlias = Literal[
     "mixes columns",  # what it makes of one depends on the others
     "ignores columns",  # some, which its settings name
     "keeps all",  # columns, though it ranks them
+    "weighs rows",  # a scorer that asks for their weights
+    "guesses",  # without a look at the features
     "calibrates",
     "stops early",  # or keeps its best round, by the rows that it is given to watch
     "scales",

@@ -156,6 +156,7 @@ class Compiled(NamedTuple):
 
     place: Place
     metrics: Value
+    weighs_rows: bool = False  # in all of them, if it is given weights
 
 
 @dataclass(eq=False)

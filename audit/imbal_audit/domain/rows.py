@@ -59,7 +59,7 @@ class Part:
     is_random_half: bool = False  # random rows whose complement was taken too, or that complement
     is_drawn_anew: bool = False  # a slice of rows that are shuffled again whenever they are read
     edge: Hashable = None  # where a head ends or a tail starts
-    share: Hashable = None  # of the rows that a head holds, if its edge was computed from their number
+    share: Hashable = None  # of the rows, if the edge of a head or a tail was computed from their number
     members: frozenset["Part"] = frozenset()  # if it is other parts, stacked
     stands_for: frozenset["Part"] = frozenset()  # the like part of a split in another branch
     born: int = field(default_factory=tick)
@@ -264,6 +264,10 @@ class Rows(NamedTuple):
 
     def without_marks(self, gone: Collection[Mark]) -> "Rows":
         return self._replace(marks=tuple(mark for mark in self.marks if mark not in gone)) if gone else self
+
+    @property
+    def is_made_up(self) -> bool:
+        return bool(self.sources) and all(isinstance(each, Named) and each.name == MADE_UP for each in self.sources)
 
     @property
     def is_one_class(self) -> bool:

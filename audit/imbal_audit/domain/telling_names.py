@@ -16,8 +16,8 @@ _NAMES = r"""20.?news\w* ag.?news amazon.?(polarity|reviews?) (acl)?imdb\w* bank
 # These also have other meanings, so `adult.csv` is public and `adult_icu_stays.csv` is not.
 _EVERYDAY_NAMES = r"adults? breast.?cancer cora digits ionosphere iris mushrooms? pubmed sonar wine"
 _SAYS_NOTHING = r"""all arff classif\w+ clean(ed)? csv dat(a|asets?)? diagnostic example fetch full get gz ipynb json
-    load(er)? main model names np[yz] parquet pkl (pre)?proc(ess(ed)?)? py raw read sets? small test(ing)? train(ing)?
-    tsv txt uci val(id(ation)?)? wisconsin x xlsx y zip"""
+    libsvm load(er)? main model names np[yz] parquet pkl (pre)?proc(ess(ed)?)? py raw read sets? small test(ing)?
+    train(ing)? tsv txt uci val(id(ation)?)? wisconsin x xlsx y zip"""
 
 
 def _any_word_of(patterns: str) -> re.Pattern[str]:
@@ -57,7 +57,11 @@ def names_an_id(column: str) -> bool:
 
 
 def names_the_truth(parameter: str) -> bool:
-    return bool(_TRUTH.search(parameter)) and "pred" not in parameter.lower()
+    return bool(_TRUTH.search(parameter)) and not names_predictions(parameter)
+
+
+def names_predictions(text: str) -> bool:
+    return "pred" in text.lower()
 
 
 def names_validation(key: str) -> bool:

@@ -119,12 +119,12 @@ class Place(NamedTuple):
 
     @property
     def is_a_fallback(self) -> bool:
-        kinds = ((type(test.subject), test.holds) for test in _unlinked(self.conditions))
+        kinds = ((type(test.subject), test.holds) for test in self.tests())
         return any(kind is Probe or (kind is FileProbe and not holds) for kind, holds in kinds)
 
     @property
     def is_for_debugging(self) -> bool:
-        return any(test.subject is Debugging for test in _unlinked(self.conditions))
+        return any(test.subject is Debugging for test in self.tests())
 
     @property
     def is_in_a_script(self) -> bool:
@@ -133,23 +133,27 @@ class Place(NamedTuple):
             main.path == span.path and main.start <= span.start < main.end for main in self.run.mains for span in spans
         )
 
+    def tests(self) -> Iterator[Condition]:
+        """Innermost first."""
+        return _unlinked(self.conditions)
+
     def call_sites(self) -> list[Span]:
         """Outermost first."""
         return [*_unlinked(self.callers)][::-1]
 
     def is_reached_with(self, other: "Place") -> bool:
         """Every test on the way here was also passed on the way to `other`."""
-        return set(_unlinked(self.conditions)) <= set(_unlinked(other.conditions))
+        return set(self.tests()) <= set(other.tests())
 
     def excludes(self, other: "Place") -> bool:
         """No run passes through both places, as with `if final:` and a later `if not final:`."""
         if not (self.conditions and other.conditions):
             return False
-        mine: set[Condition] = set(_unlinked(self.conditions))
+        mine: set[Condition] = set(self.tests())
         equal_to = {test.subject: test.constant for test in mine if test.holds and test.constant is not bool}
         mine |= {Condition(subject, bool, bool(value)) for subject, value in equal_to.items()}
         return any(
             test._replace(holds=not test.holds) in mine
             or (test.holds and test.constant is not bool and equal_to.get(test.subject, test.constant) != test.constant)
-            for test in _unlinked(other.conditions)
+            for test in other.tests()
         )

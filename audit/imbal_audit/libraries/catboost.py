@@ -25,7 +25,7 @@ _CALLABLES = [
     Entry("get_confusion_matrix get_roc_curve", any_measure),
     Entry(
         "cv",
-        Boost(("eval_metric", "custom_metric"), cross_validates=True),
+        Boost(("eval_metric", "custom_metric"), _WEIGHTS, cross_validates=True),
         "pool|dtrain:features params:options * stratified:stratify folds:cv",
     ),
 ]

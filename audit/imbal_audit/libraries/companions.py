@@ -7,6 +7,7 @@ from imbal_audit.semantics.arrays.reshaping import keep
 from imbal_audit.semantics.models import attributes, fitting
 from imbal_audit.semantics.models.fitting import Learn
 from imbal_audit.semantics.models.making import Make, When
+from imbal_audit.semantics.stores.data_sets import DataSet
 from imbal_audit.semantics.unknown import plot, unknown_call
 
 _SUPERVISED = Make("transformer", SUPERVISED)
@@ -52,7 +53,9 @@ _STATISTICAL = [
     Entry("glm logit mnlogit probit", attributes.model_of_rows, "_ data:features", _STATISTICAL_MODEL.name),
     Entry("add_constant", keep),
 ]
+_UCI = {2: "adult", 17: "wdbc", 53: "iris", 73: "mushroom", 94: "spambase", 109: "wine", 144: "german credit"}
 LIBRARIES = [
+    Library("ucimlrepo", [Entry("fetch_ucirepo", DataSet(numbers=_UCI), "name id:key")]),
     Library("smote_variants", _VARIANTS, [_VARIANT], offers="training"),
     Library("optbinning", [Entry("BinningProcess OptimalBinning", _SUPERVISED)]),
     Library(

@@ -5,14 +5,19 @@ from imbal_audit.libraries.sklearn import BALANCED_NAMES
 from imbal_audit.semantics.models.attributes import explainer, importances
 from imbal_audit.semantics.models.making import Make
 from imbal_audit.semantics.models.training import CrossValidate
-from imbal_audit.semantics.scoring.measures import any_measure
+from imbal_audit.semantics.scoring.measures import any_measure, name_plotted_rows
 from imbal_audit.semantics.stores import tracking
 from imbal_audit.semantics.stores.data_sets import DataSet
 from imbal_audit.semantics.stores.files import Keyed, open_store
 from imbal_audit.semantics.unknown import plot, show, unknown_call
 
 _AXES = Type(
-    "matplotlib.axes.Axes", "array", [Entry("bar barh boxplot contourf hist imshow pie plot scatter scatter3D", plot)]
+    "matplotlib.axes.Axes",
+    "array",
+    [
+        Entry("bar barh boxplot contourf hist imshow pie plot scatter scatter3D", plot),
+        Entry("set_ylabel", name_plotted_rows, "ylabel:name"),
+    ],
 )
 _LOGGER = Type(
     "logging.Logger",
@@ -62,7 +67,11 @@ _DIAGNOSTICS = [
 LIBRARIES = [
     Library(
         "shap",
-        [Entry("Explainer LinearExplainer TreeExplainer", explainer, returns=_EXPLAINER.name), Entry("*", plot)],
+        [
+            Entry("Explainer LinearExplainer TreeExplainer", explainer, returns=_EXPLAINER.name),
+            Entry("datasets.adult datasets.imdb datasets.iris", DataSet(shape="pair")),
+            Entry("*", plot),
+        ],
         [_EXPLAINER],
     ),
     Library("mlflow", _TRACKING, [_TRACKER]),
@@ -70,7 +79,11 @@ LIBRARIES = [
     Library("scikitplot yellowbrick", _DIAGNOSTICS),
     Library(
         "matplotlib plotly pylab seaborn",
-        [Entry("data.iris load_dataset", DataSet(balanced_names=BALANCED_NAMES)), Entry("*", plot)],
+        [
+            Entry("data.iris load_dataset", DataSet(balanced_names=BALANCED_NAMES)),
+            Entry("ylabel", name_plotted_rows, "ylabel:name"),
+            Entry("*", plot),
+        ],
         [_AXES],
         aliases={"plt": "matplotlib", "sns": "seaborn"},
     ),

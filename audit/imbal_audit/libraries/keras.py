@@ -29,7 +29,11 @@ _NETWORK = Type(
         ),
         Entry("fit_generator", FitModel(), "generator:features * callbacks validation_data:validation"),
         Entry("train_on_batch", FitModel(), "x:features y:labels"),
-        Entry("evaluate evaluate_generator test_on_batch", predicting.evaluate, "x|generator:features y:labels"),
+        Entry(
+            "evaluate evaluate_generator test_on_batch",
+            predicting.evaluate,
+            "x|generator:features y:labels * sample_weight:weights",
+        ),
         Entry("predict predict_generator predict_on_batch", Predict(), "x|generator:features"),
         Entry("predict_classes", Predict("labels"), "x:features"),
         Entry("__call__", passes.Forward()),
@@ -126,7 +130,11 @@ _METRICS = [
         Make("scorer", metric=Metric("rare")),
         returns=_METER.name,
     ),
-    Entry("AUC", Make("scorer", (), (When("curve", "PR", metric=Metric("rare")),), Metric("roc")), returns=_METER.name),
+    Entry(
+        "AUC",
+        Make("scorer", (), (When("curve", "PR", metric=Metric("rare", suits_rare_classes=True)),), Metric("roc")),
+        returns=_METER.name,
+    ),
     Entry(
         "BinaryCrossentropy BinaryFocalCrossentropy CategoricalCrossentropy SparseCategoricalCrossentropy",
         Make("loss"),

@@ -2,6 +2,7 @@
 
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import classifier
+from imbal_audit.libraries.xgboost import WEIGHTED
 from imbal_audit.semantics.arrays.reshaping import Bundle
 from imbal_audit.semantics.models.attributes import importances
 from imbal_audit.semantics.models.fitting import FitModel
@@ -12,12 +13,12 @@ from imbal_audit.semantics.models.training import Boost
 from imbal_audit.semantics.unknown import plot
 
 _METRICS = ("metric", "eval_metric")
-_WEIGHTS = When("is_unbalance", gains="weighs classes"), When("scale_pos_weight", gains="weighs classes")
+_WEIGHTS = *WEIGHTED, When("is_unbalance", True, gains="weighs classes")
 _STOPS = When("early_stopping_round", gains="stops early"), When("early_stopping_rounds", gains="stops early")
 DATASET = Entry("lightgbm.Dataset", Bundle())
 CROSS_VALIDATE = Entry(
     "cv",
-    Boost(_METRICS, cross_validates=True),
+    Boost(_METRICS, _WEIGHTS, cross_validates=True),
     "params:options train_set:features _ folds:cv _ stratified:stratify * metrics feval:function",
 )
 _CALLABLES = [
@@ -28,7 +29,7 @@ _CALLABLES = [
     DATASET,
     Entry(
         "train",
-        Boost(_METRICS),
+        Boost(_METRICS, (*_WEIGHTS, *_STOPS)),
         "params:options train_set:features _ valid_sets:validation "
         "* early_stopping_rounds:monitor callbacks feval:function",
     ),

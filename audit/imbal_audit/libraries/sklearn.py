@@ -38,12 +38,13 @@ def classifier(*traits: ModelTrait, exceptions: tuple[When, ...] = ()) -> Make:
 _MODELS = [
     Entry(
         """AdaBoostClassifier BaggingClassifier BernoulliNB CategoricalNB ComplementNB
-        ClassifierMixin DecisionTreeClassifier DummyClassifier ExtraTreeClassifier ExtraTreesClassifier GaussianNB
+        ClassifierMixin DecisionTreeClassifier ExtraTreeClassifier ExtraTreesClassifier GaussianNB
         GaussianProcessClassifier GradientBoostingClassifier HistGradientBoostingClassifier KNeighborsClassifier
         LabelPropagation LabelSpreading LinearDiscriminantAnalysis LogisticRegression MLPClassifier MultinomialNB
         QuadraticDiscriminantAnalysis RadiusNeighborsClassifier RandomForestClassifier""",
         classifier(),
     ),
+    Entry("DummyClassifier", classifier("guesses")),
     Entry("CalibratedClassifierCV", classifier("calibrates")),
     Entry("IsotonicRegression", Make("regressor", ("calibrates",))),
     Entry("FixedThresholdClassifier", classifier(), "* threshold"),
@@ -216,6 +217,15 @@ _METRICS = [
         "score_func:data * response_method|needs_proba|needs_threshold:response average",
     ),
 ]
+_OPEN_ML = {
+    24: "mushroom",
+    44: "spambase",
+    61: "iris",
+    554: "mnist",
+    1590: "adult",
+    40945: "titanic",
+    40996: "fashion-mnist",
+}
 _DATA = [
     Entry(
         "fetch_20newsgroups fetch_olivetti_faces load_digits load_iris load_wine",
@@ -234,8 +244,8 @@ _DATA = [
     Entry("make_friedman1 make_regression", DataSet("regression", "pair", is_made_up=True)),
     Entry(
         "fetch_covtype fetch_kddcup99 fetch_openml load_breast_cancer",
-        DataSet(balanced_names=BALANCED_NAMES),
-        "* return_X_y:pair",
+        DataSet(balanced_names=BALANCED_NAMES, numbers=_OPEN_ML),
+        "* return_X_y:pair data_id:key",
     ),
     Entry("compute_sample_weight", sampling.class_weights, "_ y:labels"),
     Entry("compute_class_weight", sampling.class_weights, "* y:labels"),
@@ -263,10 +273,11 @@ _ESTIMATOR = Type(
         Entry("predict", Predict(), "X:features"),
         Entry("decision_function predict_proba", Predict("scores", shows_classifier=True), "X:features"),
         Entry("predict_log_proba score_samples", Predict("scores"), "X:features"),
-        Entry("score", predicting.score, "X:features y:labels"),
+        Entry("score", predicting.score, "X:features y:labels * sample_weight:weights"),
         Entry("get_params", making.get_settings),
         Entry("set_params", making.set_settings),
-        Entry("set_output", builtins.same),
+        Entry("set_fit_request set_output", builtins.same),
+        Entry("set_score_request", making.request_weights, "* sample_weight:weights"),
         Entry("__getitem__", attributes.step),
         Entry("__call__", predicting.call_model),
     ],

@@ -98,7 +98,7 @@ _CALLABLES = [
     Entry("stack", reshaping.Concatenate(adds_an_axis=True), "_ dim|axis:axis"),
     Entry("nonzero where", reshaping.where),
     Entry("index_select", subsets.take, "input:data dim:axis index:key"),
-    Entry("zeros zeros_like", passes.blank, "* dtype:mode"),
+    Entry("ones ones_like zeros zeros_like", passes.blank, "* dtype:mode"),
     Entry("normal rand rand_like randn randn_like", sampling.random),
     Entry("kaiming_normal_ kaiming_uniform_ normal_ uniform_ xavier_normal_ xavier_uniform_", passes.layers),
     Entry("bincount", statistics.frequencies),

@@ -14,10 +14,11 @@ from imbal_audit.semantics.stores.files import Write
 from imbal_audit.semantics.unknown import plot
 
 STOPS_EARLY = When("early_stopping_rounds", gains="stops early")
+WEIGHTED = When("scale_pos_weight", gains="weighs classes"), When("scale_pos_weight", 1, loses="weighs classes")
 _CALLABLES = [
     Entry(
         "XGBClassifier XGBRFClassifier",
-        classifier(exceptions=(When("scale_pos_weight", gains="weighs classes"), STOPS_EARLY)),
+        classifier(exceptions=(*WEIGHTED, STOPS_EARLY)),
         "* eval_metric:metrics callbacks",
     ),
     Entry("XGBRegressor", Make("regressor", (), (STOPS_EARLY,)), "* callbacks"),
@@ -27,13 +28,13 @@ _CALLABLES = [
     Entry("DMatrix QuantileDMatrix", Bundle()),
     Entry(
         "train",
-        Boost(("eval_metric",)),
+        Boost(("eval_metric",), (*WEIGHTED, STOPS_EARLY)),
         "params:options dtrain:features _ evals:validation "
         "* early_stopping_rounds:monitor callbacks custom_metric|feval:function",
     ),
     Entry(
         "cv",
-        Boost(("eval_metric",), cross_validates=True, stratifies=False),
+        Boost(("eval_metric",), WEIGHTED, cross_validates=True, stratifies=False),
         "params:options dtrain:features * stratified:stratify folds:cv metrics custom_metric|feval:function",
     ),
     Entry("plot_importance plot_tree", plot),

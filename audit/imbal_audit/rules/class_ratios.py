@@ -30,7 +30,9 @@ def is_by_class(resampling: Resampling, trace: Trace) -> bool:
 
 def _moves_with_ratio(measure: Measure) -> bool:
     metric, family = measure.metric, measure.family
-    return metric is not None and family != "roc" and not (metric.is_by_class and family == "rare")
+    if metric is None:  # of scores by hand, we do not know whether they are weighted
+        return measure.is_default and family in ("accuracy", "averaged", "rare", "loss")
+    return family != "roc" and not (metric.is_by_class and family == "rare")
 
 
 def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:

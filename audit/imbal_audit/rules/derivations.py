@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from imbal_audit.domain.events import Measure, PartTaken, Prediction
 from imbal_audit.domain.rows import LABELS, Derived, Part, Rows, Statistic, Training
 from imbal_audit.domain.trace import Place, Trace
-from imbal_audit.rules.evaluations import label_columns
+from imbal_audit.rules.harm import label_columns
 from imbal_audit.rules.overlap import are_cut_apart, is_picked_as, seen_part
 from imbal_audit.rules.resamplings import counts, may_unstack
 

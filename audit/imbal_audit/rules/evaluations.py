@@ -7,9 +7,9 @@ from imbal_audit.domain.events import LabelColumn, Measure
 from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.telling_names import names_a_rare_class, names_an_id
-from imbal_audit.domain.trace import Run, Trace, remembered
+from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Fault, Step
-from imbal_audit.rules.harm import is_a_result, names_of, note_unless, shows_rare_class
+from imbal_audit.rules.harm import is_a_result, label_columns, names_of, note_unless, shows_rare_class
 
 
 def _labels(measure: Measure) -> Rows | None:
@@ -74,11 +74,6 @@ def deals_in_classes(run: Run) -> bool:
 def _is_training_score(measure: Measure) -> bool:
     prediction = measure.prediction
     return bool(prediction and any(each.rows.same_as(prediction.rows) for each in prediction.trainings))
-
-
-@remembered
-def label_columns(trace: Trace) -> set[str]:
-    return {column.name for column in trace.all(LabelColumn) if column.is_certain}
 
 
 def is_the_label(name: str, trace: Trace) -> bool:

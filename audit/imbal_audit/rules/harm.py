@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Literal
 
-from imbal_audit.domain.events import EstimatorCalled, Measure, PipelineBuilt, PublicData, RareClassShown
+from imbal_audit.domain.events import EstimatorCalled, LabelColumn, Measure, PipelineBuilt, PublicData, RareClassShown
 from imbal_audit.domain.rows import MADE_UP, Named, Resampling, Rows, Split, Training
 from imbal_audit.domain.telling_names import (
     is_a_lesson,
@@ -29,10 +29,6 @@ def names_of(rows: Rows | None) -> list[str]:
     return [source.name for source in rows.sources if isinstance(source, Named)] if rows else []
 
 
-def is_made_up(rows: Rows) -> bool:
-    return names_of(rows).count(MADE_UP) == len(rows.sources) > 0
-
-
 def only_teaches(rows: Rows | None, run: Run, trace: Trace) -> bool:
     is_aside = is_a_lesson(run.path) or is_set_aside(run.path) or (is_among_tests(run.path) and not run.is_script)
     return run.path in trace.test_suites or (is_aside and not any(map(names_a_rare_class, names_of(rows))))
@@ -55,7 +51,7 @@ def _is_public(rows: Rows | None, run: Run) -> bool:
     if any(not is_a_benchmark or (names_a_table(name) and not says_nothing(name)) for name in others):
         return False
     if rows and names and "skewed" in rows.traits:  # one class against the rest
-        return is_made_up(rows)
+        return rows.is_made_up
     return bool(names or is_a_benchmark or any(run.all(PublicData)))
 
 
@@ -78,10 +74,21 @@ def only_tests_code(rows: Rows | None, run: Run, trace: Trace) -> bool:
 
 
 @remembered
+def label_columns(trace: Trace) -> set[str]:
+    return {column.name for column in trace.all(LabelColumn) if column.is_certain}
+
+
+def _is_of_the_classes(resampling: Resampling, trace: Trace) -> bool:
+    """It is a sampler's, or by hand and for certain."""
+    is_by_label = resampling.column in label_columns(trace) and "fitted" in resampling.uses and not resampling.left_out
+    return resampling.column is None or is_by_label
+
+
+@remembered
 def _signs_of_a_rare_class(trace: Trace) -> tuple[set[Hashable], set[Run]]:
     """The sources of the rows that show one, and the scripts that show one in rows which we lost sight of."""
     signs: list[tuple[Place, Rows | None]] = [*trace.all(RareClassShown)]
-    signs += [(each.place, each.input) for each in trace.all(Resampling) if each.column is None]
+    signs += [(each.place, each.input) for each in trace.all(Resampling) if _is_of_the_classes(each, trace)]
     signs += [(each.place, each.rows) for each in trace.all(Training) if each.model.part_that("weighs classes")]
     signs += [(each.place, each.rows) for each in trace.all(Measure) if each.metric and each.metric.suits_rare_classes]
     for built in trace.all(PipelineBuilt):

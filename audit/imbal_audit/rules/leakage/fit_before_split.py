@@ -7,9 +7,8 @@ from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
 from imbal_audit.rules.derivations import exposures
-from imbal_audit.rules.evaluations import label_columns
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import is_in_an_algorithm, note_unless, only_teaches, purpose
+from imbal_audit.rules.harm import is_in_an_algorithm, label_columns, note_unless, only_teaches, purpose
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 

@@ -7,7 +7,7 @@ from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.derivations import statistics
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import is_in_an_algorithm, is_made_up, note_unless
+from imbal_audit.rules.harm import is_in_an_algorithm, note_unless
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -24,7 +24,7 @@ def check(trace: Trace) -> Iterator[Fault]:
         if steps_keep_it and all(each.kind in ("classifier", "regressor", "network") for each in model.finals):
             message, advice = f"{what} among the features", f"Drop {column} from them."
             fault = Fault(RULE.code, training.place.span, message, "fitted here", advice=advice)
-            yield note_unless(not is_made_up(training.rows), fault)  # made-up labels are meant to follow from the rows
+            yield note_unless(not training.rows.is_made_up, fault)  # made-up labels are meant to follow from the rows
     for statistic, (rows, place, which, label) in statistics(trace, of_labels=True):
         what = "Columns are chosen by" if statistic.relates_columns else "A feature is computed from"
         advice = (

@@ -25,7 +25,7 @@ def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
         )
         if (prediction := measure.prediction) and prediction.trainings and is_a_score and not measure.is_agreement:
             is_supervised = all(each.kind not in ("clusterer", "detector") for each in prediction.model.finals)
-            yield from [(measure, prediction)] * is_supervised
+            yield from [(measure, prediction)] * (is_supervised and not prediction.model.part_that("guesses"))
 
 
 def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:

@@ -71,12 +71,17 @@ def check(trace: Trace) -> Iterator[Fault]:
 def _is_held_out(measure: Measure) -> bool:
     """A model's predictions for rows that it did not learn from. A search's own folds are its training data."""
     prediction = measure.prediction
-    if prediction is None or prediction.is_out_of_fold:
+    if prediction is None or prediction.is_out_of_fold or any(map(_has_shuffled_labels, prediction.trainings)):
         return False
     rows = measure.rows or prediction.rows  # a graph's network predicts all rows, and some are scored
     if prediction.trainings:
         return not any(rows.lies_in(each.rows) for each in prediction.trainings)
     return rows.is_held_out
+
+
+def _has_shuffled_labels(training: Training) -> bool:
+    """As in a permutation test, where the best score only shows what luck can do."""
+    return bool(training.labels and "shuffled" in training.labels.traits - training.rows.traits)
 
 
 def _is_a_score(measure: Measure, choice: Choice) -> bool:

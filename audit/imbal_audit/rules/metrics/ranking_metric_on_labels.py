@@ -21,6 +21,8 @@ def check(trace: Trace) -> Iterator[Fault]:
         if not (measure.metric and measure.metric.takes == "scores" and (predicted := measure.predicted)):
             continue
         prediction, hard = predicted.prediction, predicted.labels_on_a_path
+        if prediction and prediction.model.part_that("guesses"):  # its scores rank no better
+            continue
         if _are_labels(predicted, measure.place, as_labels[prediction] if prediction else (), classifiers):
             is_a_claim = not (only_tests_code(measure.rows, measure.place.run, trace) or _is_a_contrast(measure, trace))
             yield note_unless(is_a_claim and _do_meet(predicted, measure), _fault(predicted, measure))

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from imbal_audit.domain.events import PREDICTED, Measure
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Cause, Edit, Fault, Fix, Span
-from imbal_audit.rules.evaluations import is_the_label, label_columns
+from imbal_audit.rules.evaluations import is_the_label
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless, only_tests_code
+from imbal_audit.rules.harm import label_columns, note_unless, only_tests_code
 from imbal_audit.rules.rule import Rule
 
 

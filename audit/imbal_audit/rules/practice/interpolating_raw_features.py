@@ -6,8 +6,8 @@ from imbal_audit.domain.events import PipelineBuilt
 from imbal_audit.domain.rows import Coded, Resampling, Rows, Training
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.faults import Fault, Span, Step
-from imbal_audit.rules.evaluations import label_columns
 from imbal_audit.rules.examples import example
+from imbal_audit.rules.harm import label_columns
 from imbal_audit.rules.rule import Rule
 
 

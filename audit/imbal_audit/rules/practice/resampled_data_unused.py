@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import is_made_up, note_unless
+from imbal_audit.rules.harm import note_unless
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.unused_samples import dropped
 
@@ -16,7 +16,7 @@ def check(trace: Trace) -> Iterator[Fault]:
         steps = (Step(training.place.span, "fitted on the original rows here"),)
         advice = "Fit on what `fit_resample` returns, or remove the call."
         fault = Fault(RULE.code, resampling.place.span, message, "resampled here", steps, advice)
-        yield note_unless(not ("counted" in resampling.uses and is_made_up(resampling.input)), fault)
+        yield note_unless(not ("counted" in resampling.uses and resampling.input.is_made_up), fault)
 
 
 RULE = Rule(

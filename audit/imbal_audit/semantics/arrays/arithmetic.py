@@ -118,6 +118,8 @@ def _stepped(quantity: Quantity, operator: str, other: Hashable) -> Quantity:
     """A loop's number after arithmetic, as the bound of a slice."""
     if operator == "Multiply":
         return Quantity(step=other, offset=quantity.offset and other)
+    if operator == "Modulo":  # it wraps around, as the next fold does
+        return Quantity(offset=quantity.offset)
     return quantity._replace(offset=other) if operator in ("Add", "Subtract") else NO_QUANTITY
 
 
@@ -164,6 +166,8 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         for each in (left, right):  # a kernel, which has rows on both its axes
             each.rows.use("computed")
         return Data()
+    if operator in ("And", "BitAnd", "Multiply") and (left.caps_false_alarms or right.caps_false_alarms):
+        return left if left.caps_false_alarms else right
     leader, follower = (right, left) if right.weight > left.weight else (left, right)
     if follower.role != "number" and (special := _of_masks(machine, operator, leader, follower, node)):
         return special

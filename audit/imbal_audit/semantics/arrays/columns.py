@@ -6,7 +6,7 @@ from types import NoneType
 
 from imbal_audit.domain.data import ColumnRange, Data, Layout, as_data, data_in, newest
 from imbal_audit.domain.events import OneValueForAll
-from imbal_audit.domain.rows import Coded, Derived, Learned
+from imbal_audit.domain.rows import MADE_UP, Coded, Derived, Learned
 from imbal_audit.domain.values import NONE, Const, Seq, Slice, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
@@ -29,7 +29,8 @@ def column(table: Data, name: str) -> Data:
         return special.but(table.rows.only_columns([name])).chosen_by(table.origin.choices)
 
     layout = Layout(table.layout.type, name, table.layout.made_from, table.layout.recoded, kept=frozenset([name]))
-    return of_column(table.but(table.rows.only_columns([name]), layout=layout), name)
+    taken = of_column(table.but(table.rows.only_columns([name]), layout=layout), name)
+    return taken.having("random") if table.layout.made_from.get(name) == MADE_UP else taken
 
 
 def columns(table: Data, key: Value) -> Data:
@@ -147,7 +148,9 @@ def _is_moved(column: Data, table: Data) -> bool:
 
 def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout:
     source = "" if _is_moved(data, table) else data.layout.column
-    is_recoded = bool(source) and data.traits.isdisjoint(["mixed", "by class"])
+    if data.role == "rows" and "random" in data.traits and data.rows.is_made_up and not table.rows.is_made_up:
+        source = MADE_UP  # a chance for each row
+    is_recoded = source not in ("", MADE_UP) and data.traits.isdisjoint(["mixed", "by class"])
     layout = table.layout.with_made(names, source, is_recoded)
     stands_out = data.is_predicted or table.is_predicted or table.role == data.role == "number"
     if stands_out or data.origin.measures or data.origin.choices:

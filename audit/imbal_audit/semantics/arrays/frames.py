@@ -45,7 +45,8 @@ def _records(source: Value) -> Sequence[Value]:
 def table(machine: Machine, call: Call) -> Value:
     source, names = call.get("data"), call.get("columns")
     if source is None or isinstance(source, Const):
-        return number()
+        headings = [constant(each) for each in names.items] if isinstance(names, Seq) and column_names(names) else []
+        return number().but(layout=Layout(special=dict.fromkeys(headings, number())) if headings else None)
     source = gathered(machine, source, call.place)
     cells: dict[Hashable, list[Value]] = {}
     keys = [constant(each) for each in names.items] if isinstance(names, Seq) else range(99)

@@ -23,12 +23,12 @@ from imbal_audit.interpret.containers import key_of, list_item, member_of, picke
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.columns import column, column_names, columns, columns_by_position, flagged, set_column
-from imbal_audit.semantics.arrays.parts import rows_or_columns
+from imbal_audit.semantics.arrays.parts import another_fold, rows_or_columns
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
 from imbal_audit.semantics.arrays.sorting import sort_by_keys
 from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column, ranked
-from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner
+from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner, within_cap
 from imbal_audit.semantics.scoring.measures import by_hand
 
 
@@ -68,7 +68,9 @@ def of_list(machine: Machine, owner: Seq, key: Value, place: Place) -> Value:
         return picked_by(machine, key, list_item(owner, key))
     if items and all(isinstance(constant(item), float) for item in items):  # thresholds
         return number(key, traits=["varying"])
-    return looked_up_by(machine, list_item(owner, key), key, owner.is_exact)
+    item = looked_up_by(machine, list_item(owner, key), key, owner.is_exact)
+    is_a_neighbour = key.quantity.offset and not owner.is_exact and isinstance(item, Data)
+    return another_fold(machine, as_data(item), key.quantity.offset) if is_a_neighbour else item
 
 
 def _is_plain(value: Value) -> bool:
@@ -103,10 +105,10 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
         return _looked_up(machine, ranked(owner.layout.special[key.value], owner), owner.origin.choices)
     if constant(key) == 0:
         take_winner(machine, owner, place)
+    if as_data(key).quantity.curve == "false alarms":
+        owner = within_cap(owner)
     chooser, origin = as_data(key), (of_column(owner, constant(key)) if is_text(key) else owner).origin
     origin = origin._replace(statistic=origin.statistic or chooser.origin.statistic)
-    if chooser.quantity.curve == "false alarms":  # the user's cap decides the threshold, and the labels do not
-        origin = origin._replace(measures=())
     is_alike = constant(key) == 0 or owner.quantity.of_value == EACH_VALUE
     quantity = owner.quantity._replace(curve=None) if is_alike else NO_QUANTITY
     if owner.quantity.of_value == EACH_COUNT:
@@ -205,13 +207,22 @@ def _flags_in_column(table: Data, rows: Value, name: str, value: Value) -> Data 
     return flagged(table.layout.special.get(name) or number(), as_data(rows), value)
 
 
+def _listed(cell: Value) -> Value:
+    """A score in one row of a table is one of several."""
+    return cell.having("listed") if isinstance(cell, Data) and cell.origin.measures else cell
+
+
 def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Value, place: Place) -> None:
     if isinstance(owner, Locator):
         owner = owner.table
         if isinstance(key, Seq) and key.is_tuple and key.items:
             rows, key = key.items[0], key.items[-1]
             value = _flags_in_column(owner, rows, constant(key), value) or filled_by_class(rows, value, place)
-            value = value.having("mixed") if isinstance(value, Data) and isinstance(rows, Data) else value
+            value = _listed(value.having("mixed") if isinstance(value, Data) and isinstance(rows, Data) else value)
+        elif owner.role == "number" and isinstance(value, Seq) and len(value.items) == len(owner.layout.special) > 1:
+            for name, cell in zip([*owner.layout.special], value.items, strict=True):  # a row of results
+                set_column(machine, owner, Const(name), _listed(cell))
+            return
     for predicted in [each for each in data_in(key) if each.is_predicted and owner.role == "number"][:1]:
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row

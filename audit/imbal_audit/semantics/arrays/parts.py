@@ -1,6 +1,7 @@
 """Makes rows a part of others."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from imbal_audit.domain.data import Data
 from imbal_audit.domain.events import PartTaken
@@ -29,6 +30,17 @@ def some_rows(machine: Machine, data: Data, side: Hashable, place: Place, is_bli
     part = manual_side(machine, data.rows, side, place)
     part.is_blind = is_blind or part.is_a_slice
     return data.but(take_part(machine, data.rows, part, place))
+
+
+def another_fold(machine: Machine, fold: Data, offset: Hashable) -> Data:
+    """`folds[k - 1]` shares no row with `folds[k]`."""
+    if not fold.rows.parts or (last := fold.rows.parts[-1]).split.kind != "folds":
+        return fold
+    key = last.split, offset
+    twin = machine.manual_splits.setdefault(
+        key, replace(last.split, seed=key, sides={}, rotates=False, is_random=False)
+    )
+    return fold.but(fold.rows._replace(parts=(*fold.rows.parts[:-1], twin.side(last.side))))
 
 
 def rows_or_columns(data: Data, key: Value | None, is_dropped: bool = False) -> Data:

@@ -16,6 +16,7 @@ from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import as_columns, gathered
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
 from imbal_audit.semantics.scoring.choices import choose, chosen
+from imbal_audit.semantics.scoring.measures import read_with_care
 from imbal_audit.semantics.unknown import summary, unknown_call
 
 
@@ -128,8 +129,7 @@ def as_a_set(machine: Machine, call: Call) -> Value:
 def transpose(machine: Machine, call: Call) -> Value:
     data = call.data()
     for table in data.origin.measures[-1:] if data.role == "number" else ():
-        if table.metric and table.metric.is_a_count:  # a confusion matrix whose axes are chosen with care
-            table.metric = table.metric._replace(symmetry="always")
+        read_with_care(table)
     return data.but(traits=data.traits ^ {"transposed"})
 
 
@@ -211,6 +211,8 @@ def where(machine: Machine, call: Call) -> Value:
         return select(machine, test, call.first, call.place)  # a table's other rows are blank, and about to be dropped
     if len(call.values) == 1:
         return Seq([positions(machine, call)], is_tuple=True)
+    if test.caps_false_alarms:
+        return test
     if not call.receiver and (
         kept := [each for each in call.values[1:] if isinstance(each, Data) and each.role != "number"]
     ):
@@ -223,5 +225,7 @@ def positions(machine: Machine, call: Call) -> Value:
     if test.role != "number":
         rows = test.rows.lacking("skewed")  # one class against the rest is skewed as labels, and not as positions
         return select(machine, test.but(rows, "rows").lacking("table").of_stratum(None), test, call.place)
+    if test.caps_false_alarms:
+        return test
     found = test.but(quantity=Quantity(curve="reached at" if test.quantity.curve == "reached" else None))
     return chosen(found, choose(machine, call.place, test))

@@ -19,7 +19,7 @@ from imbal_audit.domain.rows import (
     Use,
 )
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
+from imbal_audit.domain.values import NONE, Const, Seq, Slice, Value, constant, is_text
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, take_part
 from imbal_audit.semantics.arrays.siblings import is_a_window, spaced_out
@@ -84,7 +84,7 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
     edge = key.lower if has_start else key.upper
     sliced.rows.parts[-1].edge = constant(edge, edge)
-    sliced.rows.parts[-1].share = None if has_start else _share_of(data, as_data(edge))
+    sliced.rows.parts[-1].share = None if has_start and has_end else _share_of(data, as_data(edge))
     sliced.rows.parts[-1].is_drawn_anew = "reshuffled" in data.rows.traits
     if has_start and has_end and "varying" in as_data(key.lower).traits:
         sliced = sliced.but(sliced.rows.having("batch"))
@@ -93,7 +93,8 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
             is_one_signal = len(machine.turns) == 1 and data.role == "rows" and "varying" not in data.traits
             if is_one_signal:  # what this turn lists may be the window's features
                 machine.window = Siblings(place, "windows")
-    return _thin_slice(sliced, place) if data.is_stratum else sliced
+    is_by_label = is_text(edge or NONE)  # such as a date, which filters as a test would
+    return _thin_slice(sliced, place) if data.is_stratum and not is_by_label else sliced
 
 
 def _thin_slice(sliced: Data, place: Place) -> Data:

@@ -16,6 +16,7 @@ from imbal_audit.semantics.arrays.columns import chosen_by_ranking, column, colu
 from imbal_audit.semantics.arrays.frames import maybe_in_place
 from imbal_audit.semantics.arrays.parts import rows_or_columns, some_rows
 from imbal_audit.semantics.arrays.reshaping import Keep, features_in, is_across
+from imbal_audit.semantics.scoring.choices import within_cap
 from imbal_audit.semantics.unknown import unknown_call
 
 _CLASS_QUERY = re.compile(r"\s*`?([^`=!<>]+?)`?\s*[=!]=[^&|]*$")
@@ -110,6 +111,9 @@ def slice_(machine: Machine, call: Call) -> Value:
 
 def query(machine: Machine, call: Call) -> Value:
     match = _CLASS_QUERY.match(text := str(constant(call.first)))
+    tested = (call.data().layout.special.get(word) for word in re.findall(r"\w+", text))
+    if any(each and each.quantity.curve == "false alarms" for each in tested):
+        return within_cap(call.data())
     is_settled = is_text(call.first) and "@" not in text and not has_hole(text)
     mask = selection.class_mask(match and match[1]).but(comparison=Comparison(key=text if is_settled else None))
     return selection.select(machine, call.data(), mask, call.place)
@@ -139,4 +143,4 @@ class End(NamedTuple):
         if data.role == "number" or size is None:
             return data.but(role="number")
         end = size if as_data(size).quantity.counted else number()
-        return selection.select(machine, data, Slice(number(), None) if self.is_last else Slice(None, end), call.place)
+        return selection.select(machine, data, Slice(end, None) if self.is_last else Slice(None, end), call.place)

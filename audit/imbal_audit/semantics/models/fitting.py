@@ -183,7 +183,8 @@ class FitModel(NamedTuple):
                 model, model.but(fit=Fit(choices=choose(machine, call.place, measures.record(machine, tuning))))
             )
             return model
-        if call.given("classes"):  # a weight for each
+        weights, labels = call.data("weights"), call.data("labels").layout.column
+        if call.given("classes") or (labels and weights.deciding_column == labels):  # a weight for each class
             machine.record(RareClassShown(call.place, features.rows))
         train(machine, model, features, call)
         watched = watch(machine, model, validation, call)

@@ -13,7 +13,7 @@ from imbal_audit.domain.values import Dict, Seq, Value, constant, leaves, option
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.copies import copy
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.models.parts import as_models, described, inner_models, model_of, steps_of
+from imbal_audit.semantics.models.parts import all_parts, as_models, described, inner_models, model_of, steps_of
 
 _ANY = object()
 
@@ -42,6 +42,8 @@ class Make(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Estimator:
         made = self.plain(call)
+        if _holds_class_weights(machine, made, call):
+            made = made.but(traits=made.traits | {"weighs classes"})
         if self.kind == "network":
             machine.may_start_afresh()
         if made.metric and (data_in(*call.arguments[1:]) or (self.kind, made.metric.family) == ("loss", "regression")):
@@ -82,6 +84,26 @@ class Make(NamedTuple):
         return Estimator(self.kind, call.name, call.place, traits, call.type, call.signature, settings, steps, metric)
 
 
+def _traits_under(machine: Machine, model: Estimator, settings: Mapping[str, Value]) -> frozenset[ModelTrait]:
+    meaning = machine.catalog.callable(model.name)
+    return (
+        meaning.effect.under(settings, model.traits)[0]
+        if meaning and isinstance(meaning.effect, Make)
+        else model.traits
+    )
+
+
+def _holds_class_weights(machine: Machine, wrapper: Estimator, call: Call) -> bool:
+    """In a model that it is given, or in the grid that it tries on one."""
+    if wrapper.kind not in ("classifier", "search"):
+        return False
+    given = call.get("grid")
+    grids = [each for each in (given.items if isinstance(given, Seq) else [given]) if isinstance(each, Dict)]
+    tried = {str(name).rpartition("__")[2]: each for grid in grids for name, each in grid.entries.items()}
+    held = (part for each in leaves(*call.values) if isinstance(each, Estimator) for part in all_parts(each))
+    return any("weighs classes" in _traits_under(machine, each, tried) for each in held)
+
+
 def inherited(machine: Machine, cls: Class, call: Call) -> Value:
     """A class with an `__init__` of its own hides the base's settings until that passes them on."""
     return _base_of(machine, cls, call.with_unknown_arguments() if cls.find("__init__") else call) or Data()
@@ -118,9 +140,7 @@ def _layout(pipeline: Estimator) -> tuple[Model, list[list[Model]]]:
 
 
 def change_settings(machine: Machine, model: Estimator, settings: Mapping[str, Value]) -> None:
-    meaning, traits = machine.catalog.callable(model.name), model.traits
-    if meaning and isinstance(meaning.effect, Make):
-        traits, _ = meaning.effect.under(settings, traits)
+    traits = _traits_under(machine, model, settings)
     machine.update(model, model.but(settings={**model.settings, **settings}, traits=traits))
 
 
@@ -128,6 +148,13 @@ def set_settings(machine: Machine, call: Call) -> Value:
     change_settings(machine, model := model_of(call), call.keywords)
     _offer_steps(machine, [model], Seq(call.keywords.values()))
     return model
+
+
+def request_weights(machine: Machine, call: Call) -> Value:
+    scorer = model_of(call)
+    if call.option("weights"):
+        machine.update(scorer, scorer.but(traits=scorer.traits | {"weighs rows"}))
+    return scorer
 
 
 def get_settings(machine: Machine, call: Call) -> Value:
@@ -145,6 +172,7 @@ def compile_network(machine: Machine, call: Call) -> Value:
         names = [constant(each) or getattr(each, "name", "") or getattr(each, "dotted", "") for each in losses]
         families = {machine.catalog.family(str(name)) for name in names}
         task: list[ModelTrait] = ["classifies"] if "silent" in families else ["regresses"] * ("regression" in families)
-        compiled = Compiled(call.place, Seq(filter(None, [call.given("metrics"), call.given("other")])))
+        plain, weighted = call.given("metrics"), call.given("other")
+        compiled = Compiled(call.place, Seq(filter(None, [plain, weighted])), weighs_rows=plain is None)
         machine.update(model, model.but(kind="network", traits=model.traits.union(task), compiled=compiled))
     return Data()

@@ -114,7 +114,14 @@ def _compiled_scores(machine: Machine, model: Estimator, predicted: Data, call: 
 
 def evaluate(machine: Machine, call: Call) -> Value:
     model = model_of(call)
-    return _compiled_scores(machine, model, predict(machine, model, features_of(call), "output", call), call)
+    score = _compiled_scores(machine, model, predict(machine, model, features_of(call), "output", call), call)
+    return _as_weighted(score, call) if model.compiled and model.compiled.weighs_rows else score
+
+
+def _as_weighted(score: Data, call: Call) -> Data:
+    for measure in score.origin.measures:
+        measure.is_weighted = measures.is_weighted_back(call, call.data("labels"))
+    return score
 
 
 def _note_what_scorers_get(machine: Machine, scoring: Value, model: Model) -> None:
@@ -155,7 +162,8 @@ def score(machine: Machine, call: Call) -> Value:
         model.setting("scoring") if is_search else None,
         is_search and "hidden settings" in model.traits,
     )
-    return default_scores(machine, families_of(machine, scoring, described(model), call, is_hidden), predicted, call)
+    families = families_of(machine, scoring, described(model), call, is_hidden)
+    return _as_weighted(default_scores(machine, families, predicted, call), call)
 
 
 def call_model(machine: Machine, call: Call) -> Value:

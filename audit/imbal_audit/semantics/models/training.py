@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, Origin, data_in, number, varying
-from imbal_audit.domain.events import Choice, Prediction
+from imbal_audit.domain.events import Choice, Prediction, RareClassShown
 from imbal_audit.domain.models import Family, ModelTrait
 from imbal_audit.domain.objects import Estimator
 from imbal_audit.domain.rows import Training
@@ -13,11 +13,17 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.models.fitting import fit_inside, stop_early, train
 from imbal_audit.semantics.models.labels import note_label_in_features
+from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.parts import as_models, described, model_of
 from imbal_audit.semantics.models.predicting import default_scores, families_of, features_of, role_of_predictions, watch
 from imbal_audit.semantics.models.splits import cross_validate, note_labels, note_unstratified
 from imbal_audit.semantics.scoring import measures
 from imbal_audit.semantics.scoring.choices import choose
+
+
+def _asks_for_weights(scoring: Value | None) -> bool:
+    scorers = leaves(scoring) if scoring else []
+    return bool(scorers) and all(isinstance(each, Estimator) and "weighs rows" in each.traits for each in scorers)
 
 
 class CrossValidate(NamedTuple):
@@ -42,7 +48,9 @@ class CrossValidate(NamedTuple):
                     role=role, origin=Origin(machine.record(Prediction(call.place, model, (), held_out.rows, True)))
                 )
             families = families_of(machine, call.given("scoring"), model, call, call.has_hidden_keywords)
-            results.append(default_scores(machine, families, held_out, call))
+            results.append(score := default_scores(machine, families, held_out, call))
+            for measure in score.origin.measures:
+                measure.is_weighted = _asks_for_weights(call.given("scoring"))
         return number(*results)
 
 
@@ -58,6 +66,7 @@ class Boost(NamedTuple):
     """Trains or cross-validates a booster that a dict of options describes."""
 
     metric_options: tuple[str, ...]
+    exceptions: tuple[When, ...] = ()  # among those options
     cross_validates: bool = False
     stratifies: bool = True  # by default
 
@@ -67,13 +76,10 @@ class Boost(NamedTuple):
             train(machine, booster, features, call)
             for watched in watch(machine, booster, Seq(data_in(call.given("validation") or Seq())), call)[-1:]:
                 score = measures.scored(machine, call.place, self._families(machine, call), call.name, watched)
-                options = call.get("options")
-                if isinstance(options, Dict) and any(
-                    str(name).startswith("early_stopping") for name in options.entries
-                ):
-                    booster = booster.but(traits=booster.traits | {"stops early"})
                 stop_early(machine, booster, score, call)
             return booster
+        if "weighs classes" in booster.traits:
+            machine.record(RareClassShown(call.place, features.rows))
         held_out = cross_validate(machine, "cv", features.rows, call.given("cv"), described(booster), call.place)
         is_plain = call.option("stratify", self.stratifies) is False and not call.given("cv")
         if is_plain and "classifies" in booster.traits and "balanced" not in features.rows.traits:
@@ -86,12 +92,14 @@ class Boost(NamedTuple):
         metrics = Seq(filter(None, [*named, call.given("metrics"), call.given("function")]))
         return measures.scoring_families(machine, metrics, call) or ["silent"]
 
-    @staticmethod
-    def _booster(call: Call) -> Estimator:
-        objectives = [str(constant(each)).lower() for each in leaves(call.get("options") or Seq())]
+    def _booster(self, call: Call) -> Estimator:
+        options = call.get("options") or Seq()
+        objectives = [str(constant(each)).lower() for each in leaves(options)]
         traits: list[ModelTrait] = ["classifies" for each in objectives if each.startswith(("binary", "multi"))]
         traits = traits or ["regresses" for each in objectives if each.startswith("reg")]
-        return Estimator("booster", "the booster", call.place, frozenset(traits))
+        settings = options.entries if isinstance(options, Dict) else {}
+        made, _ = Make("booster", (), self.exceptions).under(settings, frozenset(traits))
+        return Estimator("booster", "the booster", call.place, made)
 
 
 class Optimize(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from imbal_audit.domain.data import Data, Origin, as_data
+from imbal_audit.domain.data import Data, Origin, as_data, number
 from imbal_audit.domain.events import Choice, Measure, Prediction
 from imbal_audit.domain.objects import Class, Estimator, Instance
 from imbal_audit.domain.values import NONE, Dict, Seq, Store, Value, constant, is_text
@@ -35,6 +35,12 @@ def _network(trainer: Estimator, call: Call) -> Estimator:
     return next(iter(as_models(trainer.setting("model"), call.place)), trainer)
 
 
+def _about(call: Call, rows: Value) -> Call:
+    made = call.with_roles(features=as_data_set(rows))
+    made.receiver = call.receiver
+    return made
+
+
 class Evaluate(NamedTuple):
     """A trainer whose metrics are a function of one object, with these fields for the predictions and the truth."""
 
@@ -44,7 +50,10 @@ class Evaluate(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         trainer = model_of(call)
-        data = as_data_set(call.given("features") or trainer.setting("validation"))
+        given = call.given("features") or trainer.setting("validation")
+        if isinstance(given, Dict) and given.entries and not self.gives_predictions:  # several, by name
+            return number(*(self(machine, _about(call, each)) for each in given.entries.values()))
+        data = as_data_set(given)
         outputs: list[Instance] = []
 
         def run(predicted: Data) -> None:

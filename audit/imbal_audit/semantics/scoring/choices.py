@@ -73,6 +73,12 @@ def chosen(value: Value, choices: Sequence[Choice]) -> Value:
     return mapped(value, mark) if choices else value
 
 
+def within_cap(points: Data) -> Data:
+    """The user's cap on false alarms decides which of a curve's points is best, and the labels do not."""
+    special = {name: within_cap(each) for name, each in points.layout.special.items()}
+    return points.but(layout=points.layout._replace(special=special), origin=points.origin._replace(measures=()))
+
+
 def _are_on_one_set(measures: Sequence[Measure]) -> bool:
     return len({(each.rows.sources, each.rows.parts) for each in measures if each.rows}) == 1
 
@@ -80,6 +86,11 @@ def _are_on_one_set(measures: Sequence[Measure]) -> bool:
 def _is_a_turn(value: Value) -> bool:
     """What a loop has in hand, unless that is known to be a row."""
     return isinstance(value, Data) and "varying" in value.traits and (value.role == "number" or not value.is_known)
+
+
+def _is_of_a_table(value: Value) -> bool:
+    """A loop over a table sees the names of its columns."""
+    return isinstance(value, Data) and value.traits >= {"varying", "table"} and "bare" not in value.traits
 
 
 def guarded(machine: Machine, value: Value) -> Value:
@@ -92,6 +103,8 @@ def guarded(machine: Machine, value: Value) -> Value:
     if test.role == "labels" and not test.origin.measures:
         return test.but() if isinstance(value, Const) else value
     if any(measure.is_swept for measure in test.origin.measures):
+        if any(isinstance(each.subject, Data) and each.subject.caps_false_alarms for each in place.tests()):
+            return value
         is_a_score = isinstance(value, Const) or any(each.origin.measures for each in data_in(value))
         guards_a_division = is_a_score and test.comparison.is_to_a_literal and test.comparison.bound == 0
         return value if guards_a_division else chosen(value, choose(machine, place, test))
@@ -149,10 +162,14 @@ def filtered(machine: Machine, item: Value, tests: Sequence[Value], node: Spanne
         if test.role == "hits" and isinstance(item, Const):
             return test
         keeps_columns = test.rows.marks or (test.origin.statistic and _is_a_turn(item))  # by a selector or a statistic
+        if test.origin.statistic and test.origin.statistic.relates_columns and _is_of_a_table(item):
+            item = number(test)
         if test.role == "number" and keeps_columns:
             item = number(item, test)
         if test.role == "number" and test.layout.dropped and isinstance(item, Data):  # the names of all other columns
             item = item.but(layout=item.layout.without(test.layout.dropped))
+        if test.quantity.curve == "false alarms":
+            item = mapped(item, lambda leaf: within_cap(leaf) if isinstance(leaf, Data) else leaf)
         if test.quantity.curve == "reached":
             item = number(item, test).but(quantity=Quantity(curve="reached at"))
         item = chosen(item, [each for each in choose(machine, machine.place(node), test) if each.of == "threshold"])

@@ -6,7 +6,7 @@ from imbal_audit.domain.data import Data, Origin, data_in
 from imbal_audit.domain.events import LabelColumn, Measure, RareClassShown, Summed
 from imbal_audit.domain.models import Family, Metric
 from imbal_audit.domain.objects import Estimator, External, Function, Partial
-from imbal_audit.domain.telling_names import names_the_truth
+from imbal_audit.domain.telling_names import names_predictions, names_the_truth, names_weights
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
@@ -77,6 +77,28 @@ def note_sum(machine: Machine, value: Value, place: Place) -> None:
             machine.record(Summed(place, measure, value))
 
 
+def read_with_care(table: Measure) -> None:
+    """A confusion matrix whose axes the code has thought about may have them either way round."""
+    if table.metric and table.metric.is_a_count:
+        table.metric = table.metric._replace(symmetry="always")
+
+
+def name_plotted_rows(machine: Machine, call: Call) -> Value:
+    """Rows that are called predictions are those of the latest confusion matrix."""
+    if is_text(name := call.get("name")) and names_predictions(constant(name)):
+        for table in [each for each in machine.run.own(Measure) if each.metric and each.metric.is_a_count][-1:]:
+            read_with_care(table)
+    return Data(role="number")
+
+
+def is_weighted_back(call: Call, truth: Data) -> bool:
+    """Its weights may undo a sampling: not if they even the classes out, or are a column such as an amount of money."""
+    weights = call.data("weights")
+    name = weights.layout.column if weights.role == "rows" and truth.layout.column else ""
+    is_a_feature = name not in ("", truth.layout.column, *weights.layout.made_from) and not names_weights(name)
+    return bool(call.given("weights")) and not ("by class" in weights.traits or is_a_feature)
+
+
 def family_of(metric: Metric, average: Value | None) -> Family:
     return "averaged" if metric.averages and constant(average) in ("micro", "weighted") else metric.family
 
@@ -102,5 +124,7 @@ def scoring_families(machine: Machine, scoring: Value | None, call: Call) -> lis
         elif isinstance(scorer, External):
             families.append(machine.catalog.family(scorer.dotted.rpartition(".")[2]))
         else:
+            if isinstance(scorer, Estimator) and scorer.metric and scorer.metric.suits_rare_classes:
+                machine.record(RareClassShown(call.place))
             families.append(scorer_family(scorer) if isinstance(scorer, Estimator) else "other")
     return families

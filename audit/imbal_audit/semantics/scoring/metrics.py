@@ -7,7 +7,7 @@ from imbal_audit.domain.events import CurveMisread, Measure, Operand, Prediction
 from imbal_audit.domain.models import Family, Metric
 from imbal_audit.domain.objects import Estimator, External, Fit
 from imbal_audit.domain.rows import Rows, new_sources
-from imbal_audit.domain.telling_names import names_the_truth, names_weights
+from imbal_audit.domain.telling_names import names_the_truth
 from imbal_audit.domain.values import Seq, Value, constant
 from imbal_audit.faults import Span
 from imbal_audit.interpret.call import Call
@@ -60,13 +60,6 @@ def _crossed_at(machine: Machine, truth: Data) -> Span | None:
     return site
 
 
-def _may_undo_sampling(weights: Data, truth: Data) -> bool:
-    """Not if they even the classes out, or are a column of the source, such as an amount of money."""
-    name = weights.layout.column if weights.role == "rows" and truth.layout.column else ""
-    is_a_feature = name not in ("", truth.layout.column, *weights.layout.made_from) and not names_weights(name)
-    return not ("by class" in weights.traits or is_a_feature)
-
-
 class Score(NamedTuple):
     metric: Metric
     takes_any_order: bool = False
@@ -94,7 +87,7 @@ class Score(NamedTuple):
         measure.can_predict_again = metric.takes == "scores" and _can_predict_again(machine, measure.prediction, call)
         measure.is_handed_in = _is_handed_in(machine, call.node and call.node.function)
         measure.crossed_at = _crossed_at(machine, truth)
-        measure.is_weighted = bool(call.given("weights")) and _may_undo_sampling(call.data("weights"), truth)
+        measure.is_weighted = measures.is_weighted_back(call, truth)
         score = measures.record(machine, measure)
         if metric.is_curve and metric.family == "rare":
             return Seq(

@@ -1,6 +1,7 @@
 """The data sets that libraries bring, fetch or make."""
 
 import re
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from imbal_audit.domain.data import Data
@@ -25,9 +26,10 @@ class DataSet(NamedTuple):
     shape: Literal["table", "pair", "two pairs"] = "table"
     balanced_names: str = ""  # a pattern, for a loader that is told which one
     is_made_up: bool = False
+    numbers: Mapping[int, str] = {}  # by which its catalogue knows the well-known ones
 
     def __call__(self, machine: Machine, call: Call) -> Value:
-        asked = constant(call.first) if is_text(call.first) else ""
+        asked = constant(call.first) if is_text(call.first) else self.numbers.get(call.option("key"), "")
         trait = (
             "balanced" if self.balanced_names and re.match(self.balanced_names, asked, re.IGNORECASE) else self.trait
         )

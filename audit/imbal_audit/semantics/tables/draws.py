@@ -22,7 +22,10 @@ def sample(machine: Machine, call: Call) -> Value:
     share = first if is_left_out and "fraction" not in call.keywords else call.get("fraction")
     if constant(share) == 1 and call.option("replace") is not True:
         return call.data().but()
-    return draw(machine, call.data(), call.place, call.name, share or number(), is_share=True)
+    drawn = draw(machine, call.data(), call.place, call.name, share or number(), is_share=True)
+    if drawn.stratum.thinned:
+        drawn.stratum.thinned.only_removes = call.get("replace") is share or call.option("replace", False) is False
+    return drawn
 
 
 def _differ(shares: Dict) -> bool:
@@ -44,7 +47,8 @@ def sample_classes(machine: Machine, call: Call) -> Value:
     if table.is_stratum or not _differ(shares):
         return drawn
     machine.record(LabelColumn(name, is_certain=False))
-    return resampled_by_hand(machine, drawn, Resampling(call.place, call.name, table.rows, column=name))
+    made = Resampling(call.place, call.name, table.rows, column=name, only_removes=True)
+    return resampled_by_hand(machine, drawn, made)
 
 
 class RandomParts(NamedTuple):
