@@ -116,7 +116,6 @@ a = df["label"].rolling("8d").sum(); b = df["label"].rolling("1d").sum(); df["r"
 df["r"] = df["a"].groupby(df["label"].shift().cumsum()).cumcount()
 df["n"] = df["label"].rolling(5).count()
 df["r"] = df["label"].rolling(5).mean(); print(df["r"].describe()); df = df[["a", "b", "label"]]
-df["r"] = df["label"].cumsum(); df = df.iloc[:, :-1]
 """.strip().splitlines()
 CHOSEN_COLUMNS = """
 X, y = df.iloc[:, 1:], df.iloc[:, -1]; X = X.drop(X.columns[-1], axis=1)

@@ -47,6 +47,10 @@ class Prediction:
     written: WrittenCall | None = None
     operands: tuple[object, ...] = ()  # the very model and rows
 
+    @property
+    def is_on_training_rows(self) -> bool:
+        return any(each.rows.same_as(self.rows) for each in self.trainings)
+
 
 class Operand(NamedTuple):
     """What a metric was given."""

@@ -24,6 +24,7 @@ ModelTrait: TypeAlias = Literal[
     "own score",  # which is not the library's
     "learns",  # what it makes of a row depends on the other rows
     "sees labels",
+    "uses any labels",  # that it is given
     "mixes columns",  # what it makes of one depends on the others
     "ignores columns",  # some, which its settings name
     "keeps all",  # columns, though it ranks them

@@ -139,6 +139,7 @@ class Training:
     written: WrittenCall | None = None
     labels: "Rows | None" = None  # if they were given apart
     is_once: bool = False  # in no loop, so it stands for one model
+    is_a_step: bool = False  # one of many, each of which goes on from the last
     label: str = ""  # the name of their column, or of the one that it was made from
     has_column: Callable[[str], bool] | None = None  # certainly, among its features
     fold_turn: Turn | None = None  # of a loop over folds, if it goes on training a network that is older
@@ -163,6 +164,7 @@ class Statistic:
     columns: frozenset[Hashable]  # that it summarises, or is grouped by
     relates_columns: bool = False  # as a correlation does, so that columns may be chosen by it
     is_running: bool = False  # for each row, of that row and some before it
+    is_shifted: bool = False  # somewhere, so that a running one may be only a step on the way to a feature
     outputs: Mapping[Hashable, Hashable] = field(default_factory=dict)  # of a table of several: the column behind each
 
     def beside(self, other: "Statistic") -> "Statistic":

@@ -38,7 +38,7 @@ _LESSON_WORD = re.compile(
 )
 _SET_ASIDE = re.compile(
     r"(^|/)_?(archived?|attic|deprecated|obsolete|old|playground|scratch|third.?party|vendored)"
-    r"([_ -](code|experiments?|notebooks?|scripts?))?/",
+    r"([_ -](code|experiments?|notebooks?|scripts?))?/|\{\{",  # or it is a project's template
     re.IGNORECASE,
 )
 _TRIAL_RUN = re.compile(r"(is_)?(debug(ging|_mode)?|smoke(_test)?|fast_dev_run|dry_run)", re.IGNORECASE)

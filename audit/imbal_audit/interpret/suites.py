@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from imbal_audit.syntax.nodes import CallSite, ClassDef, FunctionDef, If, Import, Name, Program
 
-_NAMED_AS_TESTS = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)(\.py$|/)")
+_NAMED_AS_TESTS = re.compile(r"(^|/)((unit)?test[^/]*|[^/]*[_-]tests?)(\.py$|/)", re.IGNORECASE)
 _FRAMEWORKS = {"pytest", "unittest"}
 
 

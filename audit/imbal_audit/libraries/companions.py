@@ -78,6 +78,11 @@ LIBRARIES = [
     Library("lifelines", [Entry("CoxPHFitter WeibullAFTFitter", Make("regressor", ("own score",)))]),
     Library("toad", [Entry("WOETransformer", _SUPERVISED)]),
     Library("mne pyriemann", [Entry("CSP SPoC Xdawn XdawnCovariances", _SUPERVISED)]),
+    Library("metric_learn", [Entry("ITML_Supervised LFDA LMNN MLKR MMC_Supervised NCA", _SUPERVISED)]),
+    Library(
+        "sklearn_genetic",
+        [Entry("GAFeatureSelectionCV", Make("search", ("searches", *SUPERVISED)), "estimator:model * cv scoring")],
+    ),
     Library("skrebate", [Entry("MultiSURF ReliefF SURF", _SUPERVISED)]),
     Library(
         "mrmr",
@@ -89,6 +94,6 @@ LIBRARIES = [
     Library("category_encoders feature_engine", _ENCODERS),
     Library(
         "boruta umap",
-        [Entry("BorutaPy", _SUPERVISED), Entry("UMAP", Make("transformer", ("learns",)))],
+        [Entry("BorutaPy", _SUPERVISED), Entry("UMAP", Make("transformer", ("learns", "uses any labels")))],
     ),
 ]

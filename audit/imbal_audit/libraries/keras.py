@@ -28,7 +28,7 @@ _NETWORK = Type(
             "* class_weight:classes",
         ),
         Entry("fit_generator", FitModel(), "generator:features * callbacks validation_data:validation"),
-        Entry("train_on_batch", FitModel(), "x:features y:labels"),
+        Entry("train_on_batch", FitModel(is_a_step=True), "x:features y:labels"),
         Entry(
             "evaluate evaluate_generator test_on_batch",
             predicting.evaluate,

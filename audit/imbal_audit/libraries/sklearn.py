@@ -108,8 +108,8 @@ _TRANSFORMERS = [
         ),
     ),
     Entry(
-        """GenericUnivariateSelect NeighborhoodComponentsAnalysis SelectFdr SelectFpr SelectFwe SelectKBest
-        SelectPercentile TargetEncoder""",
+        """GenericUnivariateSelect NeighborhoodComponentsAnalysis PLSSVD SelectFdr SelectFpr SelectFwe
+        SelectKBest SelectPercentile TargetEncoder""",
         Make("transformer", SUPERVISED, (When("k", "all", gains="keeps all"),)),
     ),
     Entry("IterativeImputer KNNImputer", Make("transformer", ("learns", "mixes columns"))),
@@ -123,8 +123,8 @@ _TRANSFORMERS = [
         SplineTransformer""",
         Make("transformer"),
     ),
-    Entry("ColumnTransformer FeatureUnion", Make("union"), "transformers|transformer_list:steps"),
-    Entry("make_column_transformer make_union", Make("union")),
+    Entry("ColumnTransformer FeatureUnion", Make("union"), "transformers|transformer_list:steps * remainder:other"),
+    Entry("make_column_transformer make_union", Make("union"), "* remainder:other"),
     Entry(
         "maxabs_scale minmax_scale power_transform quantile_transform robust_scale scale",
         fitting.Learn(("learns", "scales")),
@@ -265,7 +265,8 @@ _ESTIMATOR = Type(
     "sklearn.pipeline.Pipeline",
     "model",
     [
-        Entry("fit partial_fit", fitting.FitModel(), f"{_ROWS} * X_val:validation groups sample_weight:weights"),
+        Entry("fit", fitting.FitModel(), f"{_ROWS} * X_val:validation groups sample_weight:weights"),
+        Entry("partial_fit", fitting.FitModel(is_a_step=True), f"{_ROWS} * sample_weight:weights"),
         Entry("fit_transform", fitting.fit_transform, _ROWS),
         Entry("fit_predict", fitting.fit_predict, _ROWS),
         Entry("inverse_transform transform", fitting.transform, "X|raw_documents:features"),

@@ -73,9 +73,14 @@ def _holding_own_label(training: Training) -> list[Statistic]:
     """Not if the labels are cut otherwise than the features, as they are to forecast the next row."""
     if not (training.labels and training.labels.parts == training.rows.parts and training.has_column):
         return []
-    marks = (each for each in training.rows.marks if isinstance(each, Derived))
-    held = (each.cause for each in marks if not each.columns or any(map(training.has_column, map(str, each.columns))))
-    return [each for each in held if isinstance(each, Statistic) and training.label in each.columns]
+    derived = (each for each in training.rows.marks if isinstance(each, Derived))
+    return [
+        cause
+        for cause, columns in derived
+        if isinstance(cause, Statistic)
+        and training.label in cause.columns
+        and not (cause.is_shifted and columns and not any(map(training.has_column, map(str, columns))))
+    ]
 
 
 def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Exposure]]:

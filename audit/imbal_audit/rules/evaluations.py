@@ -57,6 +57,8 @@ def _is_an_evaluation(measure: Measure, trace: Trace) -> bool:
     """A network's log of its validation score is often all that it gets, which matters if we know whose rows it has."""
     if not (measure.is_progress and measure.prediction and measure.prediction.model.kind == "network"):
         return not measure.is_progress
+    if all(each.is_a_step for each in measure.prediction.trainings) and _is_training_score(measure):
+        return False
     rows = _labels(measure)
     is_known = names_of(rows) or shows_rare_class(rows, measure.place, trace)
     return bool(is_known) and not any(each.family == "rare" for each in trace.all(Measure))
@@ -73,7 +75,7 @@ def deals_in_classes(run: Run) -> bool:
 
 def _is_training_score(measure: Measure) -> bool:
     prediction = measure.prediction
-    return bool(prediction and any(each.rows.same_as(prediction.rows) for each in prediction.trainings))
+    return bool(prediction and prediction.is_on_training_rows)
 
 
 def is_the_label(name: str, trace: Trace) -> bool:

@@ -79,9 +79,9 @@ def label_columns(trace: Trace) -> set[str]:
 
 
 def _is_of_the_classes(resampling: Resampling, trace: Trace) -> bool:
-    """It is a sampler's, or by hand and for certain."""
-    is_by_label = resampling.column in label_columns(trace) and "fitted" in resampling.uses and not resampling.left_out
-    return resampling.column is None or is_by_label
+    """It is a sampler's, or goes by the label in rows that are set apart for training."""
+    is_a_remedy = resampling.column in label_columns(trace) and any(part.is_training for part in resampling.input.parts)
+    return resampling.column is None or (is_a_remedy and "fitted" in resampling.uses and not resampling.left_out)
 
 
 @remembered

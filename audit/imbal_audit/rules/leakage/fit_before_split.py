@@ -15,13 +15,15 @@ from imbal_audit.rules.story import story
 
 def check(trace: Trace) -> Iterator[Fault]:
     for training, (rows, place, which, label) in exposures(trace, lambda rows: rows.trainings):
-        supervised = training.model.part_that("sees labels")
+        supervised = training.model.part_that("sees labels") or (
+            training.labels and training.model.part_that("uses any labels")
+        )
         name = (supervised or training.model.part_that("learns") or training.model).name
         advice = "Make it a step of the model's pipeline, so that it is fitted on each training part alone."
         steps = story(training, rows, (place, label))
         fault = Fault(RULE.code, training.place.span, f"{name} is fitted on {which}", "fitted here", steps, advice)
         fault = with_change(fault, training.written, "make_pipeline({0}, model)  # and split {1} as it is")
-        sees_labels = supervised is not None or (training.model.task is not None and _has_same_label(training, trace))
+        sees_labels = bool(supervised) or (training.model.task is not None and _has_same_label(training, trace))
         sees_labels |= _mixes_in_the_label(training, trace)
         is_no_result = only_teaches(rows, place.run, trace) or is_in_an_algorithm(place, trace)
         # A library that keeps its test rows apart uses these folds only to tune.

@@ -41,8 +41,8 @@ def _may_regress(split: Split) -> bool:
     if "regression" not in split.uses:
         return False
     models = [training.model for training in split.place.run.own(Training) if training.model.predicts]
-    regressors = [each for each in models if each.task == "regression"]
-    return bool(regressors) and (regressors == models or any(each.place.conditions for each in regressors))
+    only_regress = bool(models) and all(each.kind == "regressor" for model in models for each in model.finals)
+    return only_regress or any(each.task == "regression" and each.place.conditions for each in models)
 
 
 def _is_a_choice(split: Split) -> bool:

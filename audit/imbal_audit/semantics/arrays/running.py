@@ -21,6 +21,8 @@ def _of_own_row(rows: Rows) -> dict[Derived, Statistic]:
 def without_own_row(data: Data) -> Data:
     """A running value that is shifted, or from which each row's value is taken, holds only earlier rows."""
     marks = _of_own_row(data.rows)
+    for statistic in marks.values():
+        statistic.is_shifted = True
     return data.but(data.rows.without_marks(marks)) if marks else data
 
 

@@ -167,6 +167,7 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
 
 class FitModel(NamedTuple):
     callback_methods: tuple[str, ...] = ("on_epoch_end", "on_train_end")  # that it calls on the project's own callbacks
+    is_a_step: bool = False
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         if (model := model_of(call)).kind == "pipeline":  # it hands `step__name` on to that step
@@ -187,6 +188,7 @@ class FitModel(NamedTuple):
         if call.given("classes") or (labels and weights.deciding_column == labels):  # a weight for each class
             machine.record(RareClassShown(call.place, features.rows))
         train(machine, model, features, call)
+        model.fit.trainings[0].is_a_step = self.is_a_step
         watched = watch(machine, model, validation, call)
         for callback in leaves(call.get("callbacks") or Seq()):
             for name in self.callback_methods:

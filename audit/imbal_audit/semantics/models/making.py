@@ -81,6 +81,8 @@ class Make(NamedTuple):
             steps = Seq(
                 item for each in options(call.get("steps") or Seq()) if isinstance(each, Seq) for item in each.items
             )
+        if self.kind == "union" and isinstance(rest := call.get("other"), Estimator):  # for all other columns
+            steps = Seq([*steps.items, rest])
         return Estimator(self.kind, call.name, call.place, traits, call.type, call.signature, settings, steps, metric)
 
 

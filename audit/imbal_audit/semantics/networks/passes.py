@@ -83,7 +83,7 @@ def _learn(machine: Machine, prediction: Prediction, rows: Rows, targets: Rows |
     if isinstance(network, Estimator) and network.kind == "network" and are_followed:
         train(machine, network, Data(rows.lacking("batch")), Call(prediction.place))
         prediction.trainings = network.fit.trainings
-        prediction.trainings[0].labels = targets
+        prediction.trainings[0].labels, prediction.trainings[0].is_a_step = targets, True
 
 
 def backward(machine: Machine, call: Call) -> Value:

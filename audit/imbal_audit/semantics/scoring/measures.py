@@ -18,6 +18,8 @@ def record(machine: Machine, *measures: Measure) -> Data:
     for measure in measures:
         if measure.family == "accuracy" and measure.is_agreement:
             measure.family, measure.is_default = "silent", False
+        if machine.turns and (made := measure.prediction) and made.is_on_training_rows:
+            measure.is_progress |= all(each.is_a_step for each in made.trainings)
         machine.record(measure)
         for operand in filter(None, (measure.truth, measure.predicted)):
             operand.rows.use("scored")
