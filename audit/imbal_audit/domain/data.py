@@ -335,7 +335,7 @@ class Data(Mutable):
             is_swept,
             labels,
             is_a_piece,
-            self.layout.column,
+            self.layout.source_column,
         )
 
 

@@ -36,6 +36,7 @@ ModelTrait: TypeAlias = Literal[
     "encodes",  # categories
     "codes",  # turns one column into integers
     "of labels",
+    "cuts",  # values at a threshold
     "interpolates",
     "cannot resample",  # a pipeline that takes no sampler
     "only removes",  # rows, at random

@@ -37,7 +37,7 @@ def listing(machine: Machine, call: Call) -> Value:
 
 def mapping(machine: Machine, call: Call) -> Value:
     source = call.at(0)
-    if isinstance(source, Instance | Data):
+    if isinstance(source, Instance) or (isinstance(source, Data) and not call.keywords):
         return source if isinstance(source, Data) else attributes_of(machine, source)
     update(machine, made := Dict(is_exact=True), call)
     return made

@@ -29,7 +29,8 @@ _FRAME = Type(
     "array",
     [
         Entry(
-            "bfill convert_dtypes dropna ffill infer_objects interpolate reset_index sort_index to_frame", Keep("table")
+            "bfill convert_dtypes dropna explode ffill infer_objects interpolate reset_index sort_index to_frame",
+            Keep("table"),
         ),
         Entry("drop_duplicates", subsets.distinct_rows, "subset:columns * keep:how inplace"),
         Entry("add_prefix add_suffix eval select_dtypes set_axis set_index", subsets.some_columns, "* inplace"),

@@ -112,6 +112,7 @@ LIBRARIES = [
             Type("multiprocessing.pool.Pool", "array", [Entry("starmap", iterators.star_map)]),
         ],
     ),
+    Library("heapq", [Entry("nlargest nsmallest", reductions.sort, "_ iterable:data key:function")]),
     Library("contextlib", [Entry("suppress", builtins.swallow_errors)]),
     Library("tempfile", [Entry("mkdtemp TemporaryDirectory", texts.temporary)]),
     Library("importlib", [Entry("import_module", import_by_name)]),

@@ -117,9 +117,10 @@ _TRANSFORMERS = [
     Entry("extract_patches_2d", windows),
     Entry("DictVectorizer OneHotEncoder OrdinalEncoder", Make("transformer", ("encodes",))),
     Entry("LabelBinarizer MultiLabelBinarizer", Make("transformer", ("of labels",))),
+    Entry("Binarizer", Make("transformer", ("cuts",)), "* threshold"),
     Entry("LabelEncoder", Make("transformer", ("of labels", "codes"))),
     Entry(
-        """Binarizer FeatureHasher FunctionTransformer HashingVectorizer MissingIndicator Normalizer PolynomialFeatures
+        """FeatureHasher FunctionTransformer HashingVectorizer MissingIndicator Normalizer PolynomialFeatures
         SplineTransformer""",
         Make("transformer"),
     ),

@@ -3,7 +3,16 @@
 from imbal_audit.domain.models import Metric
 from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
-from imbal_audit.semantics.arrays import arithmetic, reductions, reshaping, sampling, siblings, statistics, subsets
+from imbal_audit.semantics.arrays import (
+    arithmetic,
+    grouping,
+    reductions,
+    reshaping,
+    sampling,
+    siblings,
+    statistics,
+    subsets,
+)
 from imbal_audit.semantics.arrays.comparisons import Operator
 from imbal_audit.semantics.models import restoring, splits
 from imbal_audit.semantics.models.making import Make
@@ -51,7 +60,7 @@ _TENSOR = Type(
         Entry("data logits", reshaping.network_output),
         Entry("loss", passes.own_loss),
         Entry("dataset", reshaping.wrapped_rows),
-        Entry("indices", passes.positions),
+        Entry("indices", grouping.positions),
     ],
 )
 MODULE_METHODS = [

@@ -111,7 +111,7 @@ def _with_constant(data: Data, operator: str, other: object) -> Data:
     if (is_moved_far or (operator in ("Multiply", "Divide") and other != 1)) and data.role in ("scores", "output"):
         return data.having("rescaled")
     quantity = NO_QUANTITY if data.quantity.curve in ("recall", "reached") else None
-    return data.but(role="scores" if data.role == "labels" and operator == "Divide" else None, quantity=quantity)
+    return data.but(quantity=quantity)
 
 
 def _stepped(quantity: Quantity, operator: str, other: Hashable) -> Quantity:

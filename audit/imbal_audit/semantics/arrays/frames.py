@@ -63,7 +63,9 @@ def table(machine: Machine, call: Call) -> Value:
     if ranking := next(filter(_ranks_columns, columns.values()), None):
         return ranking
     special = {name: each.as_column() for name, each in columns.items() if each.role != "rows"}
-    if len(special) == len(columns) and not any(each.is_predicted for each in special.values()):
+    has_scores = any(each.origin.measures for each in special.values())  # so what we do not know is their settings
+    has_rows = any(each.role == "rows" and (each.is_known or not has_scores) for each in columns.values())
+    if not has_rows and not any(each.is_predicted for each in special.values()):
         return number(*special.values()).but(layout=Layout(special=special))
     made = side_by_side(list(columns.values())).having("table").lacking("bare").with_some_columns()
     return made.but(role="rows", layout=made.layout._replace(special=special), origin=Origin(None, *made.origin[1:]))

@@ -45,6 +45,13 @@ def labels_by_group(machine: Machine, call: Call) -> Value:
     return Dict({number(): as_data(one_group(machine, call)).lacking("table")})
 
 
+def positions(machine: Machine, call: Call) -> Value:
+    """Of each group's rows, of a subset's, or of the highest scores beside which they came."""
+    if (data := call.data()).role == "groups":
+        return labels_by_group(machine, call)
+    return data.but(role="labels" if data.origin.labels_on_a_path else None)
+
+
 def pipe(machine: Machine, call: Call) -> Value:
     return machine.call(call.first, Call(call.place, [call.subject, *call.arguments[1:]], call.keywords))
 

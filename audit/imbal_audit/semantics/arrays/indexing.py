@@ -27,6 +27,7 @@ from imbal_audit.semantics.arrays.parts import another_fold, rows_or_columns
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
 from imbal_audit.semantics.arrays.sorting import sort_by_keys
+from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column, ranked
 from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner, within_cap
 from imbal_audit.semantics.scoring.measures import by_hand
@@ -212,6 +213,11 @@ def _listed(cell: Value) -> Value:
     return cell.having("listed") if isinstance(cell, Data) and cell.origin.measures else cell
 
 
+def _thins_a_class(machine: Machine, mask: Data, value: object) -> bool:
+    """Some of one class are let in beside another, or struck out. A loop may do that to each class, to split them."""
+    return mask.role == "mask" and (mask.is_stratum if value else value is False and not machine.turns)
+
+
 def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Value, place: Place) -> None:
     if isinstance(owner, Locator):
         owner = owner.table
@@ -223,6 +229,8 @@ def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Valu
             for name, cell in zip([*owner.layout.special], value.items, strict=True):  # a row of results
                 set_column(machine, owner, Const(name), _listed(cell))
             return
+    if isinstance(key, Data) and (drawn := key.stratum.thinned) and _thins_a_class(machine, owner, constant(value)):
+        machine.update(owner, resampled_by_hand(machine, owner, drawn))
     for predicted in [each for each in data_in(key) if each.is_predicted and owner.role == "number"][:1]:
         by_hand(machine, place, "rare", predicted)  # counts[truth][predicted] += 1
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row

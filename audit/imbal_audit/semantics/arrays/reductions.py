@@ -71,7 +71,7 @@ def total(machine: Machine, call: Call) -> Value:
         return data.but(role="scores")  # the mean of several models
     if data.role == "rows" and data.is_known and call.option("axis") in (1, -1):
         return data.named("")  # one value for each row
-    if isinstance(call.subject, Seq) or data.layout.special:
+    if isinstance(call.subject, Seq) or data.layout.special or "listed" in data.traits:
         note_sum(machine, call.subject, call.place)
     counts_ones = call.name == "sum" and "target" in data.traits and not data.is_stratum
     counted = data.stratum.value if data.role == "mask" else 1 if counts_ones else None

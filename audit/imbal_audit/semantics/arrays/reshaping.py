@@ -201,7 +201,7 @@ class Concatenate(NamedTuple):
             are_features = self.direction != "by axis" and table.role == "rows" and bool(members[0].layout.dropped)
             table = _with_predictions(table, members) if are_features else table
             return table.but(layout=table.layout._replace(dropped=_dropped_from_all(members)))
-        return stack(machine, members, call.place)
+        return stack(machine, members, call.place, machine.is_exact(call.subject) and not self.adds_an_axis)
 
 
 def where(machine: Machine, call: Call) -> Value:
@@ -222,6 +222,8 @@ def where(machine: Machine, call: Call) -> Value:
 
 def positions(machine: Machine, call: Call) -> Value:
     test = call.data()
+    if test.role == "rows" and test.layout.column:  # of zeros and ones
+        test = test.but(role="mask").of_stratum(test.layout.column)
     if test.role != "number":
         rows = test.rows.lacking("skewed")  # one class against the rest is skewed as labels, and not as positions
         return select(machine, test.but(rows, "rows").lacking("table").of_stratum(None), test, call.place)

@@ -47,6 +47,8 @@ class Sample(NamedTuple):
         drawn = draw(machine, data, call.place, call.name, fraction or size or number(), is_share=bool(fraction))
         if pending := drawn.stratum.thinned or next(iter(drawn.rows.resamplings[len(data.rows.resamplings) :]), None):
             pending.only_removes = never_repeats
+        elif call.option("replace") is True and data.role == "rows" and "table" in data.traits:
+            return with_siblings(drawn, call.place, "draws with replacement")
         return drawn
 
 

@@ -13,6 +13,7 @@ from imbal_audit.domain.values import Const, Dict, Either, Seq, Value, constant,
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry
 from imbal_audit.interpret.machine import Frame, Machine
+from imbal_audit.semantics.arrays.comparisons import compared
 from imbal_audit.semantics.models.labels import note_label_in_features
 from imbal_audit.semantics.models.parts import all_parts, described, fitted_in, model_of, steps_of
 from imbal_audit.semantics.models.predicting import Predict, compiled_metrics, families_of, features_of, watch
@@ -210,6 +211,8 @@ def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
     if learns and not features.traits & {"varying", "transposed"}:  # or each row is scaled on its own
         rows = rows.marked(Learned(each) for each in model.fit.trainings if each.rows.sources & rows.sources)
     rows = rows.having(*(left for trait, left in _LEAVES_ON_ROWS.items() if trait in traits))
+    if "cuts" in model.traits and features.is_predicted:
+        return compared("GreaterThan", features, model.setting("threshold") or Const(0), model.place)
     if "of labels" in traits or features.is_predicted:
         return features.but(rows)
     keeps_columns = traits <= _KEEP_COLUMNS and not model.steps.items and model.kind != "unknown"

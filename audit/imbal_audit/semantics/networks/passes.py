@@ -150,12 +150,6 @@ def highest(machine: Machine, call: Call) -> Value:
     return Seq([data, data.but(role="labels")]) if data.is_predicted or "called" in data.traits else Data()
 
 
-def positions(machine: Machine, call: Call) -> Value:
-    """Of a subset's rows, or of the highest scores beside which they came."""
-    data = call.data()
-    return data.but(role="labels" if data.origin.labels_on_a_path else None)
-
-
 def blank(machine: Machine, call: Call) -> Value:
     """Booleans are about to be made a mask, and anything else to be filled with counts or rows."""
     return Data() if is_boolean(call.get("mode")) else Data(role="number")

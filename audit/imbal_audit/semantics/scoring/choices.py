@@ -14,7 +14,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.sorting import tested_class
-from imbal_audit.semantics.scoring.measures import by_hand, note_sum
+from imbal_audit.semantics.scoring.measures import by_hand, list_of, note_sum
 from imbal_audit.syntax.nodes import Attribute, CallSite, Constant, Name, Spanned, Subscript, Update
 
 Item = TypeVar("Item", bound=Value)
@@ -29,7 +29,7 @@ def choose(machine: Machine, place: Place, *criteria: Value) -> tuple[Choice, ..
     if measures and any("by epoch" in each.traits for each in data_in(*criteria)):
         return (Choice(place, measures[-1], "logged score"),)
     return tuple(
-        Choice(place, measure, "model", among=criteria[0])
+        Choice(place, measure, "model", among=list_of(criteria[0]))
         for measure in measures[-1:]
         if not _are_one_models(measures, criteria)
     )

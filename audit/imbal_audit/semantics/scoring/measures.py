@@ -76,7 +76,12 @@ def any_measure(machine: Machine, call: Call) -> Data:
 def note_sum(machine: Machine, value: Value, place: Place) -> None:
     for measure in (measure for data in data_in(value) for measure in data.origin.measures):
         if measure.rows:
-            machine.record(Summed(place, measure, value))
+            machine.record(Summed(place, measure, list_of(value)))
+
+
+def list_of(scores: Value) -> object:
+    """The same for each reading of one list, or of one column of results."""
+    return scores.origin.measures if isinstance(scores, Data) and "listed" in scores.traits else scores
 
 
 def read_with_care(table: Measure) -> None:
