@@ -158,6 +158,7 @@ class Comparison(NamedTuple):
     complement_of: "Data | None" = None  # `~mask`
     key: Hashable = None  # equal for two masks that test the same
     is_to_a_literal: bool = False
+    implies: tuple[Condition, ...] = ()  # for `a == 1 and b`, the tests of equality that hold if it does
     is_blind: bool = False  # it tests bounds or gaps, whereas a value or a list may name the rows of a split
     bound: Hashable = None  # that scores, or a number, were compared with
 

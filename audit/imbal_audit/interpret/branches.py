@@ -1,6 +1,6 @@
 """`if` statements, conditional expressions, `and` and `or`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from imbal_audit.domain.data import Data
@@ -31,6 +31,15 @@ def condition(value: Value, holds: bool) -> Condition:
     return (
         Condition(tested.subject, tested.constant, tested.holds == holds) if tested else Condition(value, bool, holds)
     )
+
+
+def _under(test: Value, holds: bool, outer: Conditions) -> Conditions:
+    """`outer`, once the test has come out so."""
+    passed = condition(test, holds)
+    if passed.holds and passed.constant is bool and isinstance(passed.subject, Data):
+        for implied in passed.subject.comparison.implies:
+            outer = implied, outer
+    return passed, outer
 
 
 def _passed(test: Value, conditions: Conditions) -> bool | None:
@@ -114,11 +123,11 @@ def if_(machine: Machine, node: nodes.If) -> Exit:
             if body and _stops_looking(body[-1]):
                 machine.take_first(test, written)
                 machine.stopped_by = test
-            inner: Conditions = condition(test, True), conditions
+            inner = _under(test, True, conditions)
             if isinstance(written, nodes.Name | nodes.Attribute) and _is_off_by_default(test, written.name):
                 inner = Condition(Debugging, bool, True), inner
             arms.append(partial(_arm, machine, inner, test, written, body))
-            conditions = condition(test, False), conditions
+            conditions = _under(test, False, conditions)
     if not arms:
         return machine.execute(otherwise)
     return machine.fork([*arms, partial(_arm, machine, conditions, test, written, otherwise)])
@@ -133,7 +142,7 @@ def ternary(machine: Machine, node: nodes.Ternary) -> Value:
         return test.but()
 
     def way(holds: bool, branch: nodes.Expression) -> Value:
-        machine.conditions = condition(test, holds), machine.conditions
+        machine.conditions = _under(test, holds, machine.conditions)
         if isinstance(test, Data) and test.origin.measures:
             machine.guard = test, machine.place(node.test)
             return machine.guarded(machine.evaluate(branch))
@@ -151,6 +160,17 @@ def logic(machine: Machine, node: nodes.Logic) -> Value:
     machine.conditions = outer
     if truth(machine, right) == decisive and isinstance(constant(right), bool):
         return right
-    if isinstance(left, Data) and isinstance(right, Data) and {left.role, right.role} != {"rows"}:
-        return machine.binary(node.operator, left, right, node)
-    return join([left, right])
+    are_arrays = isinstance(left, Data) and isinstance(right, Data) and {left.role, right.role} != {"rows"}
+    result = machine.binary(node.operator, left, right, node) if are_arrays else join([left, right])
+    return _implying(result, () if decisive else (left, right)) if type(result) is Data else result
+
+
+def _implying(result: Data, tests: Iterable[Value]) -> Data:
+    known = [each for each in tests if type(each) is Data]
+    own = [each.condition for each in known if each.condition and each.condition.constant is not bool]
+    implies = (*own, *(implied for each in known if not each.condition for implied in each.comparison.implies))
+    return (
+        result
+        if implies == result.comparison.implies
+        else result.but(comparison=result.comparison._replace(implies=implies))
+    )

@@ -142,7 +142,7 @@ def _is_a_clip(bound: object, value: object) -> bool:
 def _is_moved(column: Data, table: Data) -> bool:
     """Its values belong to other rows, as those of a lag do."""
     is_reordered = "shuffled" in column.rows.traits - table.rows.traits
-    is_elsewhere = column.is_known and not column.rows.same_as(table.rows)
+    is_elsewhere = column.is_known and table.role != "number" and not column.rows.same_as(table.rows)
     return is_reordered or is_elsewhere or not column.traits.isdisjoint(["perturbed", "lagged"])
 
 

@@ -13,12 +13,20 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 
+_RARE = 5  # times fewer rows than the largest class
+
 
 def _is_even(weights: Value | None) -> bool:
     if not isinstance(weights, Seq):
         return weights is None
     even = 1 / max(len(weights.items), 2)
     return all(isinstance(share := constant(each), float) and abs(share - even) < 0.01 for each in weights.items)
+
+
+def _are_alike(sizes: Value | None) -> bool:
+    """One number, or one for each class, of which none is rare."""
+    counts = [constant(each) for each in sizes.items] if isinstance(sizes, Seq) else [1]
+    return all(isinstance(each, int) for each in counts) and min(counts, default=0) * _RARE >= max(counts, default=1)
 
 
 class DataSet(NamedTuple):
@@ -33,7 +41,7 @@ class DataSet(NamedTuple):
         trait = (
             "balanced" if self.balanced_names and re.match(self.balanced_names, asked, re.IGNORECASE) else self.trait
         )
-        is_skewed = trait == "skewed" or not _is_even(call.given("weights")) or isinstance(call.get("size"), Seq)
+        is_skewed = trait == "skewed" or not _is_even(call.given("weights")) or not _are_alike(call.get("size"))
         traits = frozenset(
             [trait] if trait and not (trait == "balanced" and (is_skewed or call.has_hidden_keywords)) else ()
         )
