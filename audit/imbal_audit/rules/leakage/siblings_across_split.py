@@ -65,8 +65,9 @@ RULE = Rule(
     level="warning",
     summary="Rows that come from one source are split at random, or `groups` goes to a splitter that ignores it.",
     explanation="""\
-Augmented copies, overlapping windows, patches of one image and the running features of one customer are nearly the
-same row. Split at random, they let a model recognise the source and recall its label, so it scores well on noise.
+Augmented copies, draws with replacement, overlapping windows, patches of one image and the running features of one
+customer are nearly the same row. Split at random, they let a model recognise the source and recall its label, so it
+scores well on noise.
 `cv=5`, `KFold` and `StratifiedKFold` accept `groups=` and ignore it.
 
 It is a note where the held-out rows get only a loss, and where a library hands on the `groups` that it is given.

@@ -201,7 +201,7 @@ class Concatenate(NamedTuple):
             are_features = self.direction != "by axis" and table.role == "rows" and bool(members[0].layout.dropped)
             table = _with_predictions(table, members) if are_features else table
             return table.but(layout=table.layout._replace(dropped=_dropped_from_all(members)))
-        return stack(machine, members, call.place, machine.is_exact(call.subject) and not self.adds_an_axis)
+        return stack(machine, members, call.place)
 
 
 def where(machine: Machine, call: Call) -> Value:

@@ -47,7 +47,7 @@ class Sample(NamedTuple):
         drawn = draw(machine, data, call.place, call.name, fraction or size or number(), is_share=bool(fraction))
         if pending := drawn.stratum.thinned or next(iter(drawn.rows.resamplings[len(data.rows.resamplings) :]), None):
             pending.only_removes = never_repeats
-        elif call.option("replace") is True and data.role == "rows" and "table" in data.traits:
+        elif call.option("replace") is True and "table" in data.traits and not (data.layout.column or self.of_any_list):
             return with_siblings(drawn, call.place, "draws with replacement")
         return drawn
 

@@ -62,13 +62,8 @@ def _covers(paths: Sequence[tuple[Part, ...]]) -> bool:
     return all(_covers([path[1:] for path in paths if path[0] is first]) for first in firsts)
 
 
-def _has_repeats(members: Sequence[Data]) -> bool:
-    tables = [each for each in members if each.role == "rows" and "one of several" not in each.rows.traits]
-    return len(set(tables)) < len(tables)
-
-
-def stack(machine: Machine, members: Sequence[Data], place: Place, are_listed: bool = False) -> Data:
-    """One below the other. Unless they `are_listed` one by one, a member may stand for several."""
+def stack(machine: Machine, members: Sequence[Data], place: Place) -> Data:
+    """One below the other."""
     leader = leader_of(members)
     arrays = [each for each in members if each.role != "number"]
     known = (
@@ -92,8 +87,6 @@ def stack(machine: Machine, members: Sequence[Data], place: Place, are_listed: b
     copies = [each for each in known if "perturbed" in each.traits and not each.is_stratum]
     if any(each is not copy and each.rows.same_as(copy.rows) for copy in copies for each in known):
         rows = rows.marked([Derived(Siblings(place, "augmented copies"))])
-    elif are_listed and not has_classes and _has_repeats(known):
-        rows = rows.marked([Derived(Siblings(place, "copies"))])
     if len({frozenset(each.rows.resamplings) for each in known}) > 1 and not has_classes:
         rows = rows.having("stacked")
     measures = leader.origin.join([each.origin for each in members]).measures

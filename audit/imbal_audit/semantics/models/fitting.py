@@ -166,6 +166,12 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
     return rows
 
 
+def _follow_the_labels(weights: Data, labels: Data) -> bool:
+    """They are one number for each class."""
+    is_of_them = labels.layout.column and weights.deciding_column == labels.layout.column
+    return bool(is_of_them) and "mixed" not in weights.traits and weights.rows.same_as(labels.rows)
+
+
 class FitModel(NamedTuple):
     callback_methods: tuple[str, ...] = ("on_epoch_end", "on_train_end")  # that it calls on the project's own callbacks
     is_a_step: bool = False
@@ -185,8 +191,7 @@ class FitModel(NamedTuple):
                 model, model.but(fit=Fit(choices=choose(machine, call.place, measures.record(machine, tuning))))
             )
             return model
-        weights, labels = call.data("weights"), call.data("labels").layout.column
-        if call.given("classes") or (labels and weights.deciding_column == labels):  # a weight for each class
+        if call.given("classes") or _follow_the_labels(call.data("weights"), call.data("labels")):
             machine.record(RareClassShown(call.place, features.rows))
         train(machine, model, features, call)
         model.fit.trainings[0].is_a_step = self.is_a_step

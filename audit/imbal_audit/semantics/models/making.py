@@ -101,9 +101,14 @@ def _holds_class_weights(machine: Machine, wrapper: Estimator, call: Call) -> bo
         return False
     given = call.get("grid")
     grids = [each for each in (given.items if isinstance(given, Seq) else [given]) if isinstance(each, Dict)]
-    tried = {str(name).rpartition("__")[2]: each for grid in grids for name, each in grid.entries.items()}
+    tried = [
+        {str(name).rpartition("__")[2]: value}
+        for grid in grids
+        for name, values in grid.entries.items()
+        for value in machine.items(values)
+    ]
     held = (part for each in leaves(*call.values) if isinstance(each, Estimator) for part in all_parts(each))
-    return any("weighs classes" in _traits_under(machine, each, tried) for each in held)
+    return any("weighs classes" in _traits_under(machine, part, each) for part in held for each in ({}, *tried))
 
 
 def inherited(machine: Machine, cls: Class, call: Call) -> Value:
