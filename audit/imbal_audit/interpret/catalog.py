@@ -78,7 +78,14 @@ def _by_name(entries: Iterable[Entry]) -> dict[str, Meaning]:
 class Catalog:
     """`libraries` come in order of precedence."""
 
-    def __init__(self, libraries: Sequence[Library], score_names: Mapping[Family, str], rare_class_names: str) -> None:
+    def __init__(
+        self,
+        libraries: Sequence[Library],
+        score_names: Mapping[Family, str],
+        rare_class_names: str,
+        data_set_packages: str,
+    ) -> None:
+        self.data_set_packages = frozenset(data_set_packages.split())
         self._libraries = {package: library for library in libraries for package in library.packages.split()}
         self._aliases = {alias: dotted for library in libraries for alias, dotted in library.aliases.items()}
         self._score_names, self._rare_class_names = score_names, rare_class_names

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from imbal_audit.interpret.catalog import Catalog, Library
+from imbal_audit.libraries.data_set_packages import DATA_SET_PACKAGES
 from imbal_audit.libraries.score_names import RARE_CLASS_NAMES, SCORE_NAMES
 from imbal_audit.semantics.stores.files import Keyed, Write, open_store
 
@@ -18,7 +19,7 @@ LIBRARIES: list[Library] = [library for table in _TABLES for library in getattr(
 
 @cache
 def catalog() -> Catalog:
-    return Catalog(LIBRARIES, SCORE_NAMES, RARE_CLASS_NAMES)
+    return Catalog(LIBRARIES, SCORE_NAMES, RARE_CLASS_NAMES, DATA_SET_PACKAGES)
 
 
 @cache

@@ -29,7 +29,8 @@ def escape(machine: Machine, *values: Value) -> None:
 def note_public_data(machine: Machine, call: Call, name: str) -> None:
     given = [each for each in call.values if each is not call.keywords.get("weights")]  # what a network learned before
     texts = [constant(each) for each in given if is_text(each)]
-    if brings_its_own_data(name, texts) or any(map(is_public, [name, *texts])):
+    has_data_sets = name.partition(".")[0] in machine.catalog.data_set_packages
+    if (has_data_sets and brings_its_own_data(name, texts)) or any(map(is_public, [name, *texts])):
         machine.record(PublicData(call.place))
 
 
