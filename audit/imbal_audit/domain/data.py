@@ -260,6 +260,10 @@ class Data(Mutable):
         """A column holds no columns, so no table holds itself."""
         return self.but(layout=PLAIN_LAYOUT._replace(column=self.layout.column))
 
+    def as_mask(self) -> "Data":
+        """A column of booleans, or of zeros and ones, picks one of its two classes."""
+        return self.but(role="mask").of_stratum(self.layout.column)
+
     def with_some_columns(self) -> "Data":
         return self.but(layout=self.layout._replace(column="", dropped=None))
 

@@ -57,7 +57,7 @@ def unary(machine: Machine, operator: str, value: Value) -> Value:
     if not isinstance(value, Data):
         return number()
     if operator == "BitInvert" and value.layout.column and value.role == "rows":  # a column of booleans
-        return value.but(role="mask").of_stratum(value.layout.column)
+        return value.as_mask()
     if operator == "BitInvert" and value.role == "number" and value.layout.kept and not value.layout.column:
         return value.but(layout=Layout(dropped=value.layout.kept))  # all columns but these
     comparison = Comparison(

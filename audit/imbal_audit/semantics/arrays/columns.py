@@ -95,7 +95,9 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
     data, names = as_data(value), column_names(key)
     is_moved = _is_moved(data, table)
     data = without_own_row(data) if is_moved else data
-    table = table.but(after_setting(table.rows, names, data, is_moved), layout=_with_special(table, names, data))
+    table = table.but(
+        after_setting(table.rows, names, data, is_moved), layout=_with_special(table, names, data, is_moved)
+    )
     if (prediction := data.origin.prediction) and not names and "table" not in table.traits:
         # An array of zeros, filled fold by fold.
         data.rows.use("scored")
@@ -146,8 +148,8 @@ def _is_moved(column: Data, table: Data) -> bool:
     return is_reordered or is_elsewhere or not column.traits.isdisjoint(["perturbed", "lagged"])
 
 
-def _with_special(table: Data, names: frozenset[Hashable], data: Data) -> Layout:
-    source = "" if _is_moved(data, table) else data.layout.column
+def _with_special(table: Data, names: frozenset[Hashable], data: Data, is_moved: bool) -> Layout:
+    source = "" if is_moved else data.layout.column
     if data.role == "rows" and "random" in data.traits and data.rows.is_made_up and not table.rows.is_made_up:
         source = MADE_UP  # a chance for each row
     is_recoded = source not in ("", MADE_UP) and data.traits.isdisjoint(["mixed", "by class"])

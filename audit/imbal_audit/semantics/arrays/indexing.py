@@ -191,7 +191,7 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
         taken = select(machine, owner, key.items[0], place)
         return columns(taken, key.items[1]) if key.items[2:] else columns_by_position(owner, taken, key.items[1])
     if isinstance(key, Data) and key.layout.column and key.role == "rows" and key.rows.same_as(owner.rows):
-        key = key.but(role="mask").of_stratum(key.layout.column)  # a column of booleans
+        key = key.as_mask()  # a column of booleans
     are_rows = is_located or _picks_rows(owner, key)
     taken = select(machine, owner, key, place).but() if are_rows else rows_or_columns(columns(owner, key), key)
     if are_rows and not is_located and isinstance(key, Data) and key.role == "rows" and "bare" not in owner.traits:

@@ -223,7 +223,7 @@ def where(machine: Machine, call: Call) -> Value:
 def positions(machine: Machine, call: Call) -> Value:
     test = call.data()
     if test.role == "rows" and test.layout.column:  # of zeros and ones
-        test = test.but(role="mask").of_stratum(test.layout.column)
+        test = test.as_mask()
     if test.role != "number":
         rows = test.rows.lacking("skewed")  # one class against the rest is skewed as labels, and not as positions
         return select(machine, test.but(rows, "rows").lacking("table").of_stratum(None), test, call.place)

@@ -31,6 +31,8 @@ class CrossValidate(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         rows, results = features_of(call).rows, []
+        features, labels = call.data("features"), call.data("labels")
+        is_weighted = _asks_for_weights(call.given("scoring"))
         note_labels(machine, call.get("labels"))
         for estimator in as_models(call.get("model"), call.place) or as_models(Data(), call.place):
             model = described(estimator)
@@ -38,9 +40,9 @@ class CrossValidate(NamedTuple):
             training = Training(
                 call.place, model, fit_inside(machine, estimator, rows, call.with_arguments()), call.written
             )
-            training.labels, training.label = call.data("labels").rows, call.data("labels").layout.source_column
-            training.has_column = call.data("features").layout.holds
-            note_label_in_features(machine, machine.record(training), call.data("features"), call.data("labels"))
+            training.labels, training.label = labels.rows, labels.layout.source_column
+            training.has_column = features.layout.holds
+            note_label_in_features(machine, machine.record(training), features, labels)
             if self.predicts:
                 held_out.rows.use("predicted")
                 role = role_of_predictions(model) if call.option("response", "predict") == "predict" else "scores"
@@ -50,7 +52,7 @@ class CrossValidate(NamedTuple):
             families = families_of(machine, call.given("scoring"), model, call, call.has_hidden_keywords)
             results.append(score := default_scores(machine, families, held_out, call))
             for measure in score.origin.measures:
-                measure.is_weighted = _asks_for_weights(call.given("scoring"))
+                measure.is_weighted = is_weighted
         return number(*results)
 
 
