@@ -256,9 +256,7 @@ class Rows(NamedTuple):
         return self.without_marks({mark for mark in self._column_marks if mark.columns.issubset(dropped)})
 
     def one_of_each_source(self) -> "Rows":
-        return self.without_marks(
-            {mark for mark in self.marks if isinstance(mark, Derived) and isinstance(mark.cause, Siblings)}
-        )
+        return self.without_marks(self.derived(Siblings))
 
     @property
     def _column_marks(self) -> list[Learned | Derived]:
@@ -288,8 +286,12 @@ class Rows(NamedTuple):
     def trainings(self) -> list[Training]:
         return [mark.training for mark in self.marks if isinstance(mark, Learned)]
 
-    def causes(self, kind: type[Derivation]) -> list[Derivation]:
-        return [mark.cause for mark in self.marks if isinstance(mark, Derived) and isinstance(mark.cause, kind)]
+    def derived(self, kind: type[Derivation]) -> dict[Derived, Derivation]:
+        """Each mark whose cause is of this kind, with that cause."""
+        return {mark: mark.cause for mark in self.marks if isinstance(mark, Derived) and isinstance(mark.cause, kind)}
+
+    def causes(self, kind: type[Derivation]) -> Collection[Derivation]:
+        return self.derived(kind).values()
 
     def use(self, *uses: Use) -> None:
         for part in self.parts:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from imbal_audit.domain.events import Measure, PartTaken, Prediction
-from imbal_audit.domain.rows import LABELS, Derived, Part, Rows, Statistic, Training
+from imbal_audit.domain.rows import LABELS, Part, Rows, Statistic, Training
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.rules.harm import label_columns
 from imbal_audit.rules.overlap import are_cut_apart, is_picked_as, seen_part
@@ -73,12 +73,10 @@ def _holding_own_label(training: Training) -> list[Statistic]:
     """Not if the labels are cut otherwise than the features, as they are to forecast the next row."""
     if not (training.labels and training.labels.parts == training.rows.parts and training.has_column):
         return []
-    derived = (each for each in training.rows.marks if isinstance(each, Derived))
     return [
         cause
-        for cause, columns in derived
-        if isinstance(cause, Statistic)
-        and training.label in cause.columns
+        for (_, columns), cause in training.rows.derived(Statistic).items()
+        if training.label in cause.columns
         and not (cause.is_shifted and columns and not any(map(training.has_column, map(str, columns))))
     ]
 
@@ -95,9 +93,7 @@ def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Expos
 
     def lessons(rows: Rows) -> list[Statistic]:
         # One that only went into the label column, as when it fills that column's gaps, makes no feature.
-        marks = (each for each in rows.marks if isinstance(each, Derived))
-        in_features = {each.cause for each in marks if not (each.columns and each.columns <= labels)}
-        found = (each for each in rows.causes(Statistic) if each in learned_from and each in in_features)
-        return [each for each in found if bool(each.columns & labels) == of_labels]
+        made = (each for (_, into), each in rows.derived(Statistic).items() if not (into and into <= labels))
+        return [each for each in made if each in learned_from and bool(each.columns & labels) == of_labels]
 
     return exposures(trace, lessons) if learned_from else iter(())

@@ -14,8 +14,7 @@ from imbal_audit.semantics.unknown import summary, unknown_call
 
 
 def _of_own_row(rows: Rows) -> dict[Derived, Statistic]:
-    derived = (mark for mark in rows.marks if isinstance(mark, Derived))
-    return {mark: mark.cause for mark in derived if isinstance(mark.cause, Statistic) and mark.cause.is_running}
+    return {mark: statistic for mark, statistic in rows.derived(Statistic).items() if statistic.is_running}
 
 
 def without_own_row(data: Data) -> Data:

@@ -37,8 +37,7 @@ def note_cut_in_time(machine: Machine, key: Value, place: Place) -> None:
 
 def spaced_out(data: Data, step: Hashable) -> Data:
     """Windows no longer overlap once only one is kept for each window's width."""
-    derived = (mark for mark in data.rows.marks if isinstance(mark, Derived))
-    apart = {mark for mark in derived if isinstance(mark.cause, Siblings) and _spans(step, mark.cause.width)}
+    apart = {mark for mark, windows in data.rows.derived(Siblings).items() if _spans(step, windows.width)}
     return data.but(data.rows.without_marks(apart)) if apart else data
 
 
@@ -48,9 +47,8 @@ def _spans(step: Hashable, width: Hashable) -> bool:
 
 def as_columns(block: Data) -> Data:
     """Cuts across a table that are put side by side again were blocks of its columns, and make no new rows."""
-    cuts = {each for each in block.rows.causes(Siblings) if each.is_across}
-    marks = (mark for mark in block.rows.marks if not (isinstance(mark, Derived) and mark.cause in cuts))
-    return block.but(block.rows._replace(marks=tuple(marks)))
+    cuts = {mark for mark, cut in block.rows.derived(Siblings).items() if cut.is_across}
+    return block.but(block.rows.without_marks(cuts))
 
 
 def collected(machine: Machine, value: Value, into: Seq, place: Place) -> Value:

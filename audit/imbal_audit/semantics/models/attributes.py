@@ -34,21 +34,26 @@ def search_scores(machine: Machine, call: Call) -> Value:
     return measures.record(machine, *model_of(call).fit.scores)
 
 
-def out_of_bag_score(machine: Machine, call: Call) -> Value:
+def _out_of_bag(machine: Machine, call: Call) -> list[Data]:
+    """The held-out rows of each fit."""
     model = described(estimator := model_of(call))
-    for training in estimator.fit.trainings:
-        held_out = cross_validate(machine, "the out-of-bag score", training.rows, None, model, call.place)
-        measures.scored(
-            machine, call.place, ["accuracy" if model.task == "classification" else "silent"], call.name, held_out
-        )
+    return [
+        cross_validate(machine, "the out-of-bag score", training.rows, None, model, call.place)
+        for training in estimator.fit.trainings
+    ]
+
+
+def out_of_bag_score(machine: Machine, call: Call) -> Value:
+    classifies = described(model_of(call)).task == "classification"
+    for held_out in _out_of_bag(machine, call):
+        measures.scored(machine, call.place, ["accuracy" if classifies else "silent"], call.name, held_out)
     return number()
 
 
 def out_of_bag_predictions(machine: Machine, call: Call) -> Value:
-    model = described(estimator := model_of(call))
-    for training in estimator.fit.trainings:
-        rows = cross_validate(machine, "the out-of-bag score", training.rows, None, model, call.place).rows
-        return Data(rows, "scores", origin=Origin(machine.record(Prediction(call.place, model, (), rows, True))))
+    for held_out in _out_of_bag(machine, call)[:1]:
+        prediction = machine.record(Prediction(call.place, described(model_of(call)), (), held_out.rows, True))
+        return Data(held_out.rows, "scores", origin=Origin(prediction))
     return Data()
 
 

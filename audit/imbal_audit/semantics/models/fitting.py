@@ -14,7 +14,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import entry
 from imbal_audit.interpret.machine import Frame, Machine
 from imbal_audit.semantics.arrays.comparisons import compared
-from imbal_audit.semantics.models.labels import note_label_in_features
+from imbal_audit.semantics.models.labels import record_training
 from imbal_audit.semantics.models.parts import all_parts, described, fitted_in, model_of, steps_of
 from imbal_audit.semantics.models.predicting import Predict, compiled_metrics, families_of, features_of, watch
 from imbal_audit.semantics.models.splits import cross_validate, hold_out, note_labels, note_twins
@@ -150,13 +150,10 @@ def train(machine: Machine, model: Estimator, features: Data, call: Call) -> Row
         rows.use("fitted", *filter(None, [description.task]))
     elif description.part_that("sees labels"):  # such as a selector, which may be all that resampled rows are for
         rows.use("computed")
-    labels = given.rows if isinstance(given := call.get("labels"), Data) else None
-    training = machine.record(Training(call.place, description, rows, call.written, labels, not machine.turns))
-    layout = call.data("labels").layout
-    training.label, training.has_column = layout.source_column, features.layout.holds
+    training = record_training(machine, description, rows, features, call)
+    training.is_once = not machine.turns
     if model.kind == "network":  # other models forget all when they are fitted again
         training.fold_turn = _fold_turn(machine, model, rows, call)
-    note_label_in_features(machine, training, features, call.data("labels"))
     note_twins(features, call.data("labels"))
     settings = {name: each for name, each in model.settings.items() if not name.endswith("_")}  # the rest is learned
     machine.update(model, model.but(settings=settings, fit=Fit((training,), features, model.fit.scores)))

@@ -1,15 +1,26 @@
-"""Whether a model is handed its labels among its features."""
+"""The labels that a model is given, and whether they are among its features too."""
 
 from collections.abc import Iterator
 
 from imbal_audit.domain.data import Data, Layout
 from imbal_audit.domain.events import LabelInFeatures
-from imbal_audit.domain.rows import Derived, Training
+from imbal_audit.domain.models import Model
+from imbal_audit.domain.rows import Derived, Rows, Training
 from imbal_audit.domain.telling_names import names_an_id
+from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 
 
-def note_label_in_features(machine: Machine, training: Training, features: Data, labels: Data) -> None:
+def record_training(machine: Machine, model: Model, rows: Rows, features: Data, call: Call) -> Training:
+    """The model learns from `rows`, which are those of `features` after any sampler that it holds."""
+    training, labels = machine.record(Training(call.place, model, rows, call.written)), call.data("labels")
+    training.labels = labels.rows if labels is call.get("labels") else None
+    training.label, training.has_column = labels.layout.source_column, features.layout.holds
+    _note_label_in_features(machine, training, features, labels)
+    return training
+
+
+def _note_label_in_features(machine: Machine, training: Training, features: Data, labels: Data) -> None:
     is_a_copy = labels.role in ("rows", "mask") and labels.traits.isdisjoint(["mixed", "perturbed", "lagged"])
     if not (is_a_copy and labels.rows.same_as(features.rows)):
         return

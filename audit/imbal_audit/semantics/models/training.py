@@ -7,12 +7,11 @@ from imbal_audit.domain.data import Data, Origin, data_in, number, varying
 from imbal_audit.domain.events import Choice, Prediction, RareClassShown
 from imbal_audit.domain.models import Family, ModelTrait
 from imbal_audit.domain.objects import Estimator
-from imbal_audit.domain.rows import Training
 from imbal_audit.domain.values import Dict, Seq, Value, constant, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.models.fitting import fit_inside, stop_early, train
-from imbal_audit.semantics.models.labels import note_label_in_features
+from imbal_audit.semantics.models.labels import record_training
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.parts import as_models, described, model_of
 from imbal_audit.semantics.models.predicting import default_scores, families_of, features_of, role_of_predictions, watch
@@ -31,18 +30,13 @@ class CrossValidate(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         rows, results = features_of(call).rows, []
-        features, labels = call.data("features"), call.data("labels")
         is_weighted = _asks_for_weights(call.given("scoring"))
         note_labels(machine, call.get("labels"))
         for estimator in as_models(call.get("model"), call.place) or as_models(Data(), call.place):
             model = described(estimator)
             held_out = cross_validate(machine, call.name, rows, call.given("cv"), model, call.place, call)
-            training = Training(
-                call.place, model, fit_inside(machine, estimator, rows, call.with_arguments()), call.written
-            )
-            training.labels, training.label = labels.rows, labels.layout.source_column
-            training.has_column = features.layout.holds
-            note_label_in_features(machine, machine.record(training), features, labels)
+            fitted_on = fit_inside(machine, estimator, rows, call.with_arguments())
+            record_training(machine, model, fitted_on, call.data("features"), call)
             if self.predicts:
                 held_out.rows.use("predicted")
                 role = role_of_predictions(model) if call.option("response", "predict") == "predict" else "scores"

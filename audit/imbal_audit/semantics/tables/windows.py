@@ -2,7 +2,6 @@
 
 from imbal_audit.domain.data import Data, as_data
 from imbal_audit.domain.objects import Handle
-from imbal_audit.domain.rows import Derived, Siblings
 from imbal_audit.domain.values import Store, Value
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -50,8 +49,7 @@ def over(machine: Machine, call: Call, table: Data) -> Value:
 
 def without_siblings(table: Data) -> Data:
     """Only one row of each group may be left."""
-    marks = (mark for mark in table.rows.marks if not (isinstance(mark, Derived) and isinstance(mark.cause, Siblings)))
-    return table.but(table.rows._replace(marks=tuple(marks)))
+    return table.but(table.rows.one_of_each_source())
 
 
 def distinct(machine: Machine, call: Call) -> Value:
