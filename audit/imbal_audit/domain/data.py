@@ -311,11 +311,6 @@ class Data(Mutable):
         return self.role == "rows" and not self.origin.setting and "random" not in self.traits
 
     @property
-    def caps_false_alarms(self) -> bool:
-        """It is `fpr <= cap`, for each point of a curve."""
-        return self.quantity.curve == "false alarms" and self.comparison.place is not None
-
-    @property
     def ranks_columns(self) -> bool:
         """Or may: it comes from a statistic, or from what a model learned."""
         return bool(self.origin.statistic or (self.role == "number" and self.rows.marks and self.rows.trainings))

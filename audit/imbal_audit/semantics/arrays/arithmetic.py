@@ -166,8 +166,6 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         for each in (left, right):  # a kernel, which has rows on both its axes
             each.rows.use("computed")
         return Data()
-    if operator in ("And", "BitAnd", "Multiply") and (left.caps_false_alarms or right.caps_false_alarms):
-        return left if left.caps_false_alarms else right
     leader, follower = (right, left) if right.weight > left.weight else (left, right)
     if follower.role != "number" and (special := _of_masks(machine, operator, leader, follower, node)):
         return special

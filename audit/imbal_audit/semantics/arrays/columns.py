@@ -87,6 +87,7 @@ def with_column(table: Data, key: Value, value: Value) -> Data:
     if isinstance(value, Const):
         if isinstance(key, Data) and (flags := flagged(table, key, value)):
             return flags
+        table = table.chosen_by(as_data(key).origin.choices) if table.role == "number" else table
         merges_classes = isinstance(key, Data) and key.role == "mask"
         names = column_names(key)
         layout = table.layout.with_made(names, "", is_recoded=False)

@@ -29,7 +29,7 @@ from imbal_audit.semantics.arrays.siblings import note_cut_in_time
 from imbal_audit.semantics.arrays.sorting import sort_by_keys
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 from imbal_audit.semantics.arrays.statistics import filled_by_class, of_column, ranked
-from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner, within_cap
+from imbal_audit.semantics.scoring.choices import choose, chosen, take_winner
 from imbal_audit.semantics.scoring.measures import by_hand
 
 
@@ -106,8 +106,6 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
         return _looked_up(machine, ranked(owner.layout.special[key.value], owner), owner.origin.choices)
     if constant(key) == 0:
         take_winner(machine, owner, place)
-    if as_data(key).quantity.curve == "false alarms":
-        owner = within_cap(owner)
     chooser, origin = as_data(key), (of_column(owner, constant(key)) if is_text(key) else owner).origin
     origin = origin._replace(statistic=origin.statistic or chooser.origin.statistic)
     is_alike = constant(key) == 0 or owner.quantity.of_value == EACH_VALUE
@@ -120,8 +118,8 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
         and (owner.layout.special or not origin.measures)
     ):
         quantity, origin = Quantity(curve="reached at"), origin._replace(measures=chooser.origin.measures)
-    elif curve == "recall" and "counter" in chooser.traits:
-        quantity = Quantity(curve="recall")
+    elif curve in ("recall", "false alarms") and "counter" in chooser.traits:
+        quantity = Quantity(curve=curve)
     rows = owner.rows.marked(chooser.rows.marks if chooser.role == "number" else ())
     item = owner.but(rows, origin=origin, quantity=quantity)
     if "log" in owner.traits and is_text(key):

@@ -8,7 +8,7 @@ from imbal_audit.domain.values import Const, Dict, Seq, Value, constant, leaves,
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.arrays.columns import column_names
+from imbal_audit.semantics.arrays.columns import column, column_names
 from imbal_audit.semantics.arrays.frames import maybe_in_place
 from imbal_audit.semantics.arrays.parts import some_rows
 from imbal_audit.semantics.arrays.statistics import as_statistic, ranked
@@ -122,9 +122,9 @@ def _criterion(machine: Machine, candidates: Value, call: Call) -> Value:
     listed = candidates.items if isinstance(candidates, Seq) else ()
     if firsts := [first for each in listed if isinstance(each, Seq) and each.is_tuple for first in each.items[:1]]:
         return Seq(firsts)  # by which tuples are ordered
-    special = as_data(candidates).layout.special
+    table = as_data(candidates)
     names = [constant(name) for each in call.values[1:] if column_names(each) for name in leaves(each)]  # in order
-    named = [special[name] for name in names if name in special]
+    named = [column(table, name) for name in names if name in table.layout.special]
     return Seq(named) if named else candidates
 
 

@@ -211,8 +211,6 @@ def where(machine: Machine, call: Call) -> Value:
         return select(machine, test, call.first, call.place)  # a table's other rows are blank, and about to be dropped
     if len(call.values) == 1:
         return Seq([positions(machine, call)], is_tuple=True)
-    if test.caps_false_alarms:
-        return test
     if not call.receiver and (
         kept := [each for each in call.values[1:] if isinstance(each, Data) and each.role != "number"]
     ):
@@ -227,7 +225,5 @@ def positions(machine: Machine, call: Call) -> Value:
     if test.role != "number":
         rows = test.rows.lacking("skewed")  # one class against the rest is skewed as labels, and not as positions
         return select(machine, test.but(rows, "rows").lacking("table").of_stratum(None), test, call.place)
-    if test.caps_false_alarms:
-        return test
     found = test.but(quantity=Quantity(curve="reached at" if test.quantity.curve == "reached" else None))
     return chosen(found, choose(machine, call.place, test))

@@ -16,7 +16,7 @@ from imbal_audit.semantics.arrays.columns import chosen_by_ranking, column, colu
 from imbal_audit.semantics.arrays.frames import maybe_in_place
 from imbal_audit.semantics.arrays.parts import rows_or_columns, some_rows
 from imbal_audit.semantics.arrays.reshaping import Keep, features_in, is_across
-from imbal_audit.semantics.scoring.choices import within_cap
+from imbal_audit.semantics.scoring.choices import cap
 from imbal_audit.semantics.unknown import unknown_call
 
 _CLASS_QUERY = re.compile(r"\s*`?([^`=!<>]+?)`?\s*[=!]=[^&|]*$")
@@ -112,8 +112,8 @@ def slice_(machine: Machine, call: Call) -> Value:
 def query(machine: Machine, call: Call) -> Value:
     match = _CLASS_QUERY.match(text := str(constant(call.first)))
     tested = (call.data().layout.special.get(word) for word in re.findall(r"\w+", text))
-    if any(each and each.quantity.curve == "false alarms" for each in tested):
-        return within_cap(call.data())
+    if caps := [choice for each in tested if each for choice in cap(call.place, each)]:
+        return call.data().chosen_by(caps)
     is_settled = is_text(call.first) and "@" not in text and not has_hole(text)
     mask = selection.class_mask(match and match[1]).but(comparison=Comparison(key=text if is_settled else None))
     return selection.select(machine, call.data(), mask, call.place)

@@ -25,7 +25,9 @@ def choose(machine: Machine, place: Place, *criteria: Value) -> tuple[Choice, ..
     measures = [measure for data in data_in(*criteria) for measure in data.origin.measures]
     machine.has_chosen |= bool(measures)
     if swept := [measure for measure in measures if measure.is_swept]:
-        return (Choice(place, swept[0], "threshold"),)
+        # Under the user's cap on false alarms, that decides which point of a curve is best, and the labels do not.
+        passed = (test for test, _, _ in place.tests() if isinstance(test, Data) and test.comparison.place)
+        return _caps(*criteria, *passed) or (Choice(place, swept[0], "threshold"),)
     if measures and any("by epoch" in each.traits for each in data_in(*criteria)):
         return (Choice(place, measures[-1], "logged score"),)
     return tuple(
@@ -73,10 +75,16 @@ def chosen(value: Value, choices: Sequence[Choice]) -> Value:
     return mapped(value, mark) if choices else value
 
 
-def within_cap(points: Data) -> Data:
-    """The user's cap on false alarms decides which of a curve's points is best, and the labels do not."""
-    special = {name: within_cap(each) for name, each in points.layout.special.items()}
-    return points.but(layout=points.layout._replace(special=special), origin=points.origin._replace(measures=()))
+def cap(place: Place, *compared: Value) -> tuple[Choice, ...]:
+    """That which is set by a comparison of a curve's rates of false alarms with a fixed bound."""
+    data = data_in(*compared)
+    is_fixed = not any(each.origin.measures for each in data) and all(constant(each) not in (0, 1) for each in compared)
+    is_a_cap = is_fixed and any(each.quantity.curve == "false alarms" for each in data)
+    return (Choice(place, Measure(place, "silent", "a cap"), "cap"),) if is_a_cap else ()
+
+
+def _caps(*values: Value) -> tuple[Choice, ...]:
+    return tuple(choice for each in data_in(*values) for choice in each.origin.choices if choice.of == "cap")
 
 
 def _are_on_one_set(measures: Sequence[Measure]) -> bool:
@@ -103,8 +111,6 @@ def guarded(machine: Machine, value: Value) -> Value:
     if test.role == "labels" and not test.origin.measures:
         return test.but() if isinstance(value, Const) else value
     if any(measure.is_swept for measure in test.origin.measures):
-        if any(isinstance(each.subject, Data) and each.subject.caps_false_alarms for each in place.tests()):
-            return value
         is_a_score = isinstance(value, Const) or any(each.origin.measures for each in data_in(value))
         guards_a_division = is_a_score and test.comparison.is_to_a_literal and test.comparison.bound == 0
         return value if guards_a_division else chosen(value, choose(machine, place, test))
@@ -168,11 +174,10 @@ def filtered(machine: Machine, item: Value, tests: Sequence[Value], node: Spanne
             item = number(item, test)
         if test.role == "number" and test.layout.dropped and isinstance(item, Data):  # the names of all other columns
             item = item.but(layout=item.layout.without(test.layout.dropped))
-        if test.quantity.curve == "false alarms":
-            item = mapped(item, lambda leaf: within_cap(leaf) if isinstance(leaf, Data) else leaf)
         if test.quantity.curve == "reached":
             item = number(item, test).but(quantity=Quantity(curve="reached at"))
-        item = chosen(item, [each for each in choose(machine, machine.place(node), test) if each.of == "threshold"])
+        choices = choose(machine, machine.place(node), test)
+        item = chosen(item, [*_caps(test), *(each for each in choices if each.of == "threshold")])
     return item
 
 
