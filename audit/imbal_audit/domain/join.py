@@ -116,8 +116,9 @@ def _join_estimators(versions: Sequence[Estimator]) -> Estimator:
     fits = [each.fit for each in versions]
     trainings = sorted({training for fit in fits for training in fit.trainings}, key=lambda each: each.place.span)
     features = [fit.features for fit in fits if fit.features]
+    lost = ["past its best" for each in versions if each.fit.trainings and "past its best" not in each.traits]
     return max(versions, key=lambda each: (bool(each.compiled), each.kind != "unknown")).but(
-        traits=frozenset().union(*(each.traits for each in versions)),
+        traits=frozenset().union(*(each.traits for each in versions)).difference(lost),
         settings=_join_entries([each.settings for each in versions], 0),
         steps=max((each.steps for each in versions), key=lambda steps: len(steps.items)),
         fit=Fit(

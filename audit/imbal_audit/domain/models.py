@@ -32,6 +32,8 @@ ModelTrait: TypeAlias = Literal[
     "guesses",  # without a look at the features
     "calibrates",
     "stops early",  # or keeps its best round, by the rows that it is given to watch
+    "saves its best",  # round, to a file
+    "past its best",  # which is only in such a file
     "scales",
     "encodes",  # categories
     "codes",  # turns one column into integers

@@ -109,7 +109,11 @@ _MODELS = [
     Entry("EarlyStopping ReduceLROnPlateau", Make("callback", ("stops early",), _ON_TRAINING_ROWS), "monitor"),
     Entry(
         "ModelCheckpoint",
-        Make("callback", (), (When("save_best_only", True, gains="stops early"), *_ON_TRAINING_ROWS)),
+        Make(
+            "callback",
+            ("saves its best",),
+            (When("save_best_only", True, gains="stops early"), *_ON_TRAINING_ROWS),
+        ),
         "filepath:path monitor",
     ),
     Entry(

@@ -61,6 +61,7 @@ def check(trace: Trace) -> Iterator[Fault]:
                 each.family == "regression" for each in finals or [choice.measure]
             )
             is_slight |= not finals and choice.measure.family == "silent"  # the lowest loss is logged
+            is_slight |= choice.of == "epoch" and all(map(_is_of_the_last_epoch, finals))
             is_slight |= shows_a_method(rows, choice.place.run, trace)
             may_be_scored_elsewhere = _has_spare_part(rows) or choice.place.run.own(LimitReached)
             yield note_unless(
@@ -77,6 +78,11 @@ def _is_held_out(measure: Measure) -> bool:
     if prediction.trainings:
         return not any(rows.lies_in(each.rows) for each in prediction.trainings)
     return rows.is_held_out
+
+
+def _is_of_the_last_epoch(measure: Measure) -> bool:
+    """The best one was saved, and never loaded."""
+    return bool(measure.prediction and "past its best" in measure.prediction.model.traits)
 
 
 def _has_shuffled_labels(training: Training) -> bool:
@@ -165,8 +171,8 @@ positives it is large. Rows that nothing chose by give the honest number.
 
 Printing the scores of several models or epochs gets no finding, but printing the best of a training history as the
 only result does. It is a note in an example, where other held-out rows may be scored out of the auditor's sight, where
-only the lowest loss is logged, and where a regression only stops early: every row counts towards its score, so the
-luck is small.
+only the lowest loss is logged, where the best checkpoint is saved but the last epoch is scored, and where a regression
+only stops early: every row counts towards its score, so the luck is small.
 """,
     wrong=(example(SPLIT, _TRY.format("test"), "print(best)"),),
     right=(

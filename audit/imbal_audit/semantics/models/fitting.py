@@ -127,8 +127,11 @@ def stop_early(machine: Machine, model: Estimator, score: Data, call: Call) -> N
     if (stoppers or call.given("monitor")) and score.origin.measures:
         name = stoppers[0].name if stoppers and stoppers[0].kind == "callback" else "early stopping"
         machine.record(Choice(call.place, score.origin.measures[0], "epoch", name))
+    best = model.but(traits=model.traits - {"past its best"})
     for checkpoint in filter(None, (each.setting("path") for each in callbacks)):
-        Write()(machine, call.with_roles(data=model, path=checkpoint))
+        Write()(machine, call.with_roles(data=best, path=checkpoint))
+    goes_on = stoppers and all("saves its best" in each.traits for each in stoppers)
+    machine.update(model, best.but(traits=best.traits | {"past its best"}) if goes_on else best)
 
 
 def _fold_turn(machine: Machine, network: Estimator, rows: Rows, call: Call) -> Turn | None:

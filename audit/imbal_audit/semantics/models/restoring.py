@@ -11,6 +11,7 @@ from imbal_audit.semantics.stores.files import Read
 
 def restore(machine: Machine, model: Estimator, saved: Value) -> Estimator:
     machine.may_start_afresh()
+    machine.update(model, model.but(traits=model.traits - {"past its best"}))
     for source in [each for each in leaves(saved) if isinstance(each, Estimator) and each.fit.trainings][:1]:
         machine.update(model, model.but(fit=source.fit))
     return model
