@@ -164,7 +164,7 @@ class Statistic:
     columns: frozenset[Hashable]  # that it summarises, or is grouped by
     relates_columns: bool = False  # as a correlation does, so that columns may be chosen by it
     is_running: bool = False  # for each row, of that row and some before it
-    is_shifted: bool = False  # somewhere, so that a running one may be only a step on the way to a feature
+    has_another_use: bool = False  # it is shifted, or weighs rows, so its own column may well be no feature
     outputs: Mapping[Hashable, Hashable] = field(default_factory=dict)  # of a table of several: the column behind each
 
     def beside(self, other: "Statistic") -> "Statistic":

@@ -21,6 +21,7 @@ from imbal_audit.domain.values import (
 )
 from imbal_audit.interpret.budget import OverBudget
 from imbal_audit.interpret.call import Call
+from imbal_audit.interpret.containers import entries_of
 from imbal_audit.interpret.machine import Frame, Machine
 from imbal_audit.interpret.names import waiting
 from imbal_audit.interpret.overrides import may_fill
@@ -87,8 +88,21 @@ def _empty_around(function: Function) -> Iterator[Value]:
         scope = scope.parent
 
 
+def _as_handed_on(machine: Machine, function: Function, call: Call) -> Call:
+    """A decorator that has bound its `*args` by the function's signature, where we lose them, passes those on."""
+    wrapper = machine.frame.function
+    if not (wrapper and function.node.decorators and [each.kind for each in wrapper.node.parameters] == ["*", "**"]):
+        return call
+    given, named = (machine.frame.scope.names.get(each.name) for each in wrapper.node.parameters)
+    is_lost = all(type(each) is Data and not each.is_known for each in call.arguments)
+    if not (is_lost and type(given) is Seq and given.is_exact and wrapper.scope is not function.scope):
+        return call
+    keywords = {name: each for name, each in entries_of(named or Data())[0].items() if isinstance(name, str)}
+    return Call(call.place, given.items, keywords, has_hidden_keywords=True)
+
+
 def call_function(machine: Machine, function: Function, call: Call) -> Value:
-    has_run = False
+    has_run, call = False, _as_handed_on(machine, function, call) if call.has_hidden_keywords else call
 
     def run() -> Value:
         nonlocal has_run

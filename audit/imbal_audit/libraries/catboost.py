@@ -21,7 +21,7 @@ _CALLABLES = [
         "* eval_metric:metrics custom_metric:other",
     ),
     Entry("CatBoostRegressor", Make("regressor", ("stops early",), (_KEEPS_LAST, _IGNORES))),
-    Entry("catboost.Pool", Bundle()),
+    Entry("catboost.Pool", Bundle(), "* weight:weights"),
     Entry("get_confusion_matrix get_roc_curve", any_measure),
     Entry(
         "cv",

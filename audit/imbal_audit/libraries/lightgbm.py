@@ -15,7 +15,7 @@ from imbal_audit.semantics.unknown import plot
 _METRICS = ("metric", "eval_metric")
 _WEIGHTS = *WEIGHTED, When("is_unbalance", True, gains="weighs classes")
 _STOPS = When("early_stopping_round", gains="stops early"), When("early_stopping_rounds", gains="stops early")
-DATASET = Entry("lightgbm.Dataset", Bundle())
+DATASET = Entry("lightgbm.Dataset", Bundle(), "* weight:weights")
 CROSS_VALIDATE = Entry(
     "cv",
     Boost(_METRICS, _WEIGHTS, cross_validates=True),
@@ -40,7 +40,11 @@ _MODEL = Type(
     "lightgbm.LGBMClassifier",
     "model",
     [
-        Entry("fit", FitModel(), "X:features y:labels * eval_set|eval_X:validation eval_metric:metrics callbacks"),
+        Entry(
+            "fit",
+            FitModel(),
+            "X:features y:labels * sample_weight:weights eval_set|eval_X:validation eval_metric:metrics callbacks",
+        ),
         Entry("predict", Predict(), "X:features * raw_score:response pred_contrib:contributions"),
     ],
 )

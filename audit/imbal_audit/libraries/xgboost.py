@@ -25,7 +25,7 @@ _CALLABLES = [
     Entry("EarlyStopping", Make("callback", ("stops early",))),
     CLASSIFIER._replace(names="SparkXGBClassifier"),
     Entry("Booster", loaded_booster, "* model_file:path"),
-    Entry("DMatrix QuantileDMatrix", Bundle()),
+    Entry("DMatrix QuantileDMatrix", Bundle(), "* weight:weights"),
     Entry(
         "train",
         Boost(("eval_metric",), (*WEIGHTED, STOPS_EARLY)),
@@ -47,7 +47,8 @@ _TYPES = [
             Entry(
                 "fit",
                 FitModel(),
-                "X:features y:labels * eval_set:validation eval_metric:metrics early_stopping_rounds:monitor callbacks",
+                """X:features y:labels * sample_weight:weights eval_set:validation eval_metric:metrics
+                early_stopping_rounds:monitor callbacks""",
             ),
             Entry("get_booster", inner_booster, returns="xgboost.Booster"),
         ],

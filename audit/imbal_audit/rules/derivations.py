@@ -69,26 +69,33 @@ def _divisions(rows: Rows) -> set[Part]:
     return {part for part in rows.parts if part.is_training or part.is_held_out}
 
 
-def _holding_own_label(training: Training) -> list[Statistic]:
-    """Not if the labels are cut otherwise than the features, as they are to forecast the next row."""
-    if not (training.labels and training.labels.parts == training.rows.parts and training.has_column):
-        return []
+def _among_features(rows: Rows, training: Training | None = None) -> list[Statistic]:
+    """One that has another use counts only where the model is certain to get its column."""
+    has_column = training and training.has_column
     return [
-        cause
-        for (_, columns), cause in training.rows.derived(Statistic).items()
-        if training.label in cause.columns
-        and not (cause.is_shifted and columns and not any(map(training.has_column, map(str, columns))))
+        statistic
+        for (_, columns), statistic in rows.derived(Statistic).items()
+        if not (statistic.has_another_use and columns) or (has_column and any(map(has_column, map(str, columns))))
     ]
 
 
+def _holds_own_label(statistic: Statistic, training: Training) -> bool:
+    """Not if the labels are cut otherwise than the features, as they are to forecast the next row."""
+    is_aligned = training.labels and training.labels.parts == training.rows.parts
+    return bool(is_aligned) and training.label in statistic.columns
+
+
 def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Exposure]]:
-    """Those that a model gets among its features."""
-    learned_from = {each for training in trace.all(Training) for each in training.rows.causes(Statistic)}
+    """Those that a model gets among its features. A running one sees no later rows, but may see its own."""
+    learned_from = {
+        each
+        for training in trace.all(Training)
+        for each in _among_features(training.rows, training)
+        if not each.is_running or (of_labels and _holds_own_label(each, training))
+    }
     if of_labels:
-        learned_from.update(each for made in trace.all(Prediction) for each in made.rows.causes(Statistic))
-    learned_from = {each for each in learned_from if not each.is_running}  # which sees no later rows
-    if of_labels:
-        learned_from.update(each for training in trace.all(Training) for each in _holding_own_label(training))
+        predicted = (each for made in trace.all(Prediction) for each in _among_features(made.rows))
+        learned_from.update(each for each in predicted if not each.is_running)
     labels = {LABELS, *label_columns(trace)}
 
     def lessons(rows: Rows) -> list[Statistic]:

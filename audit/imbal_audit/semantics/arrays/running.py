@@ -21,7 +21,7 @@ def without_own_row(data: Data) -> Data:
     """A running value that is shifted, or from which each row's value is taken, holds only earlier rows."""
     marks = _of_own_row(data.rows)
     for statistic in marks.values():
-        statistic.is_shifted = True
+        statistic.has_another_use = True
     return data.but(data.rows.without_marks(marks)) if marks else data
 
 

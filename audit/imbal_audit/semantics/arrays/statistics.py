@@ -93,6 +93,11 @@ def applied(data: Data, inputs: Iterable[Value], chooses_columns: bool = False) 
     return data.marked(Derived(each, own if each.columns == own else frozenset()) for each in used) if used else data
 
 
+def note_weights(call: Call) -> None:
+    for statistic in call.data("weights").rows.causes(Statistic):
+        statistic.has_another_use = True
+
+
 def ranked(names: Data, ranking: Data) -> Data:
     """Names or positions of columns, in the order of what a model or a statistic says of each."""
     if not (ranking.role == names.role == "number" and ranking.ranks_columns):

@@ -9,6 +9,7 @@ from imbal_audit.domain.rows import Derived, Rows, Training
 from imbal_audit.domain.telling_names import names_an_id
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays.statistics import note_weights
 
 
 def record_training(machine: Machine, model: Model, rows: Rows, features: Data, call: Call) -> Training:
@@ -16,6 +17,7 @@ def record_training(machine: Machine, model: Model, rows: Rows, features: Data, 
     training, labels = machine.record(Training(call.place, model, rows, call.written)), call.data("labels")
     training.labels = labels.rows if labels is call.get("labels") else None
     training.label, training.has_column = labels.layout.source_column, features.layout.holds
+    note_weights(call)
     _note_label_in_features(machine, training, features, labels)
     return training
 
