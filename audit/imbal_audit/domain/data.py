@@ -31,6 +31,7 @@ Trait: TypeAlias = Literal[
     "window",  # one of many overlapping slices
     "mixed",  # with another column, so it is no longer the one whose name it bears
     "gaps",  # tells where values are missing
+    "renumbered",  # the labels of rows, after they were counted anew from zero
     "transposed",
     "set",  # so that a difference takes rows out
     "inverted",  # a score of which less is better, such as an error rate

@@ -31,6 +31,7 @@ ModelTrait: TypeAlias = Literal[
     "weighs rows",  # a scorer that asks for their weights
     "guesses",  # without a look at the features
     "calibrates",
+    "takes unlabelled rows",  # as the test rows may be
     "stops early",  # or keeps its best round, by the rows that it is given to watch
     "saves its best",  # round, to a file
     "past its best",  # which is only in such a file

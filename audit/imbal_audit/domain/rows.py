@@ -56,6 +56,7 @@ class Part:
     is_in_loop: bool = False  # taken anew in each turn, as a fold is
     is_class: bool = False  # the rows with one value in a column
     is_blind: bool = False  # picked by position, group, bounds or gaps, so it cannot be the rows that a seed draws
+    is_drawn: bool = False  # at random from all the rows, whatever else was taken from them
     is_random_half: bool = False  # random rows whose complement was taken too, or that complement
     is_drawn_anew: bool = False  # a slice of rows that are shuffled again whenever they are read
     edge: Hashable = None  # where a head ends or a tail starts
@@ -268,6 +269,10 @@ class Rows(NamedTuple):
     @property
     def is_made_up(self) -> bool:
         return bool(self.sources) and all(isinstance(each, Named) and each.name == MADE_UP for each in self.sources)
+
+    @property
+    def picked_by(self) -> Hashable:
+        return self.parts[-1].side if self.parts else None
 
     @property
     def is_one_class(self) -> bool:

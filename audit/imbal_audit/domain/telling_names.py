@@ -8,11 +8,11 @@ from functools import lru_cache
 _NAMES = r"""20.?news\w* ag.?news amazon.?(polarity|reviews?) (acl)?imdb\w* banknote.?authentication caltech\d*
     cats?.?(vs|and).?dogs? census.?income cifar\w* citeseer compas cub.?200 dbpedia digit.?recognizer dogs?.?vs.?cats?
     esc.?50 eurosat (fashion|e|k|q)?.?mnist\w* flower.?photos flowers.?102 food.?101 german.?(credit|dataset)
-    (mll|run|super).?glue glue.?(benchmark|data|tasks?) gtzan higgs hymenoptera imagenet\w* letter.?recognition
-    mednist mnli modelnet\d* movie.?reviews mrpc mutag oxford.?(iiit.?)?pets? (palmer)?penguins pima.?indians?
-    places.?365 planetoid processed.cleveland qnli qqp rotten.?tomatoes sentiment.?140 snli spambase speech.?commands
-    sst.?[25] stanford.?(cars|dogs) stl.?10 svhn (tf|oxford).?flowers\w* titanic ucf.?101 wdbc yahoo.?answers
-    yelp.?(polarity|review\w*)"""
+    (mll|run|super).?glue glue.?(benchmark|data|tasks?) gtzan higgs hymenoptera idx[13].ubyte imagenet\w*
+    letter.?recognition mednist mnli modelnet\d* movie.?reviews mrpc mutag oxford.?(iiit.?)?pets? (palmer)?penguins
+    pima.?indians? places.?365 planetoid processed.cleveland qnli qqp rotten.?tomatoes sentiment.?140 snli spambase
+    speech.?commands sst.?[25] stanford.?(cars|dogs) stl.?10 svhn (tf|oxford).?flowers\w* titanic ucf.?101 wdbc
+    yahoo.?answers yelp.?(polarity|review\w*)"""
 # These also have other meanings, so `adult.csv` is public and `adult_icu_stays.csv` is not.
 _EVERYDAY_NAMES = r"adults? breast.?cancer cora digits ionosphere iris mushrooms? pubmed sonar wine"
 _SAYS_NOTHING = r"""all arff classif\w+ clean(ed)? csv dat(a|asets?)? diagnostic example fetch full get gz ipynb json

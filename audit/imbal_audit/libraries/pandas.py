@@ -29,9 +29,10 @@ _FRAME = Type(
     "array",
     [
         Entry(
-            "bfill convert_dtypes dropna explode ffill infer_objects interpolate reset_index sort_index to_frame",
+            "bfill convert_dtypes dropna explode ffill infer_objects interpolate sort_index to_frame",
             Keep("table"),
         ),
+        Entry("reset_index", reshaping.renumber),
         Entry("drop_duplicates", subsets.distinct_rows, "subset:columns * keep:how inplace"),
         Entry("add_prefix add_suffix eval select_dtypes set_axis set_index", subsets.some_columns, "* inplace"),
         Entry("abs compute lower pow rename_axis strip", keep),

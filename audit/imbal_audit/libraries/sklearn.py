@@ -40,10 +40,12 @@ _MODELS = [
         """AdaBoostClassifier BaggingClassifier BernoulliNB CategoricalNB ComplementNB
         ClassifierMixin DecisionTreeClassifier ExtraTreeClassifier ExtraTreesClassifier GaussianNB
         GaussianProcessClassifier GradientBoostingClassifier HistGradientBoostingClassifier KNeighborsClassifier
-        LabelPropagation LabelSpreading LinearDiscriminantAnalysis LogisticRegression MLPClassifier MultinomialNB
+        LinearDiscriminantAnalysis LogisticRegression MLPClassifier MultinomialNB
         QuadraticDiscriminantAnalysis RadiusNeighborsClassifier RandomForestClassifier""",
         classifier(),
     ),
+    Entry("LabelPropagation LabelSpreading", classifier("takes unlabelled rows")),
+    Entry("SelfTrainingClassifier", classifier("takes unlabelled rows", "no scores")),
     Entry("DummyClassifier", classifier("guesses")),
     Entry("CalibratedClassifierCV", classifier("calibrates")),
     Entry("IsotonicRegression", Make("regressor", ("calibrates",))),
@@ -148,7 +150,7 @@ _SPLITS = [
     Entry("StratifiedKFold", Make("splitter", ("stratified",), _SHUFFLED)),
     Entry("RepeatedStratifiedKFold", Make("splitter", ("stratified", "shuffles"))),
     Entry("StratifiedShuffleSplit", Make("splitter", ("stratified", "shuffles", "shuffle split")), "n_splits:size"),
-    Entry("KFold", Make("splitter", ("unstratified",), _SHUFFLED)),
+    Entry("KFold", Make("splitter", ("unstratified",), (*_SHUFFLED, When("shuffle", False, loses="unstratified")))),
     Entry("RepeatedKFold", Make("splitter", ("unstratified", "shuffles"))),
     Entry("ShuffleSplit", Make("splitter", ("unstratified", "shuffles", "shuffle split")), "n_splits:size"),
     Entry("PredefinedSplit", Make("splitter", ("predefined",))),

@@ -1,5 +1,7 @@
 """Whether a resampling changes the ratio of the classes, and whether that does any harm."""
 
+from collections.abc import Sequence
+
 from imbal_audit.domain.events import Measure, OneValueForAll
 from imbal_audit.domain.rows import BY_SOURCE, Resampling
 from imbal_audit.domain.trace import Place, Trace
@@ -35,6 +37,26 @@ def _moves_with_ratio(measure: Measure) -> bool:
     return family != "roc" and not (metric.is_by_class and family == "rare")
 
 
+def _only_stops_early(scores: Sequence[Measure], trace: Trace) -> bool:
+    """They are watched while a model trains, which is then scored on real rows."""
+    watching = {training for each in scores if each.prediction for training in each.prediction.trainings}
+    return all(each.is_progress for each in scores) and any(
+        each.metric and not each.prediction.rows.resamplings and not watching.isdisjoint(each.prediction.trainings)
+        for each in trace.all(Measure)
+        if each.prediction
+    )
+
+
+def _scores_of(resampling: Resampling, trace: Trace) -> list[Measure]:
+    return [each for each in trace.all(Measure) if each.rows and resampling in each.rows.marks]
+
+
+def moves_no_score(resampling: Resampling, trace: Trace) -> bool:
+    """It leaves rows out at random, and they get only rates within each class."""
+    scores = _scores_of(resampling, trace)
+    return resampling.only_removes and all(each.metric and not _moves_with_ratio(each) for each in scores)
+
+
 def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
     """The rows that reach `use` are resampled on purpose, or no number is the worse for it."""
     rows, is_by_hand = resampling.input, resampling.column is not None
@@ -47,8 +69,8 @@ def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
         return True  # a class is made rare
     if is_by_hand and resampling.only_removes and only_teaches(rows, use.run, trace):
         return True  # to get a ratio or a size that suits the lesson
-    scores = [each for each in trace.all(Measure) if each.rows and resampling in each.rows.marks]
+    scores = _scores_of(resampling, trace)
     is_weighted_back = {each.is_weighted for each in scores if each.is_weighted or _moves_with_ratio(each)} == {True}
     # Two sources of one size are also how a shift between them is measured, by ROC-AUC, which no ratio moves.
     measures_a_shift = resampling.column == BY_SOURCE and {each.family for each in scores} - {"silent"} == {"roc"}
-    return resampling.only_removes and (is_weighted_back or measures_a_shift)
+    return resampling.only_removes and (is_weighted_back or measures_a_shift or _only_stops_early(scores, trace))

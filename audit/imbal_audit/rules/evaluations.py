@@ -9,7 +9,14 @@ from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.telling_names import names_a_rare_class, names_an_id
 from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Fault, Step
-from imbal_audit.rules.harm import is_a_result, label_columns, names_of, note_unless, shows_rare_class
+from imbal_audit.rules.harm import (
+    is_a_result,
+    is_named_as_public,
+    label_columns,
+    names_of,
+    note_unless,
+    shows_rare_class,
+)
 
 
 def _labels(measure: Measure) -> Rows | None:
@@ -27,14 +34,22 @@ def _family(measure: Measure, classifies: bool) -> Family:
     return "accuracy" if measure.family == "silent" and measure.is_default and classifies else measure.family
 
 
+def measures_that_count(run: Run) -> list[Measure]:
+    """What a run measures on well-known data does not make up for what it fails to measure on the user's own."""
+    measures = run.all(Measure)
+    rest = [each for each in measures if not is_named_as_public(each.rows)]
+    return rest if any(names_of(each.rows) for each in rest) else measures
+
+
 def only(trace: Trace, family: Family, beside: set[Family], fault: Fault) -> Iterator[Fault]:
     """`fault`, placed in each run that measures `family` and at most what is `beside` it."""
     for run in trace.whole_runs:
         classifies = deals_in_classes(run)
-        families = {_family(measure, classifies) for measure in run.all(Measure)}
+        measures = measures_that_count(run)
+        families = {_family(measure, classifies) for measure in measures}
         if families <= {family, *beside, "silent", "regression"}:
             found = [each for each in run.own(Measure) if _family(each, classifies) == family and is_imbalanced(each)]
-            found = [each for each in found if not _is_of_a_regression(each, run)]
+            found = [each for each in found if each in measures and not _is_of_a_regression(each, run)]
             misleads = any(
                 _is_an_evaluation(each, trace) and is_a_result(_labels(each), each.place, trace) for each in found
             )

@@ -43,6 +43,11 @@ def is_in_an_algorithm(place: Place, trace: Trace) -> bool:
     return not (place.run.is_whole or place.run.is_script) or not _estimator_calls(trace).isdisjoint(place.call_sites())
 
 
+def is_named_as_public(rows: Rows | None) -> bool:
+    names = names_of(rows)
+    return bool(names) and all(map(is_well_known, names))
+
+
 def _is_public(rows: Rows | None, run: Run) -> bool:
     """Made up, or well known to have no rare class. Where the rows have no name, any such data in the run counts."""
     names = names_of(rows)

@@ -1,10 +1,13 @@
 """Whether something that learned from some rows has seen others."""
 
+import re
 from itertools import product
 from typing import Any
 
 from imbal_audit.domain.rows import HEAD, HELD_OUT, TAIL, TRAINING, UNSEEDED, Part, Picked, Rows, Split, shared_parts
 from imbal_audit.domain.trace import Condition
+
+_DATE = re.compile(r"\d{4}-\d\d")
 
 
 def seen_part(fitted: Rows, scored: Rows) -> str | None:
@@ -43,9 +46,12 @@ def _picks(rows: Rows) -> set[Picked]:
 def _overlap(fitted: Part, scored: Part) -> str | None:
     one, other = fitted.split, scored.split
     if one is other and (fitted.side, scored.side) == (HEAD, TAIL):
-        edges = fitted.edge, scored.edge
-        is_past = isinstance(edges[0], int) and isinstance(edges[1], int) and edges[0] > edges[1] > 0
+        is_past = _is_past(fitted.edge, scored.edge) or _is_past(_fraction(fitted.share), _fraction(scored.share))
         return "a slice that overlaps the held-out one" if is_past else None
+    if one is other and fitted.is_drawn and scored.is_drawn:
+        return "a random draw that overlaps the held-out one"
+    if one is other and _reaches_into(fitted.side, scored.side):
+        return "a period that overlaps the held-out one"
     if one is other or (fitted.side, scored.side) != (TRAINING, HELD_OUT) or not (one.is_random and other.is_random):
         return None
     # Two scripts may seed the global generator alike.
@@ -56,6 +62,31 @@ def _overlap(fitted: Part, scored: Part) -> str | None:
         if (is_unseeded or are_seeded_apart) and not one.place.excludes(other.place)
         else None
     )
+
+
+def _fraction(share: Any) -> object:
+    match share:
+        case None, "Multiply", float() as fraction:
+            return fraction
+    return None
+
+
+def _is_past(end: object, start: object) -> bool:
+    if isinstance(end, str) and isinstance(start, str):  # of two spellings of a day, neither is the later
+        return bool(_DATE.match(end) and _DATE.match(start)) and end[: len(start)] > start[: len(end)]
+    return isinstance(end, int | float) and isinstance(start, int | float) and end > start > 0
+
+
+def _reaches_into(fitted: Any, scored: Any) -> bool:
+    """Nothing need lie between two strict bounds, as none does between one day and the next."""
+    match fitted, scored:
+        case (_, "LessThan", _), (_, "GreaterThan", _):
+            return False
+        case (column, "LessThanEqual", int() as end), (same, "GreaterThanEqual" | "Equal", start) if end == start:
+            return bool(column == same)
+        case (column, "LessThan" | "LessThanEqual", end), (same, "GreaterThan" | "GreaterThanEqual" | "Equal", start):
+            return bool(column == same) and _is_past(end, start)
+    return False
 
 
 def are_picked_apart(fitted: Rows, scored: Rows) -> bool:

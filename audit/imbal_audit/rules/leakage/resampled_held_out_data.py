@@ -7,7 +7,7 @@ from imbal_audit.domain.rows import Resampling, Rows
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
-from imbal_audit.rules.class_ratios import is_harmless
+from imbal_audit.rules.class_ratios import is_harmless, moves_no_score
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, purpose
 from imbal_audit.rules.resamplings import leaks
@@ -24,7 +24,7 @@ def check(trace: Trace) -> Iterator[Fault]:
             fault = Fault(RULE.code, resampling.place.span, message, "resampled here", steps, advice)
             fault = with_change(fault, resampling.written, "classification_report({2}, model.predict({1}))")
             is_slight = is_harmless(resampling, leak.place, trace) or _may_train(resampling, leak.rows, trace)
-            yield note_unless(not is_slight, fault)
+            yield note_unless(not (is_slight or moves_no_score(resampling, trace)), fault)
 
 
 def _may_train(resampling: Resampling, scored: Rows, trace: Trace) -> bool:

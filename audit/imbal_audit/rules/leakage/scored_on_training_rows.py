@@ -1,15 +1,18 @@
 """IMB108: a model's only scores come from the rows that it was fitted on."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from imbal_audit.domain.events import Measure, Prediction
-from imbal_audit.domain.rows import HELD_OUT, Rows, Training
+from imbal_audit.domain.rows import HELD_OUT, Picked, Rows, Training
 from imbal_audit.domain.trace import Run, Trace
 from imbal_audit.faults import Cause, Fault
+from imbal_audit.rules.evaluations import measures_that_count
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, purpose, spoils_a_result
 from imbal_audit.rules.overlap import are_picked_apart, as_labelled, seen_part
 from imbal_audit.rules.rule import Rule
+
+Finder = Callable[[Measure, Prediction], Training | None]
 
 
 def check(trace: Trace) -> Iterator[Fault]:
@@ -50,7 +53,8 @@ def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
                 (Cause(training.place.span, "fitted here"),),
                 "Build a new network in each fold." if is_kept else "Fit it on the training part alone.",
             )
-            faults[training] = note_unless(spoils_a_result(prediction.rows, measure.place, trace), fault)
+            is_harmful = spoils_a_result(prediction.rows, measure.place, trace)
+            faults[training] = note_unless(is_harmful and not training.model.part_that("takes unlabelled rows"), fault)
     return [*faults.values()]
 
 
@@ -68,20 +72,24 @@ def _searches_the_test(training: Training, scored: Rows) -> bool:
 
 def _only_training_scores(run: Run, trace: Trace) -> Iterator[Fault]:
     # A score of no known model may be this one's.
-    if not all(each.prediction and each.prediction.trainings for each in run.all(Measure)):
+    if not all(each.prediction and each.prediction.trainings for each in measures_that_count(run)):
         return
+    yield from _all_scores_on(_own_training, "the rows that it was fitted on", "the same rows", run, trace)
+    yield from _all_scores_on(_training_within, "rows that include its training rows", "some of them", run, trace)
+
+
+def _all_scores_on(find: Finder, scored: str, fitted: str, run: Run, trace: Trace) -> Iterator[Fault]:
+    """A model with scores of two sorts gets no finding: their gap is what a bootstrap corrects for optimism by."""
     scores = [(each, each.prediction) for each in run.all(Measure) if each.prediction]
-    covered = {kind for score, made in scores if not _own_training(score, made) for kind in _kinds(made)}
+    covered = {kind for score, made in scores if not find(score, made) for kind in _kinds(made)}
     for measure, prediction in _scores(run):
-        if (training := _own_training(measure, prediction)) and not (
+        if (training := find(measure, prediction)) and not (
             covered & _kinds(prediction) or _has_other_labels(measure, training)
         ):
             covered |= _kinds(prediction)
-            steps = (Cause(training.place.span, "fitted on the same rows here"),)
-            message, advice = (
-                "The model is scored only on the rows that it was fitted on",
-                "Score it on a held-out part, or with cross-validation.",
-            )
+            steps = (Cause(training.place.span, f"fitted on {fitted} here"),)
+            message = f"The model is scored only on {scored}"
+            advice = "Score it on a held-out part, or with cross-validation."
             # A regression's fit to its own rows is how statisticians describe data, and a loop's is a progress log.
             is_a_claim = (
                 prediction.model.task != "regression"
@@ -110,6 +118,22 @@ def _own_training(measure: Measure, prediction: Prediction) -> Training | None:
     scored = as_labelled(prediction.rows, measure.truth.rows if measure.truth else None)
     saw_them = all(_saw(as_labelled(each.rows, each.labels), scored) for each in prediction.trainings)
     return prediction.trainings[0] if saw_them else None
+
+
+def _training_within(measure: Measure, prediction: Prediction) -> Training | None:
+    """All rows are scored, and the model learned from a part of them that a split, a draw or a stack made."""
+    whole, truth = prediction.rows, measure.truth
+    is_whole = measure.rows and measure.rows.same_as(whole) and truth and truth.rows.same_as(whole)
+    is_sure = "one of several" not in whole.traits and not any(isinstance(each, Picked) for each in whole.traits)
+    are_within = all(_is_a_part_of(whole, each.rows) for each in prediction.trainings)
+    return next(iter(prediction.trainings), None) if is_whole and is_sure and are_within else None
+
+
+def _is_a_part_of(whole: Rows, rows: Rows) -> bool:
+    inner = rows.parts[len(whole.parts) :] if rows.lies_in(whole) and rows.sources == whole.sources else ()
+    if all(part.is_manual for part in inner):
+        return any(part.is_drawn or part.members for part in inner)
+    return not any(each.input.same_as(whole) for each in rows.resamplings)  # which has a rule of its own
 
 
 def _kinds(prediction: Prediction) -> set[Hashable]:

@@ -1,7 +1,7 @@
 """IMB203: a ROC or precision-recall metric gets hard predictions."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from imbal_audit.domain.events import Measure, Operand, Prediction
 from imbal_audit.domain.trace import Place, Trace
@@ -9,13 +9,14 @@ from imbal_audit.faults import Cause, Edit, Fault, Fix, Span
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, only_teaches, only_tests_code
 from imbal_audit.rules.rule import Rule
+from imbal_audit.syntax.nodes import Attribute, CallSite
 
 
 def check(trace: Trace) -> Iterator[Fault]:
     as_labels = defaultdict(list)
     for measure in trace.all(Measure):
         if measure.metric and measure.metric.takes == "labels" and measure.prediction:
-            as_labels[measure.prediction].append(measure)
+            as_labels[_made_by(measure.prediction)].append(measure)
     classifiers = {each.model.place for each in trace.all(Prediction) if "classifies" in each.model.traits}
     for measure in trace.all(Measure):
         if not (measure.metric and measure.metric.takes == "scores" and (predicted := measure.predicted)):
@@ -23,13 +24,21 @@ def check(trace: Trace) -> Iterator[Fault]:
         prediction, hard = predicted.prediction, predicted.labels_on_a_path
         if prediction and prediction.model.part_that("guesses"):  # its scores rank no better
             continue
-        if _are_labels(predicted, measure.place, as_labels[prediction] if prediction else (), classifiers):
+        if _are_labels(predicted, measure.place, as_labels[_made_by(prediction)] if prediction else (), classifiers):
             is_a_claim = not (only_tests_code(measure.rows, measure.place.run, trace) or _is_a_contrast(measure, trace))
             yield note_unless(is_a_claim and _do_meet(predicted, measure), _fault(predicted, measure))
         elif predicted.role == "scores" and hard and prediction and _is_a_rival(hard, prediction, measure):
             message = f"After one branch, {measure.name} gets hard predictions in place of scores"
             steps, advice = (Cause(hard.place.span, "these are labels"),), "Pass scores on every path."
             yield Fault(RULE.code, measure.place.span, message, "needs scores", steps, advice, level="warning")
+
+
+def _made_by(prediction: Prediction) -> Hashable:
+    """Alike for two calls that ask one model for the same."""
+    match prediction.written and prediction.written.node:
+        case CallSite(function=Attribute(name=method), arguments=[_]):
+            return prediction.model.place, method
+    return prediction
 
 
 def _are_labels(predicted: Operand, place: Place, as_labels: Sequence[Measure], classifiers: set[Place]) -> bool:
@@ -45,10 +54,11 @@ def _are_labels(predicted: Operand, place: Place, as_labels: Sequence[Measure], 
 
 
 def _is_a_contrast(measure: Measure, trace: Trace) -> bool:
-    """A lesson gives the same function the same model's scores too, to show the difference."""
+    """The same function gets the same model's scores too: in a lesson, or for the curve that this is a point of."""
     run, prediction = measure.place.run, measure.prediction
     twins = (each for each in run.own(Measure) if each.name == measure.name and each.predicted)
-    return only_teaches(measure.rows, run, trace) and any(
+    is_a_point = bool(measure.metric and measure.metric.is_curve)
+    return (is_a_point or only_teaches(measure.rows, run, trace)) and any(
         each.predicted
         and each.predicted.role == "scores"
         and each.prediction

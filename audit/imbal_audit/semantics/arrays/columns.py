@@ -155,7 +155,7 @@ def _with_special(table: Data, names: frozenset[Hashable], data: Data, is_moved:
         source = MADE_UP  # a chance for each row
     is_recoded = source not in ("", MADE_UP) and data.traits.isdisjoint(["mixed", "by class"])
     layout = table.layout.with_made(names, source, is_recoded)
-    stands_out = data.is_predicted or table.is_predicted or table.role == data.role == "number"
+    stands_out = data.is_predicted or data.role == "hits" or table.is_predicted or table.role == data.role == "number"
     if stands_out or data.origin.measures or data.origin.choices:
         return layout._replace(special={**layout.special, **dict.fromkeys(names, data.as_column())})
     return layout._replace(special={name: each for name, each in layout.special.items() if name not in names})

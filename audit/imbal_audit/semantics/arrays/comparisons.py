@@ -97,7 +97,8 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
         is_reached = one.quantity.curve == "recall" and is_rising and operator in ORDER
         made = made._replace(bound=constant(right))
         quantity = Quantity(step=one.quantity.step or other.quantity.step, curve="reached" if is_reached else None)
-        return number(one, other).but(comparison=made, quantity=quantity).chosen_by(cap(place, left, right))
+        caps = cap(place, right, left) if operator.startswith("Greater") else cap(place, left, right)
+        return number(one, other).but(comparison=made, quantity=quantity).chosen_by(caps)
     one = one.but(layout=one.layout._replace(special={}), stratum=one.stratum._replace(thinned=None), comparison=made)
     one = one.having("mixed") if other.may_be_a_column and (other.is_known or operator in ORDER) else one
     if operator in ORDER:

@@ -104,7 +104,7 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
         machine.take_first(owner, place.span)
     if isinstance(key, Const) and key.value in owner.layout.special:
         return _looked_up(machine, ranked(owner.layout.special[key.value], owner), owner.origin.choices)
-    if constant(key) == 0:
+    if constant(key) in (0, -1):
         take_winner(machine, owner, place)
     chooser, origin = as_data(key), (of_column(owner, constant(key)) if is_text(key) else owner).origin
     origin = origin._replace(statistic=origin.statistic or chooser.origin.statistic)

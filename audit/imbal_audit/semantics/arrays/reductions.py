@@ -31,6 +31,8 @@ def length(machine: Machine, call: Call) -> Value:
     data = call.data()
     if data.role == "hits" and not isinstance(call.subject, Data):
         return by_hand(machine, call.place, "accuracy", data)
+    if isinstance(test := data.rows.picked_by, Data) and test.role == "hits" and "inverted" not in test.traits:
+        return by_hand(machine, call.place, "accuracy", test)
     count = number(data)
     origin = count.origin._replace(measures=()) if data.role == "number" else None  # how many scores is no score
     return count.but(traits=frozenset(), origin=origin, quantity=_count_of(data))
@@ -193,5 +195,7 @@ def top(machine: Machine, call: Call) -> Value:
 
 def bottom(machine: Machine, call: Call) -> Value:
     ranked_rows = sort(machine, call)
+    if constant(call.first) == 1:
+        take_winner(machine, ranked_rows, call.place)
     are_rows = isinstance(ranked_rows, Data) and ranked_rows.role == "rows" and ranked_rows.is_known
     return some_rows(machine, as_data(ranked_rows), call.place, call.place) if are_rows else ranked_rows

@@ -138,6 +138,14 @@ def row_labels(machine: Machine, call: Call) -> Value:
     return call.data().lacking("table").named("")
 
 
+def renumber(machine: Machine, call: Call) -> Value:
+    """Its labels then no longer name its rows in the table that they came from."""
+    table = Keep("table")(machine, call)
+    if isinstance(table, Data) and table.rows.parts:
+        table.members["index"] = as_data(row_labels(machine, call)).having("renumbered")
+    return table
+
+
 def wrapped_rows(machine: Machine, call: Call) -> Value:
     """An attribute of a loader or a subset, whose name any other object may have too."""
     data = call.data()

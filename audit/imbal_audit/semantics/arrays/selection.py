@@ -52,6 +52,7 @@ def draw(machine: Machine, data: Data, place: Place, name: str, size: Value | No
     if data.role == "groups" and constant(size) == 1 and not is_share:
         data = data.but(data.rows.one_of_each_source())
     drawn = some_rows(machine, data, place, place)
+    drawn.rows.parts[-1].is_drawn = True
     if data.role == "groups":
         drawn, pending = drawn.but(role="rows"), Resampling(place, name, data.rows, column=data.stratum.column or "")
         return resampled_by_hand(machine, drawn, pending) if share is None else drawn.of_stratum(None)
@@ -192,6 +193,7 @@ def remove(machine: Machine, data: Data, gone: Data, place: Place) -> Data:
         return _other_positions(gone)
     is_blind = any(part.is_blind for part in gone.rows.parts[-1:]) and "random" not in gone.traits
     rest = some_rows(machine, data, ("without", gone), place, is_blind)
+    rest.rows.parts[-1].is_drawn = "renumbered" in gone.traits and any(part.is_drawn for part in gone.rows.parts[-1:])
     _pair_up(rest, gone)
     if data.is_stratum:
         return rest

@@ -17,6 +17,7 @@ from imbal_audit.domain.data import (
     number,
     varying,
 )
+from imbal_audit.domain.events import Choice, Measure
 from imbal_audit.domain.objects import External, Function
 from imbal_audit.domain.rows import LABELS, Derived, Rows, Statistic
 from imbal_audit.domain.trace import Place
@@ -105,12 +106,20 @@ def ranked(names: Data, ranking: Data) -> Data:
     return _carrying(names.marked(ranking.rows.marks), ranking.origin.statistic or names.origin.statistic)
 
 
+def _threshold_for_a_recall(machine: Machine, positives: Data, call: Call) -> Data:
+    """A quantile of their scores is one, if it goes on to cut scores."""
+    swept = Measure(call.place, "silent", call.name, predicted=positives.but(whole_of(positives)).as_operand())
+    return summary(machine, call).chosen_by([Choice(call.place, machine.record(swept), "threshold")])
+
+
 class Summarise(NamedTuple):
     relates_columns: bool = False
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         if isinstance(call.subject, Seq):
             note_sum(machine, call.subject, call.place)
+        if (scores := call.data()).role == "scores" and scores.is_stratum and scores.stratum.value == 1:
+            return _threshold_for_a_recall(machine, scores, call)
         return as_statistic(summary(machine, call), call, self.relates_columns)
 
 

@@ -112,7 +112,7 @@ def slice_(machine: Machine, call: Call) -> Value:
 def query(machine: Machine, call: Call) -> Value:
     match = _CLASS_QUERY.match(text := str(constant(call.first)))
     tested = (call.data().layout.special.get(word) for word in re.findall(r"\w+", text))
-    if caps := [choice for each in tested if each for choice in cap(call.place, each)]:
+    if caps := [choice for each in tested if each for choice in cap(call.place, each, number())]:
         return call.data().chosen_by(caps)
     is_settled = is_text(call.first) and "@" not in text and not has_hole(text)
     mask = selection.class_mask(match and match[1]).but(comparison=Comparison(key=text if is_settled else None))

@@ -163,6 +163,8 @@ def score(machine: Machine, call: Call) -> Value:
         is_search and "hidden settings" in model.traits,
     )
     families = families_of(machine, scoring, described(model), call, is_hidden)
+    if "by class" in call.data("weights").traits and families == ["accuracy"]:  # balanced accuracy
+        families = ["rare"]
     return _as_weighted(default_scores(machine, families, predicted, call), call)
 
 

@@ -42,6 +42,8 @@ def _are_one_models(measures: Sequence[Measure], criteria: Sequence[Value]) -> b
     fits = {each.prediction.trainings if each.prediction else () for each in measures}
     if fits and all(fits) and _is_one_fit([*dict.fromkeys(chain(*fits))]):
         return True
+    if len({each.truth.column for each in measures if each.truth and each.truth.column}) > 1:  # each has its own task
+        return True
     if (rows := measures[-1].rows) and rows.is_one_class and rows.parts[-1].is_in_loop:
         return True
     are_listed = any(not isinstance(each, Data) or each.layout.special or "listed" in each.traits for each in criteria)
@@ -75,11 +77,18 @@ def chosen(value: Value, choices: Sequence[Choice]) -> Value:
     return mapped(value, mark) if choices else value
 
 
-def cap(place: Place, *compared: Value) -> tuple[Choice, ...]:
-    """That which is set by a comparison of a curve's rates of false alarms with a fixed bound."""
-    data = data_in(*compared)
-    is_fixed = not any(each.origin.measures for each in data) and all(constant(each) not in (0, 1) for each in compared)
-    is_a_cap = is_fixed and any(each.quantity.curve == "false alarms" for each in data)
+def _is_counted(measure: Measure) -> bool:
+    return measure.is_swept and (measure.metric is None or measure.metric.is_a_count)
+
+
+def cap(place: Place, lower: Value, upper: Value) -> tuple[Choice, ...]:
+    """That which `lower <= upper` sets on false alarms: a curve's, or a rate from counts that has to stay low."""
+    data = data_in(lower, upper)
+    if measures := [measure for each in data for measure in each.origin.measures]:
+        is_a_cap = all(map(_is_counted, measures)) and isinstance(bound := constant(upper), float) and 0 < bound < 0.5
+    else:
+        is_a_cap = any(each.quantity.curve == "false alarms" for each in data)
+        is_a_cap &= constant(lower) not in (0, 1) and constant(upper) not in (0, 1)
     return (Choice(place, Measure(place, "silent", "a cap"), "cap"),) if is_a_cap else ()
 
 

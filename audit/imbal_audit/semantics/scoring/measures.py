@@ -59,8 +59,7 @@ def is_the_truth(machine: Machine, data: Data, column: str | None) -> bool:
 
 def note_breakdown(machine: Machine, place: Place, data: Data, by: str | None = None) -> None:
     """Hits, the rows of hits or misses, or a table that holds predictions are counted or cut by the labels."""
-    picked_by = (part.side for part in data.rows.parts[-1:])
-    for each in (data, *data.layout.special.values(), *picked_by):
+    for each in (data, *data.layout.special.values(), data.rows.picked_by):
         if isinstance(each, Data) and (each.role == "hits" or (each.is_predicted and each is not data)):
             if is_the_truth(machine, data, by):
                 by_hand(machine, place, "rare", each)
