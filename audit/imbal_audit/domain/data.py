@@ -32,6 +32,8 @@ Trait: TypeAlias = Literal[
     "mixed",  # with another column, so it is no longer the one whose name it bears
     "gaps",  # tells where values are missing
     "renumbered",  # the labels of rows, after they were counted anew from zero
+    "weighted",  # a bundle whose weights may undo a sampling
+    "one of each group",  # labels of rows
     "transposed",
     "set",  # so that a difference takes rows out
     "inverted",  # a score of which less is better, such as an error rate
@@ -149,7 +151,10 @@ class Stratum(NamedTuple):
 
     def join(self, peers: Sequence["Stratum"]) -> "Stratum":
         thinned = next((each.thinned for each in peers if each.thinned), None)
-        return self._replace(thinned=thinned, is_one_of_several=any(each.value != self.value for each in peers))
+        share = self.share if all(each.share == self.share for each in peers) else None
+        return self._replace(
+            thinned=thinned, share=share, is_one_of_several=any(each.value != self.value for each in peers)
+        )
 
 
 class Comparison(NamedTuple):
@@ -159,6 +164,7 @@ class Comparison(NamedTuple):
     complement_of: "Data | None" = None  # `~mask`
     key: Hashable = None  # equal for two masks that test the same
     is_to_a_literal: bool = False
+    equated: str = ""  # the column that it tests for equality
     implies: tuple[Condition, ...] = ()  # for `a == 1 and b`, the tests of equality that hold if it does
     is_blind: bool = False  # it tests bounds or gaps, whereas a value or a list may name the rows of a split
     bound: Hashable = None  # that scores, or a number, were compared with

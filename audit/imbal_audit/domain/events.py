@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from imbal_audit.domain.models import Family, Metric, Model
-from imbal_audit.domain.rows import HEAD, TAIL, Part, Rows, Training
+from imbal_audit.domain.rows import HEAD, TAIL, Giveaway, Part, Rows, Training
 from imbal_audit.domain.signatures import WrittenCall
 from imbal_audit.domain.trace import Place
 from imbal_audit.faults import Span
@@ -186,5 +186,4 @@ class EstimatorCalled(NamedTuple):
 
 class LabelInFeatures(NamedTuple):
     training: Training
-    what: str  # opens a sentence on where it is
-    column: str  # as advice names it
+    giveaway: Giveaway

@@ -119,15 +119,17 @@ class Resampling:
     left_out: Sequence[tuple[Part, Use]] = ()  # by hand: if later code gives each part that use, this was a split
     written: WrittenCall | None = None
     only_removes: bool = False
+    share: Hashable = None  # by hand: of one class's rows that its first step kept
+    is_evened: bool = False  # by hand: it slices as many rows off each class, which is no way to hold rows out
     is_a_twin: bool = False  # by hand, of the labels: that of the features speaks for both
     uses: set[Use] = field(default_factory=set)
     born: int = field(default_factory=tick)
 
     @property
     def is_a_split(self) -> bool:
-        return bool(self.left_out) and all(
-            use in part.uses or part.is_one_of_several_slices for part, use in self.left_out
-        )
+        if not self.left_out or (self.is_evened and "scored" in self.uses and "fitted" not in self.uses):
+            return False
+        return all(use in part.uses or part.is_one_of_several_slices for part, use in self.left_out)
 
 
 @dataclass(eq=False, slots=True)
@@ -218,6 +220,13 @@ class Picked(NamedTuple):
     is_dropped: bool = False
 
 
+class Giveaway(NamedTuple):
+    """A column among the features that tells the label."""
+
+    what: str  # opens a sentence on where it is
+    column: str  # as advice names it
+
+
 Mark: TypeAlias = Resampling | Learned | Derived | Transfer
 Derivation = TypeVar("Derivation", Statistic, Siblings)
 RowTrait: TypeAlias = (
@@ -228,6 +237,7 @@ RowTrait: TypeAlias = (
     ]
     | Coded
     | Picked
+    | Giveaway  # of features that were bundled with their labels
 )  # fmt: skip
 
 

@@ -14,7 +14,7 @@ Parameter: TypeAlias = Literal[
     "truth", "predicted", "average", "classes", "threshold", "response", "contributions",
     "model", "steps", "grid", "cv", "scoring", "refit", "metrics", "loss", "options", "callbacks", "prefit",
     "stratify", "shuffle", "size", "fraction", "replace", "sampler", "pair", "partial",
-    "other", "key", "value", "columns", "closed", "axis", "inplace", "how", "start", "step",
+    "other", "key", "value", "columns", "closed", "axis", "inplace", "how", "start", "step", "exact",
     "monitor", "label_column", "feature_columns", "output_column", "prediction_column", "task", "test", "transform",
     "seed", "subset", "mode", "condition", "table", "bucket", "inputs", "outputs", "query",
     "path", "sheet", "function", "default", "name",

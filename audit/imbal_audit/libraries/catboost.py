@@ -2,8 +2,8 @@
 
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import classifier
-from imbal_audit.semantics.arrays.reshaping import Bundle
 from imbal_audit.semantics.models.attributes import importances
+from imbal_audit.semantics.models.labels import Bundle
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
 from imbal_audit.semantics.models.training import Boost, own_search
@@ -21,7 +21,7 @@ _CALLABLES = [
         "* eval_metric:metrics custom_metric:other",
     ),
     Entry("CatBoostRegressor", Make("regressor", ("stops early",), (_KEEPS_LAST, _IGNORES))),
-    Entry("catboost.Pool", Bundle(), "* weight:weights"),
+    Entry("catboost.Pool", Bundle(), "_ label:labels * weight:weights"),
     Entry("get_confusion_matrix get_roc_curve", any_measure),
     Entry(
         "cv",

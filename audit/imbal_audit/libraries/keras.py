@@ -7,6 +7,7 @@ from imbal_audit.libraries.sklearn import CONFUSION, classifier
 from imbal_audit.semantics.arrays import arithmetic, comparisons, reductions, reshaping, sampling, siblings, subsets
 from imbal_audit.semantics.models import making, predicting, restoring
 from imbal_audit.semantics.models.fitting import FitModel
+from imbal_audit.semantics.models.labels import Bundle
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
 from imbal_audit.semantics.networks import graphs, images, loading, meters, passes, trainers
@@ -152,7 +153,7 @@ _DATA = [
         "cifar10.load_data cifar100.load_data fashion_mnist.load_data imdb.load_data mnist.load_data",
         DataSet("balanced", "two pairs"),
     ),
-    Entry("Dataset.zip from_tensor_slices", reshaping.Bundle(), returns=_ROWS),
+    Entry("Dataset.zip from_tensor_slices", Bundle(), returns=_ROWS),
     Entry("sample_from_datasets", loading.mixed, returns=_ROWS),
     Entry(
         "audio_dataset_from_directory image_dataset_from_directory text_dataset_from_directory",

@@ -3,9 +3,9 @@
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.sklearn import classifier
 from imbal_audit.libraries.xgboost import WEIGHTED
-from imbal_audit.semantics.arrays.reshaping import Bundle
 from imbal_audit.semantics.models.attributes import importances
 from imbal_audit.semantics.models.fitting import FitModel
+from imbal_audit.semantics.models.labels import Bundle
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
 from imbal_audit.semantics.models.restoring import loaded_booster
@@ -15,7 +15,7 @@ from imbal_audit.semantics.unknown import plot
 _METRICS = ("metric", "eval_metric")
 _WEIGHTS = *WEIGHTED, When("is_unbalance", True, gains="weighs classes")
 _STOPS = When("early_stopping_round", gains="stops early"), When("early_stopping_rounds", gains="stops early")
-DATASET = Entry("lightgbm.Dataset", Bundle(), "* weight:weights")
+DATASET = Entry("lightgbm.Dataset", Bundle(), "_ label:labels * weight:weights")
 CROSS_VALIDATE = Entry(
     "cv",
     Boost(_METRICS, _WEIGHTS, cross_validates=True),

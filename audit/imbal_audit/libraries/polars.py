@@ -32,7 +32,7 @@ _FRAME = Type(
     "array",
     [
         Entry("cast collect drop_nulls lazy to_pandas to_series with_row_index", Keep("table")),
-        Entry("select", subsets.some_columns),
+        Entry("select", OnItsTable(subsets.listed_columns)),
         Entry("to_dummies", Keep("table", "encoded")),
         Entry("with_columns", OnItsTable(frames.assign)),
         Entry("filter", OnItsTable(subsets.filter_), "predicates:key"),

@@ -15,6 +15,7 @@ from imbal_audit.semantics.arrays import (
 )
 from imbal_audit.semantics.arrays.comparisons import Operator
 from imbal_audit.semantics.models import restoring, splits
+from imbal_audit.semantics.models.labels import Bundle
 from imbal_audit.semantics.models.making import Make
 from imbal_audit.semantics.networks import loading, passes
 from imbal_audit.semantics.stores.files import Read, Write
@@ -89,7 +90,7 @@ _CALLABLES = [
     ),
     Entry("random_split", splits.random_parts, "dataset:data lengths:size"),
     LOADER,
-    Entry("StackDataset TensorDataset", reshaping.Bundle()),
+    Entry("StackDataset TensorDataset", Bundle()),
     Entry("ConcatDataset", loading.joined),
     Entry("Subset", loading.subset, "dataset:data indices:key"),
     Entry("BatchSampler SubsetRandomSampler", same),

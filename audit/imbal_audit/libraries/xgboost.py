@@ -3,9 +3,9 @@
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.pyspark import CLASSIFIER
 from imbal_audit.libraries.sklearn import classifier
-from imbal_audit.semantics.arrays.reshaping import Bundle
 from imbal_audit.semantics.models.attributes import importances, inner_booster
 from imbal_audit.semantics.models.fitting import FitModel
+from imbal_audit.semantics.models.labels import Bundle
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.models.predicting import Predict
 from imbal_audit.semantics.models.restoring import load_weights, loaded_booster
@@ -25,7 +25,7 @@ _CALLABLES = [
     Entry("EarlyStopping", Make("callback", ("stops early",))),
     CLASSIFIER._replace(names="SparkXGBClassifier"),
     Entry("Booster", loaded_booster, "* model_file:path"),
-    Entry("DMatrix QuantileDMatrix", Bundle(), "* weight:weights"),
+    Entry("DMatrix QuantileDMatrix", Bundle(), "_ label:labels * weight:weights"),
     Entry(
         "train",
         Boost(("eval_metric",), (*WEIGHTED, STOPS_EARLY)),

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from imbal_audit.domain.events import Measure, PartTaken, Prediction
 from imbal_audit.domain.rows import LABELS, Part, Rows, Statistic, Training
 from imbal_audit.domain.trace import Place, Trace
+from imbal_audit.domain.values import Value
 from imbal_audit.rules.harm import label_columns
 from imbal_audit.rules.overlap import are_cut_apart, is_picked_as, seen_part
 from imbal_audit.rules.resamplings import counts, may_unstack
@@ -85,6 +86,14 @@ def _holds_own_label(statistic: Statistic, training: Training) -> bool:
     return bool(is_aligned) and training.label in statistic.columns
 
 
+def _is_of_earlier_turns(statistic: Statistic) -> bool:
+    """Of the rows below a bound that moves on with a loop, as those before each month are."""
+    match statistic.rows.parts:
+        case (*_, Part(side=(_, "LessThan", Value()), is_in_loop=True)):
+            return True
+    return False
+
+
 def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Exposure]]:
     """Those that a model gets among its features. A running one sees no later rows, but may see its own."""
     learned_from = {
@@ -96,6 +105,7 @@ def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Expos
     if of_labels:
         predicted = (each for made in trace.all(Prediction) for each in _among_features(made.rows))
         learned_from.update(each for each in predicted if not each.is_running)
+    learned_from = {each for each in learned_from if not _is_of_earlier_turns(each)}
     labels = {LABELS, *label_columns(trace)}
 
     def lessons(rows: Rows) -> list[Statistic]:

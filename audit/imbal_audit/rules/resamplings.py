@@ -80,6 +80,11 @@ def held_out_within(whole: Rows, trained_on: Rows, scored: Rows) -> Part | None:
     return None if part is None or any(each.split is part.split for each in trained_on.parts) else part
 
 
+def _are_other_stacks(one: Rows, other: Rows) -> bool:
+    mine, theirs = (each.parts[-1].members if each.parts else frozenset() for each in (one, other))
+    return bool(mine and theirs) and mine.isdisjoint(theirs)
+
+
 def _at_scores(trace: Trace) -> Iterator[tuple[Resampling, Leak]]:
     predictions = [measure.prediction for measure in trace.all(Measure) if measure.prediction]
     tested = {training for each in predictions for training in each.trainings if not each.rows.lies_in(training.rows)}
@@ -92,6 +97,7 @@ def _at_scores(trace: Trace) -> Iterator[tuple[Resampling, Leak]]:
         for resampling, training in learned_from.items():
             if resampling in rows.marks:
                 is_apart = are_picked_apart(training.rows, rows) or not training.rows.sources & rows.sources
+                is_apart |= _are_other_stacks(training.rows, rows)
                 if is_apart and training not in tested_on_real_rows:
                     yield resampling, Leak("split", rows, measure.place, "a split by hand")
             elif part := held_out_within(resampling.input, training.rows, rows):

@@ -13,7 +13,7 @@ from imbal_audit.rules.story import story
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for training, what, column in trace.all(LabelInFeatures):
+    for training, (what, column) in trace.all(LabelInFeatures):
         model = training.model
         # A step that we do not know to keep every column may drop the label.
         steps_keep_it = all(
@@ -21,7 +21,9 @@ def check(trace: Trace) -> Iterator[Fault]:
             for part in model.parts
         )
         steps_keep_it &= not model.part_that("ignores columns")
-        if steps_keep_it and all(each.kind in ("classifier", "regressor", "network") for each in model.finals):
+        if steps_keep_it and all(
+            each.kind in ("classifier", "regressor", "network", "booster") for each in model.finals
+        ):
             message, advice = f"{what} among the features", f"Drop {column} from them."
             fault = Fault(RULE.code, training.place.span, message, "fitted here", advice=advice)
             yield note_unless(not training.rows.is_made_up, fault)  # made-up labels are meant to follow from the rows

@@ -18,7 +18,7 @@ from imbal_audit.semantics.arrays.running import takes_own_row_away, without_own
 from imbal_audit.semantics.arrays.selection import remove
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, thin
 from imbal_audit.semantics.arrays.statistics import applied, fill
-from imbal_audit.semantics.scoring.measures import by_hand, note_meeting
+from imbal_audit.semantics.scoring.measures import by_hand, note_meeting, note_scaled_back, note_weights_by_hand
 from imbal_audit.semantics.unknown import summary
 from imbal_audit.syntax.nodes import Spanned
 
@@ -42,7 +42,11 @@ def binary(machine: Machine, operator: str, left: Value, right: Value, node: Spa
         left, right = right.having("inverted") if operator == "Subtract" and right.origin.measures else right, left
     if not isinstance(left, Data):
         return number()
+    if operator in ("Add", "Subtract") and left.origin.statistic and left.layout.column:
+        left = left.having("lagged")  # if it is a key of its table, as the month is
     if isinstance(right, Const):
+        if operator in ("Multiply", "Divide"):
+            note_scaled_back(left, right.value)
         return _with_constant(left, operator, right.value)
     if isinstance(right, Seq) and left.role == "number" and not data_in(right):  # a few more names or numbers
         return number(left)
@@ -167,6 +171,8 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
             each.rows.use("computed")
         return Data()
     leader, follower = (right, left) if right.weight > left.weight else (left, right)
+    if operator == "Multiply" and leader.origin.prediction:
+        note_weights_by_hand(machine, machine.place(node), follower, leader)
     if follower.role != "number" and (special := _of_masks(machine, operator, leader, follower, node)):
         return special
     if leader.role == "labels" and operator != "Subtract":  # a difference may only count the errors

@@ -103,7 +103,9 @@ class Merge(NamedTuple):
             return stack(machine, [left, right], call.place)
         if not (keeps_left or left.rows.parts):
             left = some_rows(machine, left, (right.rows.sources, right.rows.parts), call.place)  # the matches
-        return applied(left.marked(mark for mark in right.rows.marks if mark not in right.rows.resamplings), [right])
+        joined = left.marked(mark for mark in right.rows.marks if mark not in right.rows.resamplings)
+        is_moved = any(right.layout.made_from.get(key) == "" for key in column_names(call.get("key")))
+        return joined if is_moved or call.option("exact") is False else applied(joined, [right])
 
 
 def assign(machine: Machine, call: Call) -> Value:

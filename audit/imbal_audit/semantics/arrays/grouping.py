@@ -34,6 +34,10 @@ def one_group(machine: Machine, call: Call) -> Value:
     return selection.select(machine, data.but(role="rows"), selection.class_mask(data.stratum.column), call.place)
 
 
+def group_name(machine: Machine, call: Call) -> Value:
+    return number(traits=["by class"] if call.data().is_stratum else [])
+
+
 def each_group(machine: Machine, call: Call) -> Value:
     groups = as_data(group(machine, call))
     return Seq([one_group(machine, call.with_roles(data=groups))]) if groups.role == "groups" else groups

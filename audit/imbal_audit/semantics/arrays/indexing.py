@@ -84,6 +84,8 @@ def looked_up_by(machine: Machine, item: Value, key: Data, is_written_out: bool)
     """What a loop stored stands for all its turns' rows, so two look-ups need not give the same."""
     if key.role == "labels" and is_written_out and all(_is_plain(each) for each in options(item)):
         return key.but()  # each class by another name
+    if is_written_out and _is_plain(item) and type(item) is Data and "by class" in key.traits:
+        item = item.having("by class")
     sort_by_keys(machine, {key: item})
     held = item.entries.values() if isinstance(item, Dict) else [item]
     for each in () if is_written_out else held:
@@ -238,7 +240,7 @@ def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Valu
 
 def items_of(data: Data) -> list[Value]:
     if data.role == "groups":
-        return [Seq([number(), data.but(role="rows")])]
+        return [Seq([number(traits=["by class"]), data.but(role="rows")])]
     if not data.is_known:
         return [Data(traits=["varying"])]
     rows = data.rows.having("batch") if "batches" in data.traits else data.rows.lacking("batch")

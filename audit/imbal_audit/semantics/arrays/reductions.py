@@ -90,9 +90,11 @@ class BestPosition(NamedTuple):
             return data.but(role="labels")
         if data.role == "rows" and _has_axis(call):
             return data.but()  # one-hot labels
+        if data.role == "groups" and not data.layout.special:
+            return number().having("one of each group")
         if self.is_highest and data.quantity.curve == "reached":
             machine.take_first(data, call.place.span)
-        position = number().chosen_by(data.origin.choices + choose(machine, call.place, data))
+        position = number().chosen_by(data.origin.choices + choose(machine, call.place, call.subject))
         return take_winner(machine, ranked(position, data), call.place)
 
 

@@ -15,7 +15,6 @@ from imbal_audit.semantics.arrays.parts import some_unknown_rows
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.siblings import as_columns, gathered
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack
-from imbal_audit.semantics.arrays.statistics import note_weights
 from imbal_audit.semantics.scoring.choices import choose, chosen
 from imbal_audit.semantics.scoring.measures import read_with_care
 from imbal_audit.semantics.unknown import summary, unknown_call
@@ -167,16 +166,6 @@ def backwards(machine: Machine, call: Call) -> Value:
         return as_data(value).but(quantity=Quantity()) if is_ordered else value
 
     return mapped(call.subject, unordered)
-
-
-class Bundle(NamedTuple):
-    """Features and labels in one object."""
-
-    def __call__(self, machine: Machine, call: Call) -> Value:
-        given = call.first.items if isinstance(call.first, Seq) and call.first.is_tuple else call.values
-        note_weights(call)
-        members = [features_in(each) for each in given if not isinstance(each, Const)]
-        return side_by_side(members).having("table") if members else Data()
 
 
 def _dropped_from_all(tables: Sequence[Data]) -> frozenset[Hashable] | None:

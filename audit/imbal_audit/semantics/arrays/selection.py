@@ -18,13 +18,14 @@ from imbal_audit.domain.rows import (
     Siblings,
     Use,
 )
+from imbal_audit.domain.telling_names import names_a_moment
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import NONE, Const, Seq, Slice, Value, constant, is_text
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, take_part
 from imbal_audit.semantics.arrays.siblings import is_a_window, spaced_out
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, thin
-from imbal_audit.semantics.scoring.measures import by_hand, note_breakdown
+from imbal_audit.semantics.scoring.measures import by_hand, is_the_truth, note_breakdown, note_weights_by_hand
 
 
 def _share_of(data: Data, size: Value) -> Hashable:
@@ -49,6 +50,7 @@ def _matched(drawn: Data, data: Data, size: Value | None, place: Place, name: st
 def draw(machine: Machine, data: Data, place: Place, name: str, size: Value | None, is_share: bool = False) -> Data:
     """Random rows: `size` of them, or as many as there are."""
     share = constant(size, size or 1) if size is None or is_share else _share_of(data, size)
+    share = None if is_share and "by class" in as_data(size).traits else share
     if data.role == "groups" and constant(size) == 1 and not is_share:
         data = data.but(data.rows.one_of_each_source())
     drawn = some_rows(machine, data, place, place)
@@ -103,6 +105,11 @@ def _thin_slice(sliced: Data, place: Place) -> Data:
     return thin(sliced, place, "a slice of one class", sliced.rows.parts[-1], only_removes=True)
 
 
+def _are_the_labels(machine: Machine, data: Data) -> bool:
+    name = data.layout.column
+    return "target" in data.traits or (data.role == "rows" and bool(name) and is_the_truth(machine, data, name))
+
+
 def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     """`data[key]`, where the key picks rows."""
     if isinstance(key, Slice):
@@ -110,8 +117,10 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     if isinstance(key, Seq) and (several := data_in(key)) and (len(several) > 1 or several[0].stratum.thinned):
         key = stack(machine, several, place)
     chooser = as_data(key)
-    if chooser.role in ("scores", "labels") and "target" in data.traits:  # the truth of the rows that are flagged
+    if chooser.role in ("scores", "labels") and _are_the_labels(machine, data):  # of the rows that are flagged
         by_hand(machine, place, "rare", chooser)
+    note_weights_by_hand(machine, place, data, chooser)
+    data = data.but(data.rows.one_of_each_source()) if "one of each group" in chooser.traits else data
     if chooser.role == "number" and "random" not in chooser.traits:
         # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
         if "varying" in chooser.traits and not chooser.comparison.place:
@@ -155,6 +164,8 @@ def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:
         by_hand(machine, place, "rare", data)
     elif mask.is_stratum and mask.stratum.value in (0, 1, None) and data.layout.special:
         note_breakdown(machine, place, data, mask.stratum.column)
+    if data.rows.marks and names_a_moment(mask.comparison.equated):
+        data = data.but(data.rows.one_of_each_source())
     chosen = some_rows(machine, data, mask.comparison.key or mask, place, mask.comparison.is_blind)
     chosen.rows.parts[-1].is_class = mask.is_stratum
     if mask.comparison.complement_of:

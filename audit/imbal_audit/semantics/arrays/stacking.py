@@ -43,6 +43,7 @@ def thin(
     pending = data.stratum.thinned or Resampling(
         place, name, whole_of(data), column=data.stratum.column or "", left_out=left_out, only_removes=only_removes
     )
+    pending.share = pending.share if data.stratum.thinned else share
     return data.but(stratum=data.stratum._replace(thinned=pending, share=share))
 
 
@@ -110,6 +111,8 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
             if each.is_stratum and any(not other.is_stratum and other.rows.same_as(whole) for other in members):
                 return Resampling(place, "a second copy of one class", whole, column=each.stratum.column)
         return None
+    if drawn := _drawn_before_slices(members):
+        return drawn
     pending, shares = thinned[0].thinned, {each.share for each in thinned}
     sizes = {share.share or share if isinstance(share, Part) else share for share in shares}
     slices = [share for share in shares if isinstance(share, Part)]
@@ -119,7 +122,16 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
         return None  # the same share of every class
     if pending and len(slices) == len(shares):
         pending.left_out = [(part.split.side(HEAD if part.side == TAIL else TAIL), "read") for part in slices]
+        cuts = {(part.side, part.edge, part.share) for part in slices}
+        pending.is_evened = len(slices) == len(members) > 1 and cuts == {(HEAD, slices[0].edge, None)}
     return pending
+
+
+def _drawn_before_slices(members: Sequence[Data]) -> Resampling | None:
+    """Slices may well split each class, but do not undo an earlier draw from only some of them."""
+    firsts = [each.stratum.thinned for each in members if isinstance(each.stratum.share, Part)]
+    drawn = [each for each in firsts if each and not (isinstance(each.share, Part) or each.share == 1 or each.left_out)]
+    return drawn[0] if 0 < len(drawn) < len(firsts) else None
 
 
 def side_by_side(members: Sequence[Data]) -> Data:

@@ -12,7 +12,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays import selection
-from imbal_audit.semantics.arrays.columns import chosen_by_ranking, column, column_names
+from imbal_audit.semantics.arrays.columns import chosen_by_ranking, column, column_names, columns
 from imbal_audit.semantics.arrays.frames import maybe_in_place
 from imbal_audit.semantics.arrays.parts import rows_or_columns, some_rows
 from imbal_audit.semantics.arrays.reshaping import Keep, features_in, is_across
@@ -70,6 +70,11 @@ def some_columns(machine: Machine, call: Call) -> Value:
     return maybe_in_place(
         machine, call, data.with_some_columns().having("table") if data.role == "rows" else data.but()
     )
+
+
+def listed_columns(machine: Machine, call: Call) -> Value:
+    names = call.first if isinstance(call.first, Seq) and not call.arguments[1:] else Seq(call.arguments, is_exact=True)
+    return columns(call.data(), names) if column_names(names) else some_columns(machine, call)
 
 
 def take(machine: Machine, call: Call) -> Value:

@@ -119,9 +119,7 @@ def evaluate(machine: Machine, call: Call) -> Value:
 
 
 def _as_weighted(score: Data, call: Call) -> Data:
-    for measure in score.origin.measures:
-        measure.is_weighted = measures.is_weighted_back(call, call.data("labels"))
-    return score
+    return measures.weighted(score, measures.is_weighted_back(call, call.data("labels")))
 
 
 def _note_what_scorers_get(machine: Machine, scoring: Value, model: Model) -> None:

@@ -44,9 +44,7 @@ class CrossValidate(NamedTuple):
                     role=role, origin=Origin(machine.record(Prediction(call.place, model, (), held_out.rows, True)))
                 )
             families = families_of(machine, call.given("scoring"), model, call, call.has_hidden_keywords)
-            results.append(score := default_scores(machine, families, held_out, call))
-            for measure in score.origin.measures:
-                measure.is_weighted = is_weighted
+            results.append(measures.weighted(default_scores(machine, families, held_out, call), is_weighted))
         return number(*results)
 
 
@@ -80,7 +78,8 @@ class Boost(NamedTuple):
         is_plain = call.option("stratify", self.stratifies) is False and not call.given("cv")
         if is_plain and "classifies" in booster.traits and "balanced" not in features.rows.traits:
             note_unstratified(machine, "cv", call.place, features.rows)
-        return measures.scored(machine, call.place, self._families(machine, call), "cv", held_out)
+        score = measures.scored(machine, call.place, self._families(machine, call), "cv", held_out)
+        return measures.weighted(score, "weighted" in features.traits)
 
     def _families(self, machine: Machine, call: Call) -> list[Family]:
         options = call.get("options")

@@ -12,10 +12,11 @@ from imbal_audit.interpret import paths
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, take_part
-from imbal_audit.semantics.arrays.reshaping import Bundle, features_in
+from imbal_audit.semantics.arrays.reshaping import features_in
 from imbal_audit.semantics.arrays.selection import select
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, thin
 from imbal_audit.semantics.models.fitting import resample
+from imbal_audit.semantics.models.labels import Bundle
 from imbal_audit.semantics.models.splits import hold_out, note_labels
 from imbal_audit.semantics.unknown import note_public_data
 

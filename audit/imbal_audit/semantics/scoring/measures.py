@@ -1,6 +1,7 @@
 """Records that rows were scored, and by what."""
 
 from collections.abc import Iterable
+from math import isclose
 
 from imbal_audit.domain.data import Data, Origin, data_in
 from imbal_audit.domain.events import LabelColumn, Measure, RareClassShown, Summed
@@ -103,6 +104,29 @@ def is_weighted_back(call: Call, truth: Data) -> bool:
     name = weights.layout.column if weights.role == "rows" and truth.layout.column else ""
     is_a_feature = name not in ("", truth.layout.column, *weights.layout.made_from) and not names_weights(name)
     return bool(call.given("weights")) and not ("by class" in weights.traits or is_a_feature)
+
+
+def weighted(score: Data, is_weighted: bool = True) -> Data:
+    for measure in score.origin.measures:
+        measure.is_weighted |= is_weighted
+    return score
+
+
+def note_weights_by_hand(machine: Machine, place: Place, weights: Data, outcomes: Data) -> None:
+    """A column of weights is picked from, or multiplied, by what was predicted."""
+    is_an_outcome = outcomes.role in ("labels", "hits", "mask") and outcomes.origin.prediction
+    if is_an_outcome and weights.role == "rows" and names_weights(weights.layout.column):
+        weighted(scored(machine, place, ["silent"], "weights by hand", outcomes))
+
+
+def note_scaled_back(count: Data, factor: object) -> None:
+    """By the share of a class that was kept, or by its inverse."""
+    for measure in count.origin.measures if isinstance(factor, int | float) and factor not in (0, 1) else ():
+        shares = (
+            [each.share for each in measure.rows.resamplings if isinstance(each.share, float)] if measure.rows else []
+        )
+        is_a_count = measure.metric is None or measure.metric.is_a_count
+        measure.is_weighted |= is_a_count and any(isclose(each, factor) or isclose(each * factor, 1) for each in shares)
 
 
 def family_of(metric: Metric, average: Value | None) -> Family:
