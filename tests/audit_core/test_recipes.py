@@ -474,6 +474,8 @@ LEFT = [
     ("IMB102", "RESAMPLE\np = cross_val_predict(model, Xr, yr)\nf1_score(yr, p)\nXr['p'] = p", "one prediction for"),
     ("IMB113", "SPLIT\nX1['a'] = sc.fit_transform(X1[['a']])\nX1['b'] = sc.fit_transform(X1[['b']])\n"
      "X2['a'] = sc.fit_transform(X2[['a']])\nSCORE", "other columns"),
+    ("IMB113", "from sklearn.preprocessing import LabelEncoder\nSPLIT\ne = LabelEncoder()\n"
+     "X1['a'] = e.fit_transform(X1['a'])\nX2['a'] = e.fit_transform(X2['a'])\nSCORE", "new category"),
     ("IMB206", "SPLIT\nCURVE\ns = None\nprint(auc(r, p))", "not at hand"),
 ]  # fmt: skip
 

@@ -38,6 +38,7 @@ ModelTrait: TypeAlias = Literal[
     "scales",
     "encodes",  # categories
     "codes",  # turns one column into integers
+    "lists categories",  # as it finds them in the rows
     "of labels",
     "cuts",  # values at a threshold
     "interpolates",

@@ -147,6 +147,7 @@ class Training:
     has_column: Callable[[str], bool] | None = None  # certainly, among its features
     fold_turn: Turn | None = None  # of a loop over folds, if it goes on training a network that is older
     transforms: bool = False  # the same call gave the rows back transformed
+    codes_anew: bool = False  # an encoder of categories, whose like was fitted on other rows before
     serves_other_rows: bool = False  # it goes on to transform rows from another source
 
 

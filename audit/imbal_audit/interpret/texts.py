@@ -4,8 +4,10 @@ import posixpath
 import re
 
 from imbal_audit.domain.data import Data, number, setting
+from imbal_audit.domain.events import PublicData
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import External
+from imbal_audit.domain.telling_names import is_well_known
 from imbal_audit.domain.values import Const, Dict, File, Seq, Value, constant, options, softened
 from imbal_audit.interpret import paths
 from imbal_audit.interpret.builtins import exists
@@ -163,6 +165,8 @@ def may_rewrite(machine: Machine, path: Value) -> None:
 def open_(machine: Machine, call: Call) -> Value:
     if not str(constant(call.at(1, "mode"), "r")).startswith("r"):
         may_rewrite(machine, call.first)
+    elif is_well_known(paths.text_of(call.first)):
+        machine.record(PublicData(call.place))
     return File(call.first)
 
 

@@ -117,10 +117,13 @@ _TRANSFORMERS = [
     Entry("IterativeImputer KNNImputer", Make("transformer", ("learns", "mixes columns"))),
     Entry("SelectFromModel", Make("transformer", SUPERVISED), "estimator:model * prefit"),
     Entry("extract_patches_2d", windows),
-    Entry("DictVectorizer OneHotEncoder OrdinalEncoder", Make("transformer", ("encodes",))),
+    Entry(
+        "DictVectorizer OneHotEncoder OrdinalEncoder",
+        Make("transformer", ("encodes", "lists categories"), (When("categories", loses="lists categories"),)),
+    ),
     Entry("LabelBinarizer MultiLabelBinarizer", Make("transformer", ("of labels",))),
     Entry("Binarizer", Make("transformer", ("cuts",)), "* threshold"),
-    Entry("LabelEncoder", Make("transformer", ("of labels", "codes"))),
+    Entry("LabelEncoder", Make("transformer", ("of labels", "codes", "lists categories"))),
     Entry(
         """FeatureHasher FunctionTransformer HashingVectorizer MissingIndicator Normalizer PolynomialFeatures
         SplineTransformer""",

@@ -3,7 +3,7 @@
 import libcst as cst
 
 from imbal_audit.fixes import adapter, calls
-from imbal_audit.fixes.calls import KnownCall, all_known, known
+from imbal_audit.fixes.calls import KnownCall, all_known, known, parts
 from imbal_audit.fixes.editing.edits import Edits
 from imbal_audit.fixes.editing.names import Names
 from imbal_audit.fixes.editing.nodes import base
@@ -20,6 +20,7 @@ def propose(finding: Finding, project: EditedProject) -> Repair:
     transformer = require(call and call.receiver, "no transformer keeps what it learns")
     rows = require(call and call.argument("features"), "its rows cannot be seen")
     require_a_transform(names, transformer)
+    require(all("codes" not in each.traits for _, each in parts(names, transformer)), "it could fail on a new category")
     fit = last_fit(names, transformer, node) if not isinstance(transformer, cst.Call) else None
     name = script.text(transformer) if fit else _fitted_alike(edits, node, transformer, rows)
     require(not fit or _are_alike(names, fit, rows), f"`{name}` was last fitted on other columns")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from imbal_audit.domain.rows import Training
+from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.advice import with_change
@@ -13,8 +13,13 @@ from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
 
+def _lessons(rows: Rows) -> list[Training]:
+    """Which categories there are tells a model nothing."""
+    return [each for each in rows.trainings if not each.codes_anew]
+
+
 def check(trace: Trace) -> Iterator[Fault]:
-    for training, (rows, place, which, label) in exposures(trace, lambda rows: rows.trainings):
+    for training, (rows, place, which, label) in exposures(trace, _lessons):
         supervised = training.model.part_that("sees labels") or (
             training.labels and training.model.part_that("uses any labels")
         )

@@ -44,9 +44,8 @@ def _is_apart(transformer: Training, prediction: Prediction) -> bool:
         return False
     # Rows from another file. Their twin, fitted on the training rows, shows that the model needs this step.
     twins = [each.model.name for training in prediction.trainings for each in training.rows.trainings]
-    return transformer.model.name in twins and not any(
-        each.rows.sources & fitted.sources for each in prediction.trainings
-    )
+    is_needed = transformer.model.name in twins or (transformer.codes_anew and bool(prediction.trainings))
+    return is_needed and not any(each.rows.sources & fitted.sources for each in prediction.trainings)
 
 
 def _trains_a_model(transformer: Training, prediction: Prediction) -> bool:
@@ -64,9 +63,9 @@ RULE = Rule(
     level="warning",
     summary="A transformer is fitted on the test rows alone, for the first time or again.",
     explanation="""\
-A second `fit` gives the test rows a mean, a range, a vocabulary or components of their own. The model then reads
-columns that mean something else than in training, and any shift between the two parts is hidden. In production, where
-rows come one by one, the step cannot be repeated.
+A second `fit` gives the test rows a mean, a range, a vocabulary, components or codes for categories of their own. The
+model then reads columns that mean something else than in training, and any shift between the two parts is hidden. In
+production, where rows come one by one, the step cannot be repeated.
 
 `--fix --unsafe-fixes` transforms them with what the training rows fitted.
 """,

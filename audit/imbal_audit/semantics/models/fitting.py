@@ -213,6 +213,7 @@ def _transformed(model: Estimator, features: Data, rows: Rows) -> Data:
     traits = {trait for part in all_parts(model) for trait in part.traits}
     learns = "learns" in traits and "keeps all" not in model.traits
     learns |= model.kind in ("classifier", "regressor")  # as discriminant analysis projects
+    learns |= any(each.codes_anew for each in model.fit.trainings)
     if learns and not features.traits & {"varying", "transposed"}:  # or each row is scaled on its own
         rows = rows.marked(Learned(each) for each in model.fit.trainings if each.rows.sources & rows.sources)
     rows = rows.having(*(left for trait, left in _LEAVES_ON_ROWS.items() if trait in traits))
@@ -239,7 +240,11 @@ def transform(machine: Machine, call: Call) -> Value:
 def fit_transform(machine: Machine, call: Call) -> Value:
     model, features = model_of(call), features_of(call)
     rows = train(machine, model, features, call)
-    model.fit.trainings[0].transforms = True
+    training = model.fit.trainings[0]
+    training.transforms = True
+    if "lists categories" in model.traits:
+        twins = {each.rows for each in machine.run.own(Training) if each.model.name == model.name}
+        training.codes_anew = any(not (rows.lies_in(each) or each.lies_in(rows)) for each in twins)
     for own in leaves(model.steps):
         if isinstance(own, Instance) and own.cls.find("transform"):
             result = machine.call_method(own, "fit_transform", call.with_arguments(features.but(), call.data("labels")))

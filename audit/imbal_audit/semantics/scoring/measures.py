@@ -121,12 +121,12 @@ def note_weights_by_hand(machine: Machine, place: Place, weights: Data, outcomes
 
 def note_scaled_back(count: Data, factor: object) -> None:
     """By the share of a class that was kept, or by its inverse."""
-    for measure in count.origin.measures if isinstance(factor, int | float) and factor not in (0, 1) else ():
-        shares = (
-            [each.share for each in measure.rows.resamplings if isinstance(each.share, float)] if measure.rows else []
-        )
-        is_a_count = measure.metric is None or measure.metric.is_a_count
-        measure.is_weighted |= is_a_count and any(isclose(each, factor) or isclose(each * factor, 1) for each in shares)
+    if not isinstance(factor, int | float) or factor == 1:
+        return
+    for measure in count.origin.measures:
+        if measure.rows and (measure.metric is None or measure.metric.is_a_count):
+            shares = (each.share for each in measure.rows.resamplings if isinstance(each.share, float))
+            measure.is_weighted |= any(isclose(each, factor) or isclose(each * factor, 1) for each in shares)
 
 
 def family_of(metric: Metric, average: Value | None) -> Family:
