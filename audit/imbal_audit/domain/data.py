@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, Final, Literal, NamedTuple, TypeAlias, TypeVar
 
 from imbal_audit.domain.events import PREDICTED, Choice, Measure, Operand, Prediction, Role
-from imbal_audit.domain.rows import Mark, Resampling, Rows, Statistic, new_sources
+from imbal_audit.domain.rows import Mark, Part, Resampling, Rows, Statistic, new_sources
 from imbal_audit.domain.trace import Condition, Place
 from imbal_audit.domain.values import CONTAINERS, Mutable, Store, Value, leaves, tick
 
@@ -149,9 +149,15 @@ class Stratum(NamedTuple):
     is_synthetic: bool = False  # moved by random amounts
     is_one_of_several: bool = False  # branches gave rows of different classes
 
+    @property
+    def opposite(self) -> "Stratum":
+        """Of two classes."""
+        return self._replace(value=int(not self.value)) if self.value in (0, 1) else self
+
     def join(self, peers: Sequence["Stratum"]) -> "Stratum":
         thinned = next((each.thinned for each in peers if each.thinned), None)
-        share = self.share if all(each.share == self.share for each in peers) else None
+        is_spared = any(each.column is not None and not each.thinned for each in peers)  # as one class may be
+        share = None if is_spared and not isinstance(self.share, Part) else self.share
         return self._replace(
             thinned=thinned, share=share, is_one_of_several=any(each.value != self.value for each in peers)
         )
@@ -277,6 +283,10 @@ class Data(Mutable):
     def of_stratum(self, column: str | None) -> "Data":
         return self.but(stratum=self.stratum._replace(column=column))
 
+    def of_true_class(self, value: Hashable) -> "Data":
+        """A row of a confusion matrix. Its entries are of the same class."""
+        return self.but(quantity=Quantity(of_value=value) if self.quantity.of_value is None else None)
+
     def chosen_by(self, choices: Iterable[Choice]) -> "Data":
         choices = (*self.origin.choices, *choices)
         return self.but(origin=self.origin._replace(choices=newest(choices)) if choices else None)
@@ -316,6 +326,17 @@ class Data(Mutable):
     @property
     def may_be_a_column(self) -> bool:
         return self.role == "rows" and not self.origin.setting and "random" not in self.traits
+
+    @property
+    def counts_false_alarms(self) -> bool:
+        """Or their opposite, as a number or as a rate."""
+        return self.quantity.curve == "false alarms" or (self.quantity.of_value == 0 and bool(self.origin.measures))
+
+    @property
+    def is_a_confusion_matrix(self) -> bool:
+        metrics = [each.metric for each in self.origin.measures]
+        is_one = self.role == "number" and not (self.layout.special or self.origin.choices or "listed" in self.traits)
+        return is_one and bool(metrics) and all(each and each.is_a_count for each in metrics)
 
     @property
     def ranks_columns(self) -> bool:

@@ -107,7 +107,7 @@ class Choice(NamedTuple):
     place: Place
     measure: Measure
     of: Literal["threshold", "settings", "epoch", "model", "logged score", "cap"]
-    chooser: str = ""  # the name of a search or a tuner
+    chooser: str = ""  # the name of a search, a tuner or a quantile function
     among: object = None  # the very list of scores, if there is one
 
 

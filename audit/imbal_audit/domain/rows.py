@@ -18,6 +18,7 @@ PIECE = "piece"  # any of many equal slices
 UNSEEDED = "unseeded"
 MADE_UP = "<made up>"  # the name of rows that a library draws at random
 BY_SOURCE = "<source>"  # stands for the column that tells classes apart, where each has a file of its own
+LATER = "<later>"  # stands for the source of a key that was moved on, in a table of statistics
 LABELS = "<labels>"  # stands for the name of their column
 
 

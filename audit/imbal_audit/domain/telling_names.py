@@ -45,7 +45,8 @@ _TRIAL_RUN = re.compile(r"(is_)?(debug(ging|_mode)?|smoke(_test)?|fast_dev_run|d
 _WEIGHTS = re.compile(r"weight|sampl|(^|_)(ip)?wg?t?(_|$)", re.IGNORECASE)
 _TRUTH = re.compile(r"true|truth|actual|gold|target|label|^(y|gt)(_(test|val\w*))?$", re.IGNORECASE)
 _MOMENT = re.compile(
-    r"(^|_)(as_?of|date|day|month|period|quarter|snapshot|time(stamp)?|ts|visit|week)(_(end|id|key))?$"
+    r"((as_?of|obs\w*|ref\w*|report\w*|scor\w+|snap\w*|year)_?)?"
+    r"(as_?of|date|day|month|period|quarter|snapshot|time(stamp)?|ts|visit|week)(_(end|id|key))?"
 )
 _ARCHIVE = re.compile(r"https?://.*\.(zip|tar|t?gz|bz2)$")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])")
@@ -61,7 +62,7 @@ def names_an_id(column: str) -> bool:
 
 def names_a_moment(column: str) -> bool:
     """Of which a table has one row for each customer or patient."""
-    return bool(_MOMENT.search(_WORD_START.sub("_", column).lower()))
+    return bool(_MOMENT.fullmatch(_WORD_START.sub("_", column).lower()))
 
 
 def names_the_truth(parameter: str) -> bool:

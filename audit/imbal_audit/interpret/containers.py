@@ -17,6 +17,7 @@ from imbal_audit.domain.values import (
     Store,
     Value,
     constant,
+    is_text,
     mapped,
     options,
     softened,
@@ -141,6 +142,11 @@ def set_list_item(machine: Machine, owner: Seq, key: Value, value: Value) -> Non
     machine.set_items(owner, items)
 
 
+def without(items: Iterable[Value], gone: Iterable[Value]) -> tuple[Value, ...]:
+    keys = set(map(key_of, gone))
+    return tuple(item for item in items if key_of(item) not in keys)
+
+
 def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | None:
     """None if lists have no such method."""
     items = owner.items
@@ -163,8 +169,10 @@ def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | 
             return mapped(join(items), partial(_one_of_many, call.first)) if position is None else join(items)
         machine.set_items(owner, (*items[:position], *items[position:][1:]))
         return picked_by(machine, call.at(0) or NONE, items[int(position)])
-    elif name == "remove":
-        items = tuple(item for item in items if item is not call.first)
+    elif name == "difference" and all(map(is_text, items)):
+        return Seq(without(items, machine.items(call.first)))
+    elif name in ("remove", "discard"):
+        items = without(items, [call.first])
     elif name in ("index", "count"):
         return number(*call.arguments)
     elif name == "reverse":

@@ -88,6 +88,8 @@ def unpack(machine: Machine, value: Value, size: int) -> list[Value]:
         fitting = [each for each in value.options if isinstance(each, Seq) and len(each.items) == size]
         columns = zip(*(unpack(machine, option, size) for option in fitting or value.options), strict=True)
         return [join(column) for column in columns]
+    if isinstance(value, Data) and size in (2, 4) and value.is_a_confusion_matrix:  # its rows, or `tn, fp, fn, tp`
+        return [value.of_true_class(2 * position // size) for position in range(size)]
     if isinstance(value, Data):
         item = value.having("varying") if value.role == "output" else value  # an unknown model may give a pair
         return [item if value.is_known else member_of(value, position) for position in range(size)]

@@ -12,7 +12,7 @@ from imbal_audit.domain.values import Const, Dict, Either, Seq, Value, constant,
 from imbal_audit.interpret import texts
 from imbal_audit.interpret.branches import condition, truth
 from imbal_audit.interpret.constants import are_one_member, computed, is_none, is_sure
-from imbal_audit.interpret.containers import key_as_value, overlay
+from imbal_audit.interpret.containers import key_as_value, overlay, without
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.syntax.nodes import Binary, Constant, Name, Spanned, Unary, Update
 
@@ -65,6 +65,8 @@ def binary(machine: Machine, name: str, left: Value, right: Value, node: Spanned
         return None if is_column else texts.text_operation(machine, name, left, right)
     if isinstance(left, Const) and isinstance(right, Const):
         return _calculated(machine, name, left, right, node)
+    if isinstance(left, Seq) and isinstance(right, Seq) and name == "Subtract" and all(map(is_text, left.items)):
+        return Seq(without(left.items, right.items))
     if isinstance(left, Seq) and isinstance(right, Seq):
         items = bounded(both := left.items + right.items)
         is_fixed = all(each.is_tuple and each.is_exact for each in (left, right)) and items is both

@@ -131,7 +131,9 @@ _FUNCTIONS = [
     Entry("factorize", Keep(row_trait="coded")),
     Entry("concat", reshaping.Concatenate(), "_ axis"),
     Entry("merge", frames.Merge("inner"), "left:data right:other how on:key"),
-    Entry("merge_asof", frames.Merge("left"), "left:data right:other on:key * allow_exact_matches:exact"),
+    Entry(
+        "merge_asof", frames.Merge("left"), "left:data right:other on:key * allow_exact_matches:exact direction:mode"
+    ),
     Entry("merge_ordered", frames.Merge("left"), "left:data right:other on:key"),
     Entry("pivot_table", statistics.pivot, "data values:columns _ columns:key aggfunc:function"),
     Entry("crosstab", cross_table, "index:data columns:other"),

@@ -153,7 +153,7 @@ _SPLITS = [
     Entry("StratifiedKFold", Make("splitter", ("stratified",), _SHUFFLED)),
     Entry("RepeatedStratifiedKFold", Make("splitter", ("stratified", "shuffles"))),
     Entry("StratifiedShuffleSplit", Make("splitter", ("stratified", "shuffles", "shuffle split")), "n_splits:size"),
-    Entry("KFold", Make("splitter", ("unstratified",), (*_SHUFFLED, When("shuffle", False, loses="unstratified")))),
+    Entry("KFold", Make("splitter", ("unstratified",), _SHUFFLED)),
     Entry("RepeatedKFold", Make("splitter", ("unstratified", "shuffles"))),
     Entry("ShuffleSplit", Make("splitter", ("unstratified", "shuffles", "shuffle split")), "n_splits:size"),
     Entry("PredefinedSplit", Make("splitter", ("predefined",))),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from imbal_audit.domain.events import Measure, OneValueForAll
-from imbal_audit.domain.rows import BY_SOURCE, Resampling
+from imbal_audit.domain.rows import BY_SOURCE, Part, Resampling
 from imbal_audit.domain.trace import Place, Trace
 from imbal_audit.rules.evaluations import is_the_label, may_be_label
 from imbal_audit.rules.harm import is_in_an_algorithm, only_teaches
@@ -37,13 +37,14 @@ def _moves_with_ratio(measure: Measure) -> bool:
     return family != "roc" and not (metric.is_by_class and family == "rare")
 
 
-def _only_stops_early(scores: Sequence[Measure], trace: Trace) -> bool:
-    """They are watched while a model trains, which is then scored on real rows."""
+def _only_stops_early(resampling: Resampling, scores: Sequence[Measure], trace: Trace) -> bool:
+    """They are watched while a model trains, which is then scored on other, real rows."""
     watching = {training for each in scores if each.prediction for training in each.prediction.trainings}
+    finals = (each.prediction for each in trace.all(Measure) if each.metric and each.prediction)
     return all(each.is_progress for each in scores) and any(
-        each.metric and not each.prediction.rows.resamplings and not watching.isdisjoint(each.prediction.trainings)
-        for each in trace.all(Measure)
-        if each.prediction
+        not (each.rows.resamplings or each.rows.lies_in(resampling.input) or resampling.input.lies_in(each.rows))
+        for each in finals
+        if not watching.isdisjoint(each.trainings)
     )
 
 
@@ -54,7 +55,8 @@ def _scores_of(resampling: Resampling, trace: Trace) -> list[Measure]:
 def moves_no_score(resampling: Resampling, trace: Trace) -> bool:
     """It leaves rows out at random, and they get only rates within each class."""
     scores = _scores_of(resampling, trace)
-    return resampling.only_removes and all(each.metric and not _moves_with_ratio(each) for each in scores)
+    is_random = resampling.only_removes and not isinstance(resampling.share, Part)
+    return is_random and all(each.metric and not _moves_with_ratio(each) for each in scores)
 
 
 def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
@@ -73,4 +75,6 @@ def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:
     is_weighted_back = {each.is_weighted for each in scores if each.is_weighted or _moves_with_ratio(each)} == {True}
     # Two sources of one size are also how a shift between them is measured, by ROC-AUC, which no ratio moves.
     measures_a_shift = resampling.column == BY_SOURCE and {each.family for each in scores} - {"silent"} == {"roc"}
-    return resampling.only_removes and (is_weighted_back or measures_a_shift or _only_stops_early(scores, trace))
+    return resampling.only_removes and (
+        is_weighted_back or measures_a_shift or _only_stops_early(resampling, scores, trace)
+    )

@@ -105,7 +105,6 @@ def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Expos
     if of_labels:
         predicted = (each for made in trace.all(Prediction) for each in _among_features(made.rows))
         learned_from.update(each for each in predicted if not each.is_running)
-    learned_from = {each for each in learned_from if not _is_of_earlier_turns(each)}
     labels = {LABELS, *label_columns(trace)}
 
     def lessons(rows: Rows) -> list[Statistic]:
@@ -113,4 +112,6 @@ def statistics(trace: Trace, of_labels: bool) -> Iterator[tuple[Statistic, Expos
         made = (each for (_, into), each in rows.derived(Statistic).items() if not (into and into <= labels))
         return [each for each in made if each in learned_from and bool(each.columns & labels) == of_labels]
 
-    return exposures(trace, lessons) if learned_from else iter(())
+    for statistic, exposure in exposures(trace, lessons) if learned_from else ():
+        if exposure.rows.lies_in(statistic.rows) or not _is_of_earlier_turns(statistic):
+            yield statistic, exposure

@@ -7,7 +7,7 @@ from imbal_audit.domain.events import LabelColumn, Measure
 from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
 from imbal_audit.domain.telling_names import names_a_rare_class, names_an_id
-from imbal_audit.domain.trace import Run, Trace
+from imbal_audit.domain.trace import Run, Trace, remembered
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.harm import (
     is_a_result,
@@ -93,7 +93,16 @@ def _is_training_score(measure: Measure) -> bool:
     return bool(prediction and prediction.is_on_training_rows)
 
 
+@remembered
+def _scored_as_truth(trace: Trace) -> set[str]:
+    """As a column in a table of results is, under a name of its own."""
+    scores = (each for each in trace.all(Measure) if each.prediction and each.family != "regression")
+    return {each.truth.column for each in scores if each.truth and each.truth.role == "rows"} - {""}
+
+
 def is_the_label(name: str, trace: Trace) -> bool:
+    if name in _scored_as_truth(trace):
+        return True
     if labels := label_columns(trace):
         return any(f"{label}_".startswith(f"{name}_") for label in labels)  # or its dummy
     return bool(re.search(r"(?i)class(?!ifier)|label|target|^y$", name)) or names_a_rare_class(name)

@@ -125,6 +125,7 @@ def _training_within(measure: Measure, prediction: Prediction) -> Training | Non
     whole, truth = prediction.rows, measure.truth
     is_whole = measure.rows and measure.rows.same_as(whole) and truth and truth.rows.same_as(whole)
     is_sure = "one of several" not in whole.traits and not any(isinstance(each, Picked) for each in whole.traits)
+    is_sure &= not measure.is_weighted  # weights of zero may leave the training rows out
     are_within = all(_is_a_part_of(whole, each.rows) for each in prediction.trainings)
     return next(iter(prediction.trainings), None) if is_whole and is_sure and are_within else None
 

@@ -33,7 +33,8 @@ def _tuned_and_reported(trace: Trace) -> Iterator[tuple[Choice, list[Step]]]:
         for use in trace.all(Measure)
         if use.predicted
         for choice in use.predicted.choices
-        if choice.of == "threshold"
+        # The false alarms at a quantile of the positives' scores are a point of the curve.
+        if choice.of == "threshold" and not (choice.chooser and use.predicted.rows.is_one_class)
     ]
     tried_elsewhere = {choice.measure.place.span for choice, use in uses if _is_new(use, choice.measure.rows)}
     # With rows of unknown origin, a caller who gets the threshold may well be passing validation rows.

@@ -81,8 +81,8 @@ RULE = Rule(
     summary="A random split of class labels is not stratified.",
     explanation="""\
 With 20 positives, a random 25% test part gets two or fewer about one time in eleven, and the score then depends on
-the seed. Stratifying keeps the class ratio in every part. Splits by time (`shuffle=False`, `TimeSeriesSplit`) and
-by group get no finding.
+the seed. Stratifying keeps the class ratio in every part. Splits by time (a hold-out with `shuffle=False`,
+`TimeSeriesSplit`) and by group get no finding.
 
 It is a warning where code that handles the same rows shows a rare class (a sampler, class weights, average precision)
 or the data's file name or the setting `rare-class` says so, and otherwise a note. It is also a note where another

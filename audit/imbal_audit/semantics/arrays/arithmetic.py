@@ -8,7 +8,7 @@ from imbal_audit.domain.data import NO_QUANTITY, Comparison, Data, Layout, Quant
 from imbal_audit.domain.events import Measure, Role
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Const, Seq, Value, mapped
+from imbal_audit.domain.values import Const, Seq, Value, constant, is_text, mapped
 from imbal_audit.interpret import operators
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -38,15 +38,16 @@ def binary(machine: Machine, operator: str, left: Value, right: Value, node: Spa
         return Seq(mapped(item, partial(_repeated, machine.place(node))) for item in left.items)
     if operator == "Add" and isinstance(left, Seq) and isinstance(right, Data):  # a list gathers batches
         right = right.but(right.rows.lacking("batch"))
+    if operator == "Subtract" and constant(left) == 1 and isinstance(right, Data) and "target" in right.traits:
+        right = right.but(stratum=right.stratum._replace(value=0))  # which marks the negatives
     if isinstance(left, Const | Seq) and isinstance(right, Data):
         left, right = right.having("inverted") if operator == "Subtract" and right.origin.measures else right, left
     if not isinstance(left, Data):
         return number()
-    if operator in ("Add", "Subtract") and left.origin.statistic and left.layout.column:
+    if operator == "Add" and left.origin.statistic and not (is_text(right) or as_data(right).origin.statistic):
         left = left.having("lagged")  # if it is a key of its table, as the month is
     if isinstance(right, Const):
-        if operator in ("Multiply", "Divide"):
-            note_scaled_back(left, right.value)
+        note_scaled_back(left, operator, right.value)
         return _with_constant(left, operator, right.value)
     if isinstance(right, Seq) and left.role == "number" and not data_in(right):  # a few more names or numbers
         return number(left)
@@ -61,7 +62,7 @@ def unary(machine: Machine, operator: str, value: Value) -> Value:
     if not isinstance(value, Data):
         return number()
     if operator == "BitInvert" and value.layout.column and value.role == "rows":  # a column of booleans
-        return value.as_mask()
+        return (mask := value.as_mask()).but(stratum=mask.stratum._replace(value=0))
     if operator == "BitInvert" and value.role == "number" and value.layout.kept and not value.layout.column:
         return value.but(layout=Layout(dropped=value.layout.kept))  # all columns but these
     comparison = Comparison(
@@ -70,7 +71,8 @@ def unary(machine: Machine, operator: str, value: Value) -> Value:
         value.comparison.key and (operator, value.comparison.key),
         is_blind=value.comparison.is_blind,
     )
-    return _with_constant(value, operator, None).but(comparison=comparison)
+    stratum = value.stratum.opposite if value.role == "mask" and operator in ("BitInvert", "Not") else None
+    return _with_constant(value, operator, None).but(comparison=comparison, stratum=stratum)
 
 
 def _repeated(place: Place, item: Value) -> Value:
@@ -104,6 +106,14 @@ def _other_class(whole: Quantity, part: Quantity) -> Quantity:
     return Quantity(of_value=int(not part.of_value)) if is_the_rest else NO_QUANTITY
 
 
+def _of_outcomes(operator: str, left: Data, right: Data) -> Quantity:
+    """Counts among the negatives add up to another, and their share of a fixed number is a rate of false alarms."""
+    are_alike = left.quantity.of_value == right.quantity.of_value
+    if operator == "Divide" and left.quantity.of_value == 0 and (are_alike or not right.origin.measures):
+        return Quantity(curve="false alarms")
+    return left.quantity if operator == "Add" and are_alike else NO_QUANTITY
+
+
 def _with_constant(data: Data, operator: str, other: object) -> Data:
     if _is_a_count(data):
         return data.but(quantity=data.quantity._replace(share=(data.quantity.share, operator, other)))
@@ -133,7 +143,8 @@ def _of_masks(machine: Machine, operator: str, leader: Data, follower: Data, nod
     is_truth = is_truth or {leader.role, follower.role} == {"labels", "hits"}  # what was predicted, and whether rightly
     if operator in ("BitAnd", "And", "Multiply") and is_truth and leader.role in ("labels", "hits"):
         counted = by_hand(machine, follower.comparison.place or machine.place(node), "rare", leader)
-        return leader.but(role="mask", origin=counted.origin._replace(choices=leader.origin.choices))
+        origin = counted.origin._replace(choices=leader.origin.choices)
+        return leader.but(role="mask", origin=origin, stratum=leader.stratum._replace(value=follower.stratum.value))
     if operator == "BitOr" and leader.is_stratum and (sampled := leader.stratum.thinned or follower.stratum.thinned):
         return resampled_by_hand(machine, leader, sampled)
     by_class, chance = sorted((leader, follower), key=lambda each: "random" in each.traits)
@@ -189,7 +200,9 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
     if follower.stratum.is_synthetic or ("random" in follower.traits and leader.is_stratum):
         stratum = stratum._replace(is_synthetic=True)
     counts = _is_a_count(left) + _is_a_count(right)
-    if counts == 1 or (counts and operator != "Subtract"):
+    if counts and leader.role == "number" and (left.origin.measures or right.origin.measures):
+        quantity = _of_outcomes(operator, left, right)
+    elif counts == 1 or (counts and operator != "Subtract"):
         quantity = _part_of_count(operator, left, right)
     elif counts:
         quantity = _other_class(left.quantity, right.quantity)
@@ -207,7 +220,9 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         origin=leader.origin.join((left.origin, right.origin)) if joins_origins else None,
         stratum=stratum,
         comparison=leader.comparison._replace(
-            key=keys if all(keys) else None, is_blind=left.comparison.is_blind and right.comparison.is_blind
+            equated="" if "Or" in operator else left.comparison.equated or right.comparison.equated,
+            key=keys if all(keys) else None,
+            is_blind=left.comparison.is_blind and right.comparison.is_blind,
         ),
         quantity=quantity,
     )

@@ -6,7 +6,7 @@ from types import NoneType
 
 from imbal_audit.domain.data import ColumnRange, Data, Layout, as_data, data_in, newest
 from imbal_audit.domain.events import OneValueForAll
-from imbal_audit.domain.rows import MADE_UP, Coded, Derived, Learned
+from imbal_audit.domain.rows import LATER, MADE_UP, Coded, Derived, Learned
 from imbal_audit.domain.values import NONE, Const, Seq, Slice, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
@@ -153,7 +153,9 @@ def _with_special(table: Data, names: frozenset[Hashable], data: Data, is_moved:
     source = "" if is_moved else data.layout.column
     if data.role == "rows" and "random" in data.traits and data.rows.is_made_up and not table.rows.is_made_up:
         source = MADE_UP  # a chance for each row
-    is_recoded = source not in ("", MADE_UP) and data.traits.isdisjoint(["mixed", "by class"])
+    elif "lagged" in data.traits and table.origin.statistic:
+        source = LATER
+    is_recoded = source not in ("", MADE_UP, LATER) and data.traits.isdisjoint(["mixed", "by class"])
     layout = table.layout.with_made(names, source, is_recoded)
     stands_out = data.is_predicted or data.role == "hits" or table.is_predicted or table.role == data.role == "number"
     if stands_out or data.origin.measures or data.origin.choices:

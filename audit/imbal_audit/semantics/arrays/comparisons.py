@@ -98,8 +98,7 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
         is_reached = one.quantity.curve == "recall" and is_rising and operator in ORDER
         made = made._replace(bound=constant(right))
         quantity = Quantity(step=one.quantity.step or other.quantity.step, curve="reached" if is_reached else None)
-        caps = cap(place, right, left) if operator.startswith("Greater") else cap(place, left, right)
-        return number(one, other).but(comparison=made, quantity=quantity).chosen_by(caps)
+        return number(one, other).but(comparison=made, quantity=quantity).chosen_by(cap(place, left, right))
     one = one.but(layout=one.layout._replace(special={}), stratum=one.stratum._replace(thinned=None), comparison=made)
     one = one.having("mixed") if other.may_be_a_column and (other.is_known or operator in ORDER) else one
     if operator in ORDER:
@@ -112,9 +111,8 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
         one = one.having("inverted") if operator == "NotEqual" else one
         return one.but(role="hits" if other.role in ("rows", "mask") and is_aligned else "labels")
     # Telling one class from the rest makes a rare class out of balanced data.
-    return one.but(
-        one.rows.having("skewed").lacking("balanced"), "mask", stratum=Stratum(one.layout.column, key_of(right))
-    )
+    rows, stratum = one.rows.having("skewed").lacking("balanced"), Stratum(one.layout.column, key_of(right))
+    return one.but(rows, "mask", stratum=stratum.opposite if operator == "NotEqual" else stratum)
 
 
 class Operator(NamedTuple):

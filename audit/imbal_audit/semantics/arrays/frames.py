@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, Layout, Origin, as_data, data_in, number
 from imbal_audit.domain.objects import External, Function
+from imbal_audit.domain.rows import LATER
 from imbal_audit.domain.values import Const, Dict, Seq, Value, constant
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -104,8 +105,9 @@ class Merge(NamedTuple):
         if not (keeps_left or left.rows.parts):
             left = some_rows(machine, left, (right.rows.sources, right.rows.parts), call.place)  # the matches
         joined = left.marked(mark for mark in right.rows.marks if mark not in right.rows.resamplings)
-        is_moved = any(right.layout.made_from.get(key) == "" for key in column_names(call.get("key")))
-        return joined if is_moved or call.option("exact") is False else applied(joined, [right])
+        is_moved = any(right.layout.made_from.get(key) == LATER for key in column_names(call.get("key")))
+        is_earlier = call.option("exact") is False and call.option("mode", "backward") == "backward"
+        return joined if is_moved or is_earlier else applied(joined, [right])
 
 
 def assign(machine: Machine, call: Call) -> Value:

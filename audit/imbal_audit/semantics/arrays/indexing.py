@@ -17,7 +17,7 @@ from imbal_audit.domain.events import Choice, ChoiceUsed
 from imbal_audit.domain.objects import Function
 from imbal_audit.domain.telling_names import names_validation
 from imbal_audit.domain.trace import Place
-from imbal_audit.domain.values import Const, Dict, Seq, Slice, Value, constant, is_text, mapped, options
+from imbal_audit.domain.values import Const, Dict, Seq, Slice, Value, constant, is_text, leaves, mapped, options
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.containers import key_of, list_item, member_of, picked_by
 from imbal_audit.interpret.machine import Machine
@@ -106,7 +106,9 @@ def _of_number(machine: Machine, owner: Data, key: Value, place: Place) -> Data:
         machine.take_first(owner, place.span)
     if isinstance(key, Const) and key.value in owner.layout.special:
         return _looked_up(machine, ranked(owner.layout.special[key.value], owner), owner.origin.choices)
-    if constant(key) in (0, -1):
+    if owner.is_a_confusion_matrix and (row := constant(next(iter(leaves(key)), None))) in (0, 1):
+        return owner.of_true_class(row)
+    if constant(key) == 0:
         take_winner(machine, owner, place)
     chooser, origin = as_data(key), (of_column(owner, constant(key)) if is_text(key) else owner).origin
     origin = origin._replace(statistic=origin.statistic or chooser.origin.statistic)

@@ -68,7 +68,9 @@ def total(machine: Machine, call: Call) -> Value:
     if data.role == "hits":
         return by_hand(machine, call.place, "accuracy", data).having(*data.traits & {"inverted"})
     if data.role == "labels" and data.rows.is_one_class:  # the share found of one class
-        return by_hand(machine, call.place, "rare", data)
+        is_a_rate = data.stratum.value == 0 and "mean" in call.name
+        quantity = Quantity(curve="false alarms") if is_a_rate else Quantity(of_value=data.stratum.value)
+        return by_hand(machine, call.place, "rare", data).but(quantity=quantity)
     if data.is_predicted and _has_axis(call):
         return data.but(role="scores")  # the mean of several models
     if data.role == "rows" and data.is_known and call.option("axis") in (1, -1):
@@ -77,6 +79,7 @@ def total(machine: Machine, call: Call) -> Value:
         note_sum(machine, call.subject, call.place)
     counts_ones = call.name == "sum" and "target" in data.traits and not data.is_stratum
     counted = data.stratum.value if data.role == "mask" else 1 if counts_ones else None
+    counted = data.quantity.of_value if data.is_a_confusion_matrix else counted
     result = summary(machine, call).but(quantity=Quantity(of_value=counted))
     return as_statistic(result, call)
 
@@ -129,7 +132,9 @@ def _criterion(machine: Machine, candidates: Value, call: Call) -> Value:
     table = as_data(candidates)
     names = [constant(name) for each in call.values[1:] if column_names(each) for name in leaves(each)]  # in order
     named = [column(table, name) for name in names if name in table.layout.special]
-    return Seq(named) if named else candidates
+    if len(named) == 1 and "listed" in named[0].traits:
+        return named[0]
+    return Seq(named) if named or (names and table.layout.special) else candidates
 
 
 class Best(NamedTuple):
@@ -192,12 +197,12 @@ def top(machine: Machine, call: Call) -> Value:
     """The rows that rank highest."""
     for scores in [each for each in call.data().layout.special.values() if each.is_predicted][:1]:
         by_hand(machine, call.place, "rare", scores)
-    return bottom(machine, call)
+    highest = bottom(machine, call)
+    is_a_loss = any(each.measure.family in _LOSSES for each in as_data(highest).origin.choices)
+    return take_winner(machine, highest, call.place) if constant(call.first) == 1 and not is_a_loss else highest
 
 
 def bottom(machine: Machine, call: Call) -> Value:
     ranked_rows = sort(machine, call)
-    if constant(call.first) == 1:
-        take_winner(machine, ranked_rows, call.place)
     are_rows = isinstance(ranked_rows, Data) and ranked_rows.role == "rows" and ranked_rows.is_known
     return some_rows(machine, as_data(ranked_rows), call.place, call.place) if are_rows else ranked_rows

@@ -109,7 +109,7 @@ def ranked(names: Data, ranking: Data) -> Data:
 def _threshold_for_a_recall(machine: Machine, positives: Data, call: Call) -> Data:
     """A quantile of their scores is one, if it goes on to cut scores."""
     swept = Measure(call.place, "silent", call.name, predicted=positives.but(whole_of(positives)).as_operand())
-    return summary(machine, call).chosen_by([Choice(call.place, machine.record(swept), "threshold")])
+    return summary(machine, call).chosen_by([Choice(call.place, machine.record(swept), "threshold", call.name)])
 
 
 class Summarise(NamedTuple):

@@ -117,7 +117,7 @@ def slice_(machine: Machine, call: Call) -> Value:
 def query(machine: Machine, call: Call) -> Value:
     match = _CLASS_QUERY.match(text := str(constant(call.first)))
     tested = (call.data().layout.special.get(word) for word in re.findall(r"\w+", text))
-    if caps := [choice for each in tested if each for choice in cap(call.place, each, number())]:
+    if caps := [choice for each in tested if each for choice in cap(call.place, each)]:
         return call.data().chosen_by(caps)
     is_settled = is_text(call.first) and "@" not in text and not has_hole(text)
     mask = selection.class_mask(match and match[1]).but(comparison=Comparison(key=text if is_settled else None))
@@ -148,4 +148,5 @@ class End(NamedTuple):
         if data.role == "number" or size is None:
             return data.but(role="number")
         end = size if as_data(size).quantity.counted else number()
-        return selection.select(machine, data, Slice(end, None) if self.is_last else Slice(None, end), call.place)
+        key = Slice(machine.unary("Minus", end), None) if self.is_last else Slice(None, end)
+        return selection.select(machine, data, key, call.place)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from imbal_audit.domain.data import Data, Quantity, data_in, number
 from imbal_audit.domain.events import Choice, ChoiceUsed, CurveMisread, Measure
+from imbal_audit.domain.models import Metric
 from imbal_audit.domain.objects import Estimator, Instance
 from imbal_audit.domain.rows import Training
 from imbal_audit.domain.trace import Place
@@ -20,6 +21,11 @@ from imbal_audit.syntax.nodes import Attribute, CallSite, Constant, Name, Spanne
 Item = TypeVar("Item", bound=Value)
 
 
+def _mixes_the_classes(metric: Metric) -> bool:
+    """As F1 does, whose best point need not lie at a cap."""
+    return not (metric.is_by_class or metric.is_curve or metric.is_a_count)
+
+
 def choose(machine: Machine, place: Place, *criteria: Value) -> tuple[Choice, ...]:
     """The choice that is made by ranking or filtering on these values, if they are scores."""
     measures = [measure for data in data_in(*criteria) for measure in data.origin.measures]
@@ -27,7 +33,9 @@ def choose(machine: Machine, place: Place, *criteria: Value) -> tuple[Choice, ..
     if swept := [measure for measure in measures if measure.is_swept]:
         # Under the user's cap on false alarms, that decides which point of a curve is best, and the labels do not.
         passed = (test for test, _, _ in place.tests() if isinstance(test, Data) and test.comparison.place)
-        return _caps(*criteria, *passed) or (Choice(place, swept[0], "threshold"),)
+        mixing = [each for each in swept if each.metric and _mixes_the_classes(each.metric)]
+        caps = () if mixing else _caps(*criteria, *passed)
+        return caps or (Choice(place, (mixing or swept)[0], "threshold"),)
     if measures and any("by epoch" in each.traits for each in data_in(*criteria)):
         return (Choice(place, measures[-1], "logged score"),)
     return tuple(
@@ -42,7 +50,7 @@ def _are_one_models(measures: Sequence[Measure], criteria: Sequence[Value]) -> b
     fits = {each.prediction.trainings if each.prediction else () for each in measures}
     if fits and all(fits) and _is_one_fit([*dict.fromkeys(chain(*fits))]):
         return True
-    if len({each.truth.column for each in measures if each.truth and each.truth.column}) > 1:  # each has its own task
+    if len({each.truth.column for each in measures if each.truth}) == len(measures) > 1:  # each has its own task
         return True
     if (rows := measures[-1].rows) and rows.is_one_class and rows.parts[-1].is_in_loop:
         return True
@@ -77,18 +85,11 @@ def chosen(value: Value, choices: Sequence[Choice]) -> Value:
     return mapped(value, mark) if choices else value
 
 
-def _is_counted(measure: Measure) -> bool:
-    return measure.is_swept and (measure.metric is None or measure.metric.is_a_count)
-
-
-def cap(place: Place, lower: Value, upper: Value) -> tuple[Choice, ...]:
-    """That which `lower <= upper` sets on false alarms: a curve's, or a rate from counts that has to stay low."""
-    data = data_in(lower, upper)
-    if measures := [measure for each in data for measure in each.origin.measures]:
-        is_a_cap = all(map(_is_counted, measures)) and isinstance(bound := constant(upper), float) and 0 < bound < 0.5
-    else:
-        is_a_cap = any(each.quantity.curve == "false alarms" for each in data)
-        is_a_cap &= constant(lower) not in (0, 1) and constant(upper) not in (0, 1)
+def cap(place: Place, *compared: Value) -> tuple[Choice, ...]:
+    """That which is set by a comparison of the false alarms with a fixed bound."""
+    rates = [each for each in data_in(*compared) if each.counts_false_alarms]
+    is_moving = any(each.origin.measures for each in data_in(*compared) if each not in rates)
+    is_a_cap = rates and not is_moving and all(constant(each) not in (0, 1) for each in compared)
     return (Choice(place, Measure(place, "silent", "a cap"), "cap"),) if is_a_cap else ()
 
 

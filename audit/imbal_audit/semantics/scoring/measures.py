@@ -119,14 +119,16 @@ def note_weights_by_hand(machine: Machine, place: Place, weights: Data, outcomes
         weighted(scored(machine, place, ["silent"], "weights by hand", outcomes))
 
 
-def note_scaled_back(count: Data, factor: object) -> None:
-    """By the share of a class that was kept, or by its inverse."""
-    if not isinstance(factor, int | float) or factor == 1:
+def note_scaled_back(count: Data, operator: str, factor: object) -> None:
+    """A count among the negatives is divided by the share of them that was kept, or multiplied by its inverse."""
+    if operator not in ("Divide", "Multiply") or count.quantity.of_value != 0 or not isinstance(factor, int | float):
         return
     for measure in count.origin.measures:
-        if measure.rows and (measure.metric is None or measure.metric.is_a_count):
-            shares = (each.share for each in measure.rows.resamplings if isinstance(each.share, float))
-            measure.is_weighted |= any(isclose(each, factor) or isclose(each * factor, 1) for each in shares)
+        shares = [each.share for each in measure.rows.resamplings] if measure.rows else []
+        pairs = (
+            (share, factor) if operator == "Divide" else (share * factor, 1) for share in shares if type(share) is float
+        )
+        measure.is_weighted |= any(isclose(*pair) for pair in pairs)
 
 
 def family_of(metric: Metric, average: Value | None) -> Family:

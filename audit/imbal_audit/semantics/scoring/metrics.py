@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, Quantity, data_in, number, varying
-from imbal_audit.domain.events import CurveMisread, LabelColumn, Measure, Operand, Prediction
+from imbal_audit.domain.events import CurveMisread, Measure, Operand, Prediction
 from imbal_audit.domain.models import Family, Metric
 from imbal_audit.domain.objects import Estimator, External, Fit
 from imbal_audit.domain.rows import Rows, new_sources
@@ -88,8 +88,6 @@ class Score(NamedTuple):
         measure.is_handed_in = _is_handed_in(machine, call.node and call.node.function)
         measure.crossed_at = _crossed_at(machine, truth)
         measure.is_weighted = measures.is_weighted_back(call, truth)
-        if truth.role == "rows" and truth.layout.column and predicted.is_predicted and family != "regression":
-            machine.record(LabelColumn(truth.layout.column))
         score = measures.record(machine, measure)
         if metric.is_curve and metric.family == "rare":
             return Seq(
@@ -144,7 +142,9 @@ def make_scorer(machine: Machine, call: Call) -> Value:
 
 
 def cross_table(machine: Machine, call: Call) -> Value:
-    predicted = next((each for each in (call.data("other"), call.data()) if each.is_predicted), None)
+    predicted = next(
+        (each for each in (call.data("other"), call.data()) if each.is_predicted or each.role == "hits"), None
+    )
     if predicted:
         return measures.by_hand(machine, call.place, "rare", predicted)
     pair = call.data(), call.data("other")
