@@ -178,6 +178,12 @@ class PublicData(NamedTuple):
     place: Place
 
 
+class Seeded(NamedTuple):
+    """The run may seed a generator that all its code shares."""
+
+    place: Place
+
+
 class EstimatorCalled(NamedTuple):
     """A method of an estimator or a sampler that the project defines."""
 

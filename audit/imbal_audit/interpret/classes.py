@@ -9,6 +9,7 @@ from imbal_audit.syntax.nodes import Assign, ClassDef, Name, Spanned
 
 # Another base may fill the fields from anywhere, such as the environment or the command line.
 _PLAIN_BASES = ("ABC", "BaseModel", "NamedTuple", "object")
+_AFTER_FIELDS = ("__post_init__", "__attrs_post_init__", "model_post_init")
 
 
 def define_class(machine: Machine, node: ClassDef) -> Class:
@@ -36,6 +37,9 @@ def define_class(machine: Machine, node: ClassDef) -> Class:
     for wrapper in (each for each in scope.names.values() if isinstance(each, Function) and each.scope.parent):
         if not wrapper.owner:  # run on its own, it would give its method no instance
             machine.budget.uncalled.pop(wrapper.id, None)
+    if hook := next(filter(None, (each.find("__init_subclass__") for each in parents)), None):
+        keywords = {name: machine.evaluate(value) for name, value in node.keywords if name not in ("**", "metaclass")}
+        machine.call(hook, Call(machine.place(node), [made], keywords))
     return made
 
 
@@ -54,9 +58,12 @@ def instantiate(machine: Machine, cls: Class, call: Call) -> Instance:
             instance.attributes[name] = softened(deep(machine, default)) if is_open else deep(machine, default)
         elif is_open and isinstance(default, Const):
             instance.attributes[name] = softened(default)
-    instance.attributes.update(zip(cls.fields, call.arguments, strict=False), **call.keywords)
-    if cls.find("__post_init__"):
-        machine.call_method(instance, "__post_init__", call.with_arguments())
+    named = {
+        f"_{name}" if f"_{name}" in cls.fields else name: each for name, each in call.keywords.items()
+    }  # as attrs does
+    instance.attributes.update(zip(cls.fields, call.arguments, strict=False), **named)
+    for hook in filter(cls.find, _AFTER_FIELDS):
+        machine.call_method(instance, hook, call.with_arguments())
     return instance
 
 
@@ -78,5 +85,8 @@ def own_attribute(machine: Machine, owner: Instance | Super | Class, name: str, 
     if isinstance(owner, Class):
         return found
     if found.decorators & {"property", "cached_property"}:
-        return machine.call(found, Call(machine.place(node), [instance_of(owner)]))
+        value = machine.call(found, Call(machine.place(node), [instance_of(owner)]))
+        if "cached_property" in found.decorators:
+            machine.put(instance_of(owner).attributes, name, value)
+        return value
     return Partial(found, (instance_of(owner),))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from imbal_audit.domain.data import Data, Quantity, number, varying
+from imbal_audit.domain.data import Data, Quantity, data_in, number, varying
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Function, Instance, Scope
 from imbal_audit.domain.rows import Resampling
@@ -27,7 +27,8 @@ def _turns(machine: Machine, source: Value) -> Sequence[Value]:
     kinds = {type(constant(item)) for item in items}
     if kinds <= {int, float} and (float in kinds or len(items) > _MOST_NUMBERS):
         return [varying()]
-    if len(items) > _MOST_NAMES and all(isinstance(item, Const) for item in items):
+    are_tables = isinstance(source, Dict) and any(each.rows.parts for each in data_in(source))
+    if len(items) > _MOST_NAMES and all(isinstance(item, Const) for item in items) and not are_tables:
         return [number()]  # columns, as a rule
     return items if len(items) * machine.repeats <= _MOST_REPEATS else [join(items)]
 

@@ -1,6 +1,5 @@
 """PyTorch Lightning."""
 
-from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries import torchmetrics
 from imbal_audit.libraries.torch import DEVICES, MODULE_METHODS
@@ -32,10 +31,12 @@ _TRAINER = Type(
     ],
     is_sealed=True,
 )
+_REMEMBER = Entry("save_hyperparameters", hooks.KeepArguments("hparams"))
+_DATA_MODULE = Type("lightning.LightningDataModule", "array", [_REMEMBER])
 _MODULE = Type(
     "lightning.LightningModule",
     "model",
-    [*MODULE_METHODS, Entry("log log_dict", hooks.log, "* on_epoch:average"), Entry("save_hyperparameters", same)],
+    [*MODULE_METHODS, Entry("log log_dict", hooks.log, "* on_epoch:average"), _REMEMBER],
     is_sealed=True,
 )
 _UNWATCHED = "epoch loss step train_acc train_loss train/loss"
@@ -52,4 +53,4 @@ _CALLABLES = [
     *torchmetrics.CALLABLES,  # which began here
 ]
 
-LIBRARIES = [Library("lightning pytorch_lightning", _CALLABLES, [_TRAINER, _MODULE], offers="training")]
+LIBRARIES = [Library("lightning pytorch_lightning", _CALLABLES, [_TRAINER, _MODULE, _DATA_MODULE], offers="training")]

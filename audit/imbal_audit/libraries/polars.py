@@ -40,6 +40,7 @@ _FRAME = Type(
         Entry("fill_nan fill_null", statistics.fill),
         Entry("alias", expressions.renamed),
         Entry("is_in", comparisons.is_in, "other"),
+        Entry("is_between", comparisons.RowTest(is_of_bounds=True)),
         Entry("get_column", subsets.take_column),
         Entry("group_by", grouping.group, "by:key"),
         Entry("partition_by", grouping.each_group, "by:key"),

@@ -3,7 +3,7 @@
 from imbal_audit.interpret import builtins, texts
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics import unknown
-from imbal_audit.semantics.stores import command_lines, settings
+from imbal_audit.semantics.stores import command_lines, composing, settings
 
 _LOAD = Entry("full_load load loads safe_load", settings.LoadSettings())
 _PARSER = Type(
@@ -21,6 +21,10 @@ _JSON = [
     Entry("load loads", settings.LoadSettings(may_hold_rows=True)),
     Entry("dump", settings.as_text, "obj:data fp:path"),
     Entry("dumps", settings.as_text),
+]
+_HYDRA = [
+    Entry("main", composing.supply_settings, "config_path:path config_name:name", is_decorator=True),
+    Entry("call instantiate", composing.instantiate),
 ]
 _YAML = Type("ruamel.yaml.YAML", "handle", [_LOAD])
 LIBRARIES = [
@@ -40,7 +44,8 @@ LIBRARIES = [
     ),
     Library("typer", [Entry("Option", builtins.field, "default")]),
     Library("pydantic", [Entry("Field", builtins.field, "default * default_factory:function")]),
-    Library("hydra", [Entry("main", settings.supply_settings, "config_path:path config_name:name", is_decorator=True)]),
+    Library("attr attrs", [Entry("field ib", builtins.field, "* default factory:function")], has_common_name=True),
+    Library("hydra", _HYDRA),
     Library("yaml omegaconf toml tomli tomllib", [_LOAD, Entry("dump dumps safe_dump", unknown.show)]),
     Library("json", _JSON),
     Library("ruamel", [_LOAD, Entry("YAML", settings.handle, returns=_YAML.name)], [_YAML]),

@@ -1,7 +1,7 @@
 """PyTorch, and the libraries that give it networks, loaders and devices."""
 
 from imbal_audit.domain.models import Metric
-from imbal_audit.interpret.builtins import same
+from imbal_audit.interpret.builtins import mapping, same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import (
     arithmetic,
@@ -77,6 +77,7 @@ _LOSS = Type(LOSS, "model", [Entry("__call__ forward", passes.loss)], is_sealed=
 LOADER = Entry("DataLoader", loading.loader, "dataset:data batch_size:size _ sampler * batch_sampler:sampler", TENSOR)
 _CALLABLES = [
     Entry("Linear Module Sequential", Make("network"), returns=MODULE),
+    Entry("ModuleDict", mapping),
     Entry("hub.load", passes.pretrained, returns=MODULE),
     Entry("compile DataParallel DistributedDataParallel script", same),
     Entry("HuberLoss L1Loss MSELoss SmoothL1Loss", Make("loss", metric=Metric("regression")), returns=LOSS),

@@ -4,6 +4,7 @@ import re
 from itertools import product
 from typing import Any
 
+from imbal_audit.domain.events import Seeded
 from imbal_audit.domain.rows import HEAD, HELD_OUT, TAIL, TRAINING, UNSEEDED, Part, Picked, Rows, Split, shared_parts
 from imbal_audit.domain.trace import Condition
 
@@ -55,7 +56,8 @@ def _overlap(fitted: Part, scored: Part) -> str | None:
     if one is other or (fitted.side, scored.side) != (TRAINING, HELD_OUT) or not (one.is_random and other.is_random):
         return None
     # Two scripts may seed the global generator alike.
-    is_unseeded = UNSEEDED in (one.seed, other.seed) and one.place.run is other.place.run
+    may_repeat = one.place.run is not other.place.run and all(each.place.run.all(Seeded) for each in (one, other))
+    is_unseeded = UNSEEDED in (one.seed, other.seed) and not may_repeat
     are_seeded_apart = len({one.seed, other.seed} - {None, UNSEEDED}) == 2
     return (
         "a part of another random split"

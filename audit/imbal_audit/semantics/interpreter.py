@@ -1,6 +1,7 @@
 """The whole interpreter: Python's operations, extended to arrays, estimators and libraries' objects."""
 
 from imbal_audit.domain.data import Data, as_data
+from imbal_audit.domain.events import Seeded
 from imbal_audit.domain.objects import BOUND, Estimator, External, Handle, Method
 from imbal_audit.domain.values import Const, Dict, Seq, Value
 from imbal_audit.interpret import access, containers, expressions, statements
@@ -37,6 +38,8 @@ class Interpreter(Machine):
     escape = unknown.escape
 
     def apply(self, meaning: Meaning, call: Call, name: str, receiver: Value | None = None) -> Value:
+        if "seed" in name:
+            self.run.events[Seeded].append(Seeded(call.place))
         result = super().apply(meaning, call, name, receiver)
         return noting_mixture(result, call) if type(result) is Data and result.layout.column else result
 

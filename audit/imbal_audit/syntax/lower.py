@@ -201,9 +201,12 @@ class _Lowering(PatternLowering):
         decorators, start, name = self._heading(node, "class")
         outer, self.mentions = self.mentions, set()
         bases = [self.expression(base.value) for base in node.bases]
+        keywords = []
         for keyword in node.keywords:
             self.optional(keyword.keyword)
-            self.expression(keyword.value)
+            keywords.append((keyword.keyword.value if keyword.keyword else "**", self.expression(keyword.value)))
         if type(node.rpar).__name__ == "RightParen":
             self.take(")")
-        return [nodes.ClassDef(name, bases, self.block(node), decorators, self._back_to(outer), start, self.at)]
+        return [
+            nodes.ClassDef(name, bases, keywords, self.block(node), decorators, self._back_to(outer), start, self.at)
+        ]

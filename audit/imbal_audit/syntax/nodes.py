@@ -214,6 +214,7 @@ class FunctionDef:
 class ClassDef:
     name: str
     bases: "Sequence[Expression]"
+    keywords: "Sequence[tuple[str, Expression]]"
     body: "Program"
     decorators: "Sequence[Expression]"
     mentions: frozenset[str]

@@ -17,7 +17,7 @@ def check(trace: Trace) -> Iterator[Fault]:
         model = training.model
         # A step that we do not know to keep every column may drop the label.
         steps_keep_it = all(
-            part in (model, *model.finals) or part.kind in ("sampler", "pipeline") or "scales" in part.traits
+            part in (model, *model.finals) or part.kind in ("sampler", "pipeline") or part.traits & {"scales", "learns"}
             for part in model.parts
         )
         steps_keep_it &= not model.part_that("ignores columns")

@@ -72,7 +72,11 @@ def _searches_the_test(training: Training, scored: Rows) -> bool:
 
 def _only_training_scores(run: Run, trace: Trace) -> Iterator[Fault]:
     # A score of no known model may be this one's.
-    if not all(each.prediction and each.prediction.trainings for each in measures_that_count(run)):
+    measures = measures_that_count(run)
+    followed = {each.name for each in measures if each.rows}  # of which a meter was recorded when it was made, too
+    if not all(
+        each.prediction and each.prediction.trainings for each in measures if each.rows or each.name not in followed
+    ):
         return
     yield from _all_scores_on(_own_training, "the rows that it was fitted on", "the same rows", run, trace)
     yield from _all_scores_on(_training_within, "rows that include its training rows", "some of them", run, trace)

@@ -31,7 +31,8 @@ def check(trace: Trace) -> Iterator[Fault]:
     rivals = (fit for each in choices if each.measure.prediction for fit in each.measure.prediction.trainings)
     chose = _by_source(*(rows for each in choices if (rows := each.measure.rows)), *(each.rows for each in rivals))
     trained = _by_source(*(each.rows for each in trace.all(Training) if choices and each.model.predicts))
-    unused = (each for each in measures if _is_untouched(each, chose))
+    tuning = {choice.measure for each in measures if each.predicted for choice in each.predicted.choices}
+    unused = (each for each in measures if not (each.is_swept and each in tuning) and _is_untouched(each, chose))
     untouched = [each for each in unused if _is_untouched(each, _behind(each) or trained)]
     order = {measure: at for at, measure in enumerate(trace.all(Measure))}
     told = set()

@@ -48,7 +48,7 @@ def _tuned_and_reported(trace: Trace) -> Iterator[tuple[Choice, list[Step]]]:
         if (
             use.rows
             and choice.measure.rows
-            and use.rows.lies_in(choice.measure.rows)
+            and (use.rows.lies_in(choice.measure.rows) or are_the_same(use.rows, choice.measure.rows))
             and is_tested_nowhere_else(choice.measure)
         ):
             yield choice, [Step(use.place.span, "and reported on the same rows here")]

@@ -10,6 +10,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.classes import instance_of
 from imbal_audit.interpret.containers import overlay
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.names import unpack
 from imbal_audit.interpret.overrides import attributes_of, may_override
 from imbal_audit.semantics.models.fitting import resample, resampled_pair
 from imbal_audit.semantics.models.making import initialise
@@ -58,6 +59,8 @@ def _inherited_method(machine: Machine, owner: Instance | Super | Class, name: s
     if isinstance(owner, Class):
         if name.startswith(("load", "from")) and _is_network(machine.inherited(owner, call.with_arguments())):
             return machine.call(owner, call.with_unknown_arguments())
+        if name == "_make" and owner.fields:
+            return machine.call(owner, call.with_arguments(*unpack(machine, call.first, len(owner.fields))))
         builds_settings = name in ("model_validate", "parse_obj") and isinstance(call.first, Dict)
         return call.first if builds_settings else unknown_call(machine, call)
     instance = instance_of(owner)

@@ -116,6 +116,21 @@ class CallHooks(NamedTuple):
         return None
 
 
+class KeepArguments(NamedTuple):
+    """Those of the method that calls it, in an attribute."""
+
+    attribute: str
+
+    def __call__(self, machine: Machine, call: Call) -> Value:
+        frame = machine.frame
+        if frame.function and isinstance(frame.receiver, Instance) and not call.arguments:
+            names = [each.name for each in frame.function.node.parameters[1:] if each.name in frame.scope.names]
+            machine.put(
+                frame.receiver.attributes, self.attribute, Dict({name: frame.scope.names[name] for name in names})
+            )
+        return NONE
+
+
 def log(machine: Machine, call: Call) -> Value:
     """What is logged for each held-out batch is averaged over them."""
     for data in data_in(*call.values) if call.option("average") is not False else ():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from imbal_audit.domain.data import Data, data_in, number
 from imbal_audit.domain.events import SettingsUnread
 from imbal_audit.domain.join import join
-from imbal_audit.domain.objects import Function, Handle
+from imbal_audit.domain.objects import Handle
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Dict, File, Seq, Value, leaves
 from imbal_audit.interpret import paths
@@ -112,16 +112,6 @@ def as_text(machine: Machine, call: Call) -> Value:
     if path and any(each.origin.choices for each in data_in(call.first)):  # a report, unless some script loads it
         store(machine, call.first, file_address(machine, path, is_written=True), call.place)
     return call.first if _holds_rows(call.first) else number()
-
-
-def supply_settings(machine: Machine, call: Call) -> Value:
-    """A decorator that passes a function a YAML file from a folder beside it."""
-    function, name = call.subject, call.option("name")
-    if isinstance(function, Function) and function.node.parameters and name:
-        folder = posixpath.join(posixpath.dirname(function.path), str(call.option("path") or ""))
-        file = paths.in_root(f"{folder}/{str(name).removesuffix('.yaml')}.yaml")
-        function.supplied[function.node.parameters[0].name] = settings_at(machine, file, call.place)
-    return function
 
 
 def handle(machine: Machine, call: Call) -> Value:
