@@ -1,3 +1,3 @@
 """Finds resampling leaks and misleading metrics in source code, without running it. PYTEST_DONT_REWRITE"""
 
-__version__ = "0.6.0"
+__version__ = "0.7.0"

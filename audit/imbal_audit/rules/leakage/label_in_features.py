@@ -52,7 +52,7 @@ RULE = Rule(
 A group's mean label, a weight of evidence, a gap filled by class and a choice of columns by their correlation with
 the label, or by a test between the classes, all carry each row's own answer into its features. When they are computed
 before the split, the test rows bring their answers with them. That is a note where an estimator only tunes itself on
-such folds.
+such folds. A rate that each row gets from earlier periods alone is fine, and so is a column that only weighs the rows.
 
 The answer is there outright when the features keep the label, by name or by position, a column that is made from it, or
 the column that it was recoded from. So it is in a rolling mean, a running total or a difference of the label that is

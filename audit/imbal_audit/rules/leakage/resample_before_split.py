@@ -52,7 +52,7 @@ copies nothing, but the held-out part then has a class ratio that production nev
 F1 and PR-AUC.
 
 The same happens when the split comes first but the sampler is given all rows. Split, and resample only the training
-part.
+part. It is a note where undersampled rows only stop the training early, and the model is then scored on real rows.
 
 `--fix --unsafe-fixes` splits the real rows, and resamples the training part.
 """,

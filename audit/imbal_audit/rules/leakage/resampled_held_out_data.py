@@ -45,8 +45,9 @@ RULE = Rule(
 Held-out rows stand for production, where the rare class stays rare. Once they are balanced, a coin toss has a
 precision of one half, and F1, PR-AUC and accuracy describe a world that does not exist.
 
-It is a note when rows are only left out at random and every measure that their share moves is given weights to
-make up for them, and when a library thins only the rows of a loss, or lets its caller pick the loader.
+It is a note when rows are only left out at random, and either get no measure that their share moves (as with recall
+and ROC-AUC) or are weighted back in each. It is also a note when a library thins only the rows of a loss, or lets its
+caller pick the loader.
 
 `--fix --unsafe-fixes` scores the real rows.
 """,

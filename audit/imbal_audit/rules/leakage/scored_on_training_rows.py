@@ -154,13 +154,15 @@ RULE = Rule(
     summary="A model's only scores, or a score that looks held out, come from rows that it was fitted on.",
     explanation="""\
 A flexible model remembers its training rows, so its score on them says nothing about new ones: a random forest
-reaches an F1 near 1 on noise. A training score beside a held-out one is fine, and gets no finding.
+reaches an F1 near 1 on noise. A score on all rows is little better, when the model was fitted on a part of them. A
+training score beside a held-out one is fine, and gets no finding.
 
 A score that looks held out has the same fault when the model was fitted on some of its rows: on all rows, on rows
-that were sliced or cleaned before the split, on both parts joined again, on an overlapping slice, on a part of a second
-split with another seed, or on a slice of a stream that is shuffled anew each time it is read. A search that is fitted
-on the test rows has it too. So has a network that is built once, before a loop over folds: `fit` does not reset its
-weights, so it remembers each later fold's rows.
+that were sliced or cleaned before the split, on both parts joined again, on an overlapping slice, period or draw, on a
+part of a second split with another seed or none, or on a slice of a stream that is shuffled anew each time it is read.
+A search that is fitted on the test rows has it too. So has a network that is built once, before a loop over folds:
+`fit` does not reset its weights, so it remembers each later fold's rows. It is a note for a semi-supervised model,
+which may be given the test rows without their labels.
 """,
     wrong=(
         example("model = RandomForestClassifier(random_state=0).fit(X, y)", "print(f1_score(y, model.predict(X)))"),

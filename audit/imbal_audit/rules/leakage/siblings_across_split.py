@@ -68,7 +68,8 @@ RULE = Rule(
 Augmented copies, draws with replacement, overlapping windows, patches of one image and the running features of one
 customer are nearly the same row. Split at random, they let a model recognise the source and recall its label, so it
 scores well on noise.
-`cv=5`, `KFold` and `StratifiedKFold` accept `groups=` and ignore it.
+`cv=5`, `KFold` and `StratifiedKFold` accept `groups=` and ignore it. A table that is cut down to one row for each
+group, or to one date, gets no finding.
 
 It is a note where the held-out rows get only a loss, and where a library hands on the `groups` that it is given.
 """,

@@ -147,7 +147,9 @@ RULE = Rule(
     summary="A threshold is picked on the rows that its results are reported on.",
     explanation="""\
 A threshold is a parameter of the model. The best of many, picked with the test labels, fits the luck of those rows,
-and with few positives that luck is large. Pick it on rows that the final score does not use.
+and with few positives that luck is large. Pick it on rows that the final score does not use. A quantile of the test
+positives' scores is picked with their labels too. The best recall under a cap on false alarms is a point of the ROC
+curve, and gets no finding.
 
 It is a note in a lesson or a test on made-up or well-known data, whose numbers nobody relies on.
 """,

@@ -129,7 +129,8 @@ ROC-AUC and average precision judge how well scores rank the rows. Given the 0s 
 curve of a single point: the "ROC-AUC" is then the balanced accuracy, and average precision is understated.
 
 It is a note where another branch or module chooses the metric than the predictions, since the two may never meet,
-in a test on made-up or well-known data, and in a lesson that sets it beside the result for scores.
+in a test on made-up or well-known data, in a lesson that sets it beside the result for scores, and for one point on a
+curve that the scores draw.
 
 `--fix --unsafe-fixes` passes the model's scores, where it is known to have them.
 """,
