@@ -5,7 +5,7 @@ from functools import partial
 
 from imbal_audit.domain.data import Data, Origin, data_in, number, setting
 from imbal_audit.domain.join import join
-from imbal_audit.domain.objects import Instance
+from imbal_audit.domain.objects import External, Instance
 from imbal_audit.domain.trace import NOWHERE, Condition, Place, Run
 from imbal_audit.domain.values import (
     NONE,
@@ -175,6 +175,9 @@ def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | 
         items = without(items, [call.first])
     elif name in ("index", "count"):
         return number(*call.arguments)
+    elif name == "sort":
+        ordered = machine.call(External("builtins.sorted"), Call(call.place, [owner], call.keywords))
+        items = tuple(machine.items(ordered)) if items else ()
     elif name == "reverse":
         items = items[::-1]
     elif name != "clear":

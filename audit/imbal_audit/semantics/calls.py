@@ -16,7 +16,7 @@ from imbal_audit.domain.objects import (
     Super,
 )
 from imbal_audit.domain.signatures import signature
-from imbal_audit.domain.values import NONE, Const, Dict, File, Seq, Value, options
+from imbal_audit.domain.values import Const, Dict, File, Seq, Value, options
 from imbal_audit.interpret import access
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.catalog import Effect, Meaning
@@ -89,10 +89,6 @@ def call_method(machine: Machine, owner: Value, name: str, call: Call) -> Value:
         return machine.apply(
             machine.catalog.member(owner.type, "handle", name, "methods") or _UNKNOWN, call, name, owner
         )
-    if isinstance(owner, Seq) and name == "sort":
-        ordered = machine.call(External("builtins.sorted"), Call(call.place, [owner], call.keywords))
-        machine.set_items(owner, machine.items(ordered) if owner.items else ())
-        return NONE
     if isinstance(owner, Dict) and name in ("items", "values"):
         sort_by_keys(machine, owner.entries)
     written = data_in(call.first) if isinstance(owner, File | Const) and name.startswith("write") else ()

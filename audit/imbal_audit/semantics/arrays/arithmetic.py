@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
-from imbal_audit.domain.data import NO_QUANTITY, Comparison, Data, Layout, Quantity, as_data, data_in, number
+from imbal_audit.domain.data import NO_QUANTITY, Comparison, Data, Layout, as_data, data_in, number
 from imbal_audit.domain.events import Measure, Role
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Place
@@ -12,6 +12,7 @@ from imbal_audit.domain.values import Const, Seq, Value, constant, is_text, mapp
 from imbal_audit.interpret import operators
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.semantics.arrays import counts
 from imbal_audit.semantics.arrays.columns import note_filled
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.running import takes_own_row_away, without_own_row
@@ -81,44 +82,9 @@ def _repeated(place: Place, item: Value) -> Value:
     return item
 
 
-def _is_a_count(data: Data) -> bool:
-    """Also after arithmetic with something unknown."""
-    counts = data.quantity.counted is not None or data.quantity.of_value is not None
-    return counts and (data.role == "number" or not data.is_known)
-
-
-def _is_of_a_class(count: Data) -> bool:
-    return count.quantity.of_value is not None or bool(count.quantity.counted and count.quantity.counted.is_one_class)
-
-
-def _part_of_count(operator: str, left: Data, right: Data) -> Quantity:
-    """A class's own count leads, so that `n * rare / total` and `n * common / total` are the same share."""
-    count = max(filter(_is_a_count, (left, right)), key=_is_of_a_class)
-    other = right if count is left else left
-    amount = other.quantity if _is_a_count(other) else other
-    is_inverse = count is right and operator not in ("Add", "Multiply")
-    return count.quantity._replace(share=(count.quantity.share, operator, amount, is_inverse))
-
-
-def _other_class(whole: Quantity, part: Quantity) -> Quantity:
-    """The number of all rows, less that of one of two classes."""
-    is_the_rest = whole == Quantity(whole.counted) and part.of_value in (0, 1) and not part.share
-    return Quantity(of_value=int(not part.of_value)) if is_the_rest else NO_QUANTITY
-
-
-def _of_outcomes(operator: str, left: Data, right: Data) -> Quantity:
-    """Counts among the negatives add up to another, and their share of a fixed number is a rate of false alarms."""
-    are_alike = left.quantity.of_value == right.quantity.of_value
-    if operator == "Divide" and left.quantity.of_value == 0 and (are_alike or not right.origin.measures):
-        return Quantity(curve="false alarms")
-    return left.quantity if operator == "Add" and are_alike else NO_QUANTITY
-
-
-def _with_constant(data: Data, operator: str, other: object) -> Data:
-    if _is_a_count(data):
-        return data.but(quantity=data.quantity._replace(share=(data.quantity.share, operator, other)))
-    if data.role == "number" and "varying" in data.traits and not data.quantity.curve:
-        return data.but(quantity=_stepped(data.quantity, operator, other))
+def _with_constant(data: Data, operator: str, other: Hashable) -> Data:
+    if quantity := counts.with_constant(data, operator, other):
+        return data.but(quantity=quantity)
     if operator == "Modulo" and data.role == "rows":  # every tenth id is as good as a random tenth
         return data.having("random").named("")
     is_moved_far = operator == "Add" and isinstance(other, int | float) and other > 1
@@ -126,15 +92,6 @@ def _with_constant(data: Data, operator: str, other: object) -> Data:
         return data.having("rescaled")
     quantity = NO_QUANTITY if data.quantity.curve in ("recall", "reached") else None
     return data.but(quantity=quantity)
-
-
-def _stepped(quantity: Quantity, operator: str, other: Hashable) -> Quantity:
-    """A loop's number after arithmetic, as the bound of a slice."""
-    if operator == "Multiply":
-        return Quantity(step=other, offset=quantity.offset and other)
-    if operator == "Modulo":  # it wraps around, as the next fold does
-        return Quantity(offset=quantity.offset)
-    return quantity._replace(offset=other) if operator in ("Add", "Subtract") else NO_QUANTITY
 
 
 def _of_masks(machine: Machine, operator: str, leader: Data, follower: Data, node: Spanned) -> Data | None:
@@ -194,20 +151,11 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         operator == "Subtract" and leader.role in ("scores", "output") and follower.role == "rows" and follower.is_known
     ):
         machine.record(Measure(machine.place(node), "regression", "residuals"))
-    stratum, quantity = leader.stratum, NO_QUANTITY
+    stratum = leader.stratum
     if leader.role == "mask" and not leader.is_stratum:
         stratum = stratum._replace(column=follower.stratum.column)
     if follower.stratum.is_synthetic or ("random" in follower.traits and leader.is_stratum):
         stratum = stratum._replace(is_synthetic=True)
-    counts = _is_a_count(left) + _is_a_count(right)
-    if counts and leader.role == "number" and (left.origin.measures or right.origin.measures):
-        quantity = _of_outcomes(operator, left, right)
-    elif counts == 1 or (counts and operator != "Subtract"):
-        quantity = _part_of_count(operator, left, right)
-    elif counts:
-        quantity = _other_class(left.quantity, right.quantity)
-    elif leader.role == "number" and (turns := [each for each in (left, right) if "varying" in each.traits]):
-        quantity = _stepped(turns[0].quantity, operator, right if turns[0] is left else left)
     traits = leader.traits - {"counter"} | follower.traits & {"varying", "gaps"}
     traits |= {"mixed"} if follower.may_be_a_column or follower.comparison.place else set()
     are_statistics = left.origin.statistic and right.origin.statistic
@@ -224,7 +172,7 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
             key=keys if all(keys) else None,
             is_blind=left.comparison.is_blind and right.comparison.is_blind,
         ),
-        quantity=quantity,
+        quantity=counts.combined(operator, left, right, leader.role == "number"),
     )
     if operator == "Subtract" and result.rows.marks and takes_own_row_away(left, right):
         result = without_own_row(result)
