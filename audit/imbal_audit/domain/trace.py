@@ -123,6 +123,11 @@ class Place(NamedTuple):
         return any(kind is Probe or (kind is FileProbe and not holds) for kind, holds in kinds)
 
     @property
+    def is_a_last_resort(self) -> bool:
+        """Two other ways were tried first, as `predict_proba` and `decision_function` are."""
+        return sum(type(test.subject) is Probe and not test.holds for test in self.tests()) > 1
+
+    @property
     def is_for_debugging(self) -> bool:
         return any(test.subject is Debugging for test in self.tests())
 

@@ -24,7 +24,8 @@ def seen_part(fitted: Rows, scored: Rows) -> str | None:
         return None
     if mine[0].is_drawn_anew and mine[0].split is theirs[0].split:
         return "a slice of rows that are shuffled again each time they are read"
-    if mine[0].members & set(theirs[-1:]) and not (theirs[-1].is_class or "one of several" in scored.traits):
+    is_a_member = mine[0].members & set(theirs[-1:]) and scored.sources <= fitted.sources
+    if is_a_member and not (theirs[-1].is_class or "one of several" in scored.traits):
         return "parts that were joined again, the held-out one too"
     if len(theirs) > 1 or fitted.sources != scored.sources:
         return None

@@ -26,6 +26,7 @@ def check(trace: Trace) -> Iterator[Fault]:
             continue
         if _are_labels(predicted, measure.place, as_labels[_made_by(prediction)] if prediction else (), classifiers):
             is_a_claim = not (only_tests_code(measure.rows, measure.place.run, trace) or _is_a_contrast(measure, trace))
+            is_a_claim &= not (measure.place.is_a_last_resort or (prediction and prediction.place.is_a_last_resort))
             yield note_unless(is_a_claim and _do_meet(predicted, measure), _fault(predicted, measure))
         elif predicted.role == "scores" and hard and prediction and _is_a_rival(hard, prediction, measure):
             message = f"After one branch, {measure.name} gets hard predictions in place of scores"
@@ -129,8 +130,8 @@ ROC-AUC and average precision judge how well scores rank the rows. Given the 0s 
 curve of a single point: the "ROC-AUC" is then the balanced accuracy, and average precision is understated.
 
 It is a note where another branch or module chooses the metric than the predictions, since the two may never meet,
-in a test on made-up or well-known data, in a lesson that sets it beside the result for scores, and for one point on a
-curve that the scores draw.
+in a test on made-up or well-known data, in a lesson that sets it beside the result for scores, for one point on a
+curve that the scores draw, and as a last resort after two ways to get scores were tried.
 
 `--fix --unsafe-fixes` passes the model's scores, where it is known to have them.
 """,

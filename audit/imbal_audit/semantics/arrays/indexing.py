@@ -155,8 +155,8 @@ def _picks_rows(owner: Data, key: Value) -> bool:
             return False
     has_no_names = "table" not in owner.traits or ("bare" in owner.traits and isinstance(key, Data | Seq))
     is_one_row = "counter" in chooser.traits
-    is_array = chooser.role != "number" and (chooser.is_known or has_no_names)
-    return is_one_row or is_array or "random" in chooser.traits or bool(chooser.comparison.place)
+    is_array = (chooser.is_known or has_no_names) if chooser.role != "number" else has_no_names and chooser.rows.parts
+    return is_one_row or bool(is_array) or "random" in chooser.traits or bool(chooser.comparison.place)
 
 
 def _worked_out(machine: Machine, owner: Data, key: Value, place: Place) -> Value:

@@ -123,7 +123,7 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     data = data.but(data.rows.one_of_each_source()) if "one of each group" in chooser.traits else data
     if chooser.role == "number" and "random" not in chooser.traits:
         # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
-        if "varying" in chooser.traits and not chooser.comparison.place:
+        if "varying" in chooser.traits and not (chooser.comparison.place or chooser.rows.parts):
             return data.having("varying")
         return some_rows(machine, data, chooser.comparison.key or chooser, place, chooser.comparison.is_blind)
     if chooser.role in ("mask", "labels", "hits") or chooser.is_stratum:

@@ -126,7 +126,7 @@ class Read(NamedTuple):
         identity = address.slots()[0], paths.holes_in(path), machine.storage.versions.setdefault(path, 0)
         value = join(found) if found else outside(path, call.place if call.given("partial") else identity)
         is_array = path.endswith(".npy") and not found and not call.given("options")  # or it may hold any object
-        return as_table(value) if self.gives == "table" or is_array else value
+        return as_table(value).having("bare") if is_array else as_table(value) if self.gives == "table" else value
 
 
 def copy_file(machine: Machine, source: Value, target: Value, place: Place) -> None:
