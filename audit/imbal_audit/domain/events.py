@@ -147,6 +147,12 @@ class LabelColumn(NamedTuple):
     is_certain: bool = True  # otherwise only treated as labels are: counted, dropped, or compared with 0 or 1
 
 
+class MayBeLeftOut(NamedTuple):
+    """A name is kept in a list, or taken out of it, in a way that we cannot decide."""
+
+    name: str
+
+
 class OneValueForAll(NamedTuple):
     """A column, or an array of their length, gives all these rows the same value."""
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 
 from imbal_audit.domain.data import Data, Origin, data_in, number, setting
+from imbal_audit.domain.events import MayBeLeftOut
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import External, Instance
 from imbal_audit.domain.trace import NOWHERE, Condition, Place, Run
@@ -137,6 +138,8 @@ def set_list_item(machine: Machine, owner: Seq, key: Value, value: Value) -> Non
     items = list(owner.items)
     if _is_within(constant(key), owner.items):
         items[constant(key)] = value
+    elif isinstance(key, Slice) and not (key.lower or key.upper or key.step) and isinstance(value, Seq):
+        items = list(value.items)
     else:
         items.append(value)
     machine.set_items(owner, items)
@@ -145,6 +148,11 @@ def set_list_item(machine: Machine, owner: Seq, key: Value, value: Value) -> Non
 def without(items: Iterable[Value], gone: Iterable[Value]) -> tuple[Value, ...]:
     keys = set(map(key_of, gone))
     return tuple(item for item in items if key_of(item) not in keys)
+
+
+def note_left_out(machine: Machine, names: Iterable[Value]) -> None:
+    for name in filter(is_text, names):
+        machine.run.events[MayBeLeftOut].append(MayBeLeftOut(constant(name)))
 
 
 def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | None:
@@ -165,14 +173,17 @@ def list_method(machine: Machine, owner: Seq, name: str, call: Call) -> Value | 
         machine.may_start_afresh()
         position = constant(call.at(0) or Const(-1))
         if not (owner.is_exact and _is_within(position, items)):
+            note_left_out(machine, items)
             # One that a number picks is no longer among the others.
-            return mapped(join(items), partial(_one_of_many, call.first)) if position is None else join(items)
+            return mapped(join(items), partial(one_of_many, call.first)) if position is None else join(items)
         machine.set_items(owner, (*items[:position], *items[position:][1:]))
         return picked_by(machine, call.at(0) or NONE, items[int(position)])
     elif name == "difference" and all(map(is_text, items)):
         return Seq(without(items, machine.items(call.first)))
-    elif name in ("remove", "discard"):
-        items = without(items, [call.first])
+    elif name in ("remove", "discard", "difference_update"):
+        gone = machine.items(call.first) if name == "difference_update" else [call.first]
+        note_left_out(machine, () if all(map(is_sure, gone)) else items)
+        items = without(items, gone)
     elif name in ("index", "count"):
         return number(*call.arguments)
     elif name == "sort":
@@ -205,7 +216,7 @@ def entry(mapping: Dict, key: Value) -> Value | None:
     if len(set(candidates)) == 1 and not is_fixed and isinstance(candidates[0], Const):
         return softened(candidates[0])  # the key may as well be missing
     # A sure key that we never saw set has one of the values that a loop stored, and another key has another.
-    return mapped(join(candidates), partial(_one_of_many, name)) if is_fixed else join(candidates)
+    return mapped(join(candidates), partial(one_of_many, name)) if is_fixed else join(candidates)
 
 
 def _for_key(value: Value, key: Data, name: Hashable) -> Value:
@@ -219,7 +230,7 @@ def _for_key(value: Value, key: Data, name: Hashable) -> Value:
     return mapped(value, without_others) if others else value
 
 
-def _one_of_many(name: Hashable, value: Value) -> Value:
+def one_of_many(name: Hashable, value: Value) -> Value:
     if not isinstance(value, Data) or not all(part.is_manual for part in value.rows.parts):
         return value
     origin = value.origin._replace(setting=setting_name(name))  # as when settings are copied key by key

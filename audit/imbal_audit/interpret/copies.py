@@ -84,4 +84,4 @@ def record_method(machine: Machine, record: Instance, name: str, call: Call) -> 
         return replace(machine, Call(call.place, [record], call.keywords, None, call.has_hidden_keywords))
     if name in ("copy", "model_copy"):
         return changed_by(machine, record, call.keywords.get("update"))
-    return Dict(record.attributes.items()) if name == "_asdict" else None
+    return Dict(record.attributes.items()) if name in ("_asdict", "model_dump") else None

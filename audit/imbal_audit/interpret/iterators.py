@@ -4,6 +4,7 @@ from imbal_audit.domain.data import Data, varying
 from imbal_audit.domain.join import bounded, join
 from imbal_audit.domain.objects import Function, Partial
 from imbal_audit.domain.values import Const, Seq, Slice, Value, constant
+from imbal_audit.interpret.branches import truth
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.constants import is_sure
 from imbal_audit.interpret.containers import spread, tuple_of
@@ -72,7 +73,8 @@ def filter_(machine: Machine, call: Call) -> Value:
     def turn(item: Value) -> None:
         is_own = isinstance(call.first, Function | Partial)
         tests = [machine.call(call.first, call.with_arguments(item))] if is_own else []
-        passed.append(listed(machine, item, tests, call.place.span))
+        if all(truth(machine, each) is not False for each in tests):
+            passed.append(listed(machine, item, tests, call.place.span))
 
     repeat(machine, machine.items(call.at(1) or Data()), turn)
     return Seq(passed)

@@ -7,7 +7,7 @@ from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Deferred, External, Scope, resolved
 from imbal_audit.domain.values import Either, Seq, Value
 from imbal_audit.interpret.catalog import UNBOUND
-from imbal_audit.interpret.containers import member_of
+from imbal_audit.interpret.containers import member_of, one_of_many
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.syntax.nodes import Attribute, Display, Expression, Name, Outer, Starred, Subscript
 
@@ -94,6 +94,8 @@ def unpack(machine: Machine, value: Value, size: int) -> list[Value]:
         item = value.having("varying") if value.role == "output" else value  # an unknown model may give a pair
         return [item if value.is_known else member_of(value, position) for position in range(size)]
     items = machine.items(value)
+    if len(items) == 1 and size > 1 and type(items[0]) is Data and items[0].role == "rows":
+        return [one_of_many(position, items[0]) for position in range(size)]
     if len(items) == 1 and size > 1:
         return items * size if isinstance(items[0], Seq) or data_in(*items) else [Data() for _ in range(size)]
     return [*items, *(Data() for _ in range(size - len(items)))][:size]

@@ -4,7 +4,7 @@ from imbal_audit.domain.models import Metric
 from imbal_audit.interpret import builtins
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.libraries.torch import MODULE
-from imbal_audit.semantics.arrays import frames, reshaping
+from imbal_audit.semantics.arrays import frames, reshaping, subsets
 from imbal_audit.semantics.models.making import Make, When
 from imbal_audit.semantics.networks import images, loading, meters, passes, trainers
 from imbal_audit.semantics.stores.files import Read, Write
@@ -16,11 +16,12 @@ _DATASET = Type(
     "array",
     [
         Entry(
-            """add_column cast cast_column class_encode_column flatten_indices map remove_columns rename_column
+            """add_column cast cast_column class_encode_column flatten_indices map rename_column
             rename_columns select_columns set_format set_transform shuffle sort to_tf_dataset with_format
             with_transform""",
             reshaping.view,
         ),
+        Entry("remove_columns", subsets.drop, "column_names:columns"),
         Entry("to_pandas", reshaping.view, returns="pandas.DataFrame"),
         Entry("filter", loading.where, "function"),
         Entry("select", loading.subset, "indices:key"),

@@ -1,6 +1,7 @@
 """NumPy and SciPy."""
 
 from imbal_audit.interpret import copies
+from imbal_audit.interpret.builtins import same
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import (
     arithmetic,
@@ -65,6 +66,8 @@ _FUNCTIONS = [
         rollaxis sin sinh sqrt square squeeze swapaxes tan tanh transpose uint8""",
         keep,
     ),
+    Entry("index_exp s_", same),
+    Entry("apply_along_axis", reshaping.within_rows, "_ axis arr:data"),
     Entry("array asarray", Keep("bare")),
     Entry("around ceil floor rint round round_ sign trunc", Keep(rounds=True)),
     Entry("concat concatenate r_ row_stack vstack", Concatenate(), "_ axis"),

@@ -2,7 +2,7 @@
 
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics.arrays import comparisons, frames, grouping, reductions, sampling, statistics, subsets
-from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, keep, keep_last
+from imbal_audit.semantics.arrays.reshaping import Concatenate, Keep, keep, named_values
 from imbal_audit.semantics.stores.files import Read, Write
 from imbal_audit.semantics.stores.tables import WriteTable
 from imbal_audit.semantics.tables import expressions, relations, sources, windows
@@ -31,7 +31,7 @@ _FRAME = Type(
     _TABLE,
     "array",
     [
-        Entry("cast collect drop_nulls lazy to_pandas to_series with_row_index", Keep("table")),
+        Entry("cast collect drop_nulls lazy rechunk rows to_dicts to_pandas to_series with_row_index", Keep("table")),
         Entry("select", OnItsTable(subsets.listed_columns)),
         Entry("to_dummies", Keep("table", "encoded")),
         Entry("with_columns", OnItsTable(frames.assign)),
@@ -41,6 +41,7 @@ _FRAME = Type(
         Entry("alias", expressions.renamed),
         Entry("is_in", comparisons.is_in, "other"),
         Entry("is_between", comparisons.RowTest(is_of_bounds=True)),
+        Entry("drop_in_place", subsets.pop),
         Entry("get_column", subsets.take_column),
         Entry("group_by", grouping.group, "by:key"),
         Entry("partition_by", grouping.each_group, "by:key"),
@@ -59,8 +60,8 @@ _FUNCTIONS = [
     Entry("read_csv read_ipc read_parquet scan_csv scan_ipc scan_parquet", Read("table"), "source:path"),
     Entry("read_database read_database_uri", sources.fetch, "query"),
     Entry("DataFrame LazyFrame", frames.table, "data schema:columns"),
-    Entry("from_dict from_dicts from_numpy from_pandas from_records", keep),
-    Entry("Series", keep_last, "name values:value"),
+    Entry("from_arrow from_dict from_dicts from_numpy from_pandas from_records", keep),
+    Entry("Series", named_values, "name values:value"),
     Entry("concat", Concatenate(), "_ * how:axis"),
     _formula("col when", expressions.named_column),
     _formula("mean median", expressions.mean),

@@ -81,7 +81,7 @@ _FRAME_METHODS = [
     Entry("createGlobalTempView createOrReplaceTempView createTempView registerTempTable", WriteTable(), "name:table"),
     Entry("approxQuantile corr cov describe head isNotNull isNull printSchema take", summary),
     Entry("createDataFrame", sources.new_table, "data schema:columns"),
-    Entry("parallelize", reshaping.keep_last),
+    Entry("parallelize", reshaping.named_values),
     Entry("distinct drop_duplicates dropDuplicates", windows.distinct),
     Entry("coalesce orderBy persist repartition *", Keep("table")),
 ]

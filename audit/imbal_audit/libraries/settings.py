@@ -1,6 +1,6 @@
 """Libraries that read settings and command lines."""
 
-from imbal_audit.interpret import builtins, texts
+from imbal_audit.interpret import builtins, copies, texts
 from imbal_audit.interpret.catalog import Entry, Library, Type
 from imbal_audit.semantics import unknown
 from imbal_audit.semantics.stores import command_lines, composing, settings
@@ -44,7 +44,11 @@ LIBRARIES = [
     ),
     Library("typer", [Entry("Option", builtins.field, "default")]),
     Library("pydantic", [Entry("Field", builtins.field, "default * default_factory:function")]),
-    Library("attr attrs", [Entry("field ib", builtins.field, "* default factory:function")], has_common_name=True),
+    Library(
+        "attr attrs",
+        [Entry("field ib", builtins.field, "* default factory:function"), Entry("evolve", copies.replace)],
+        has_common_name=True,
+    ),
     Library("hydra", _HYDRA),
     Library("yaml omegaconf toml tomli tomllib", [_LOAD, Entry("dump dumps safe_dump", unknown.show)]),
     Library("json", _JSON),

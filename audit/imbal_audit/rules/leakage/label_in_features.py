@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from imbal_audit.domain.events import LabelInFeatures
+from imbal_audit.domain.events import LabelInFeatures, MayBeLeftOut
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.derivations import statistics
@@ -15,6 +15,8 @@ from imbal_audit.rules.story import story
 def check(trace: Trace) -> Iterator[Fault]:
     for training, (what, column) in trace.all(LabelInFeatures):
         model = training.model
+        if any(column == f"`{each.name}`" for each in training.place.run.all(MayBeLeftOut)):
+            continue
         # A step that we do not know to keep every column may drop the label.
         steps_keep_it = all(
             part in (model, *model.finals) or part.kind in ("sampler", "pipeline") or part.traits & {"scales", "learns"}

@@ -39,6 +39,8 @@ def binary(machine: Machine, operator: str, left: Value, right: Value, node: Spa
         return Seq(mapped(item, partial(_repeated, machine.place(node))) for item in left.items)
     if operator == "Add" and isinstance(left, Seq) and isinstance(right, Data):  # a list gathers batches
         right = right.but(right.rows.lacking("batch"))
+        if right.is_predicted and not left.items:
+            return right
     if operator == "Subtract" and constant(left) == 1 and isinstance(right, Data) and "target" in right.traits:
         right = right.but(stratum=right.stratum._replace(value=0))  # which marks the negatives
     if isinstance(left, Const | Seq) and isinstance(right, Data):

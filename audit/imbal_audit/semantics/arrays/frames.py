@@ -130,5 +130,11 @@ def insert(machine: Machine, call: Call) -> Value:
 def rename(machine: Machine, call: Call) -> Value:
     data, names = call.data(), call.get("columns")
     renamed = {constant(new): str(old) for old, new in names.entries.items()} if isinstance(names, Dict) else {}
-    result = data.but(layout=data.layout._replace(made_from={**data.layout.made_from, **renamed}, dropped=None))
+    special = {
+        **data.layout.special,
+        **{new: data.layout.special[old] for new, old in renamed.items() if old in data.layout.special},
+    }
+    result = data.but(
+        layout=data.layout._replace(made_from={**data.layout.made_from, **renamed}, special=special, dropped=None)
+    )
     return maybe_in_place(machine, call, result.having("table") if data.role == "rows" else result)

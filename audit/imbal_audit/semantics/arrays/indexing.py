@@ -12,6 +12,7 @@ from imbal_audit.domain.data import (
     as_data,
     data_in,
     number,
+    varying,
 )
 from imbal_audit.domain.events import Choice, ChoiceUsed
 from imbal_audit.domain.objects import Function
@@ -24,7 +25,7 @@ from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.columns import column, column_names, columns, columns_by_position, flagged, set_column
 from imbal_audit.semantics.arrays.parts import another_fold, rows_or_columns
-from imbal_audit.semantics.arrays.selection import select
+from imbal_audit.semantics.arrays.selection import as_key, select
 from imbal_audit.semantics.arrays.siblings import note_cut_in_time
 from imbal_audit.semantics.arrays.sorting import sort_by_keys
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
@@ -192,8 +193,7 @@ def of_data(machine: Machine, owner: Data, key: Value, place: Place, is_located:
             owner = owner.but(origin=owner.origin._replace(labels_on_a_path=None))
         taken = select(machine, owner, key.items[0], place)
         return columns(taken, key.items[1]) if key.items[2:] else columns_by_position(owner, taken, key.items[1])
-    if isinstance(key, Data) and key.layout.column and key.role == "rows" and key.rows.same_as(owner.rows):
-        key = key.as_mask()  # a column of booleans
+    key = as_key(key, owner)
     are_rows = is_located or _picks_rows(owner, key)
     taken = select(machine, owner, key, place).but() if are_rows else rows_or_columns(columns(owner, key), key)
     if are_rows and not is_located and isinstance(key, Data) and key.role == "rows" and "bare" not in owner.traits:
@@ -238,6 +238,10 @@ def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Valu
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row
         value = machine.collected(value, Seq(), place)
     set_column(machine, owner, key, value)
+
+
+def labelled_rows(machine: Machine, call: Call) -> Value:
+    return Seq(Seq([varying(), row], is_tuple=True) for row in items_of(call.data()))
 
 
 def items_of(data: Data) -> list[Value]:

@@ -108,9 +108,16 @@ def keep_each(machine: Machine, call: Call) -> Value:
     return Seq(as_data(each).but() for each in call.arguments) if len(call.arguments) > 1 else keep(machine, call)
 
 
-def keep_last(machine: Machine, call: Call) -> Value:
-    """The values follow a name, which may be left out."""
-    return keep(machine, call.with_arguments(call.get("value") or call.first))
+def named_values(machine: Machine, call: Call) -> Value:
+    """The name may be left out. Only that of predictions matters, since a table holds those apart."""
+    made, name = keep(machine, call.with_arguments(call.get("value") or call.first)), call.option("name")
+    if not (isinstance(made, Data) and made.is_predicted and isinstance(name, str)):
+        return made
+    return made.but(layout=made.layout._replace(column=name, kept=frozenset([name])))
+
+
+def align(machine: Machine, call: Call) -> Value:
+    return Seq([call.data().but(), call.data("other").but()], is_tuple=True)
 
 
 def view(machine: Machine, call: Call) -> Value:

@@ -82,6 +82,13 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
         if data.is_stratum:
             return thin(data, place, "a slice of one class", ("every", step), only_removes=True)
         return some_rows(machine, spaced_out(data, step), ("every", step), place)
+    if (
+        not has_end
+        and type(step) is type(constant(key.lower)) is int
+        and 0 < constant(key.lower) < step
+        and not data.is_stratum
+    ):
+        return some_rows(machine, spaced_out(data, step), ("every", step, constant(key.lower)), place)
     if has_start and not has_end and _counts_the_originals(as_data(key.lower), data.rows):
         return some_rows(machine, data, ADDED, place)
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
@@ -108,6 +115,12 @@ def _thin_slice(sliced: Data, place: Place) -> Data:
 def _are_the_labels(machine: Machine, data: Data) -> bool:
     name = data.layout.column
     return "target" in data.traits or (data.role == "rows" and bool(name) and is_the_truth(machine, data, name))
+
+
+def as_key(key: Value, table: Data) -> Value:
+    """A column of the table's own is one of booleans."""
+    is_own = isinstance(key, Data) and key.layout.column and key.role == "rows" and key.rows.same_as(table.rows)
+    return as_data(key).as_mask() if is_own else key
 
 
 def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:

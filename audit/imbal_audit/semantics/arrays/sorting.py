@@ -6,6 +6,7 @@ from imbal_audit.domain.data import NO_ORIGIN, Comparison, Data, Stratum, data_i
 from imbal_audit.domain.rows import Resampling
 from imbal_audit.domain.trace import Condition, Conditions, Place, Turn
 from imbal_audit.domain.values import Seq, Value, mapped
+from imbal_audit.interpret.containers import note_left_out
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import manual_side, some_rows, some_unknown_rows
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, thin
@@ -60,6 +61,9 @@ def by_class(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
     if any(each.rows.sources & row.rows.sources and not each.is_stratum for each in data_in(into)):
         copies = Resampling(place, "more copies of one class", row.rows, column=stratum.column)
         return resampled_by_hand(machine, row.lacking("perturbed"), copies)
+    if row.is_known and stratum.column and isinstance(stratum.value, str):  # the column may name the part
+        row = some_rows(machine, row, (stratum.column, "Equal", stratum.value), place)
+        row.rows.parts[-1].is_class = True
     return _capped(machine, row.but(stratum=stratum._replace(is_synthetic="perturbed" in row.traits)), place)
 
 
@@ -104,6 +108,7 @@ def by_test(machine: Machine, row: Value, into: Seq, place: Place) -> Value:
     test = _test_of_this_turn(place.conditions, turn := machine.turns[-1]) if machine.turns else None
     if test is None:
         return row
+    note_left_out(machine, [row])
     listed = [each.rows for each in data_in(into)]
 
     def passed(leaf: Value) -> Value:

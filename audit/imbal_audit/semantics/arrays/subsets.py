@@ -19,6 +19,7 @@ from imbal_audit.semantics.arrays.reshaping import Keep, features_in, is_across
 from imbal_audit.semantics.scoring.choices import cap
 from imbal_audit.semantics.unknown import unknown_call
 
+_TEST, _ASSIGNMENT = re.compile("[<>]|[=!]="), re.compile(r"\s*[\w`]+\s*=[^=]")
 _CLASS_QUERY = re.compile(r"\s*`?([^`=!<>]+?)`?\s*[=!]=[^&|]*$")
 
 
@@ -31,6 +32,8 @@ def take_column(machine: Machine, call: Call) -> Value:
 
 def drop(machine: Machine, call: Call) -> Value:
     data, gone = call.data().having("table"), call.get("key") or call.get("columns") or Seq()
+    if len(call.arguments) > 1 and all(map(is_text, call.arguments)) and not is_across(call):
+        gone = Seq(call.arguments)  # each name is an argument
     gone = machine.guarded(gone) if isinstance(gone, Data) else gone  # a statistic may decide which columns go
     rows = as_data(gone)
     are_rows = "random" in rows.traits or (rows.role != "number" and (rows.is_known or rows.is_stratum))
@@ -79,6 +82,7 @@ def listed_columns(machine: Machine, call: Call) -> Value:
 
 def take(machine: Machine, call: Call) -> Value:
     data, key = features_in(call.subject), call.get("key")
+    key = key and selection.as_key(key, data)
     are_names = as_data(key).role == "number" and as_data(key).rows.marks
     if key and (call.option("axis") in (0, "index") or (as_data(key).is_known and not (are_names or is_across(call)))):
         return selection.select(machine, data, key, call.place)
@@ -106,7 +110,7 @@ def take_some(machine: Machine, call: Call) -> Value:
     key = call.get("key")
     if isinstance(key, Data) and (key.role == "labels" or call.data().role == key.role == "number"):
         return machine.get_item(call.subject, key, call.place.span)
-    is_count = key and (isinstance(key, Const) or as_data(key).role == "number")
+    is_count = key and (isinstance(key, Const) or (as_data(key).role == "number" and not as_data(key).rows.parts))
     return End()(machine, call.with_roles(data=call.subject, size=key)) if key and is_count else take(machine, call)
 
 
@@ -115,13 +119,22 @@ def slice_(machine: Machine, call: Call) -> Value:
 
 
 def query(machine: Machine, call: Call) -> Value:
-    match = _CLASS_QUERY.match(text := str(constant(call.first)))
-    tested = (call.data().layout.special.get(word) for word in re.findall(r"\w+", text))
+    tested = (call.data().layout.special.get(word) for word in re.findall(r"\w+", str(constant(call.first))))
     if caps := [choice for each in tested if each for choice in cap(call.place, each)]:
         return call.data().chosen_by(caps)
-    is_settled = is_text(call.first) and "@" not in text and not has_hole(text)
-    mask = selection.class_mask(match and match[1]).but(comparison=Comparison(key=text if is_settled else None))
-    return selection.select(machine, call.data(), mask, call.place)
+    return maybe_in_place(machine, call, selection.select(machine, call.data(), _mask_from(call.first), call.place))
+
+
+def _mask_from(written: Value) -> Data:
+    match = _CLASS_QUERY.match(text := str(constant(written)))
+    is_settled = is_text(written) and "@" not in text and not has_hole(text)
+    return selection.class_mask(match and match[1]).but(comparison=Comparison(key=text if is_settled else None))
+
+
+def evaluate(machine: Machine, call: Call) -> Value:
+    """A text that tests each row, or one that makes columns."""
+    text = str(constant(call.first))
+    return _mask_from(call.first) if _TEST.search(text) and not _ASSIGNMENT.match(text) else some_columns(machine, call)
 
 
 def distinct_rows(machine: Machine, call: Call) -> Value:

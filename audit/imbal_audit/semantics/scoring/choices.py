@@ -33,9 +33,8 @@ def choose(machine: Machine, place: Place, *criteria: Value) -> tuple[Choice, ..
     if swept := [measure for measure in measures if measure.is_swept]:
         # Under the user's cap on false alarms, that decides which point of a curve is best, and the labels do not.
         passed = (test for test, _, _ in place.tests() if isinstance(test, Data) and test.comparison.place)
-        mixing = [each for each in swept if each.metric and _mixes_the_classes(each.metric)]
-        caps = () if mixing else _caps(*criteria, *passed)
-        return caps or (Choice(place, (mixing or swept)[0], "threshold"),)
+        is_mixed = any(each.metric and _mixes_the_classes(each.metric) for each in swept)
+        return (() if is_mixed else _caps(*criteria, *passed)) or (Choice(place, swept[0], "threshold"),)
     if measures and any("by epoch" in each.traits for each in data_in(*criteria)):
         return (Choice(place, measures[-1], "logged score"),)
     return tuple(

@@ -124,7 +124,13 @@ class Read(NamedTuple):
         if is_well_known(path):
             machine.record(PublicData(call.place))
         identity = address.slots()[0], paths.holes_in(path), machine.storage.versions.setdefault(path, 0)
-        value = join(found) if found else outside(path, call.place if call.given("partial") else identity)
+        value = (
+            join(found) if found else outside(path, (call.place, machine.turns) if call.given("partial") else identity)
+        )
+        if (
+            call.get("sheet") and not call.given("sheet") and "excel" in call.name and not found
+        ):  # all its sheets, by name
+            return value
         is_array = path.endswith(".npy") and not found and not call.given("options")  # or it may hold any object
         return as_table(value).having("bare") if is_array else as_table(value) if self.gives == "table" else value
 
