@@ -16,7 +16,7 @@ _NAMES = r"""20.?news\w* ag.?news amazon.?(polarity|reviews?) (acl)?imdb\w* bank
 # These also have other meanings, so `adult.csv` is public and `adult_icu_stays.csv` is not.
 _EVERYDAY_NAMES = r"adults? breast.?cancer cora digits ionosphere iris mushrooms? pubmed sonar wine"
 _SAYS_NOTHING = r"""all arff classif\w+ clean(ed)? csv dat(a|asets?)? diagnostic example fetch full get gz ipynb json
-    libsvm load(er)? main model names np[yz] parquet pkl (pre)?proc(ess(ed)?)? py raw read sets? small test(ing)?
+    libsvm load(er)? main mod(el|ified)? names np[yz] parquet pkl (pre)?proc(ess(ed)?)? py raw read sets? small test(ing)?
     train(ing)? tsv txt uci val(id(ation)?)? wisconsin x xlsx y zip"""
 
 
@@ -32,13 +32,14 @@ _RARE = re.compile(
 _LESSON_FOLDER = re.compile(r"(^|/)(benchmarks?|(mk)?docs?|gallery|samples)/", re.IGNORECASE)
 _LESSON_WORD = re.compile(
     r"(^|[/_ -])((example|tutorial|demo|homework|lecture|chapter|quickstart|walkthrough)s?"
-    r"|office.?hours|how.?to|getting.?started|(ch|section).?\d)(?![a-z])"
+    r"|office.?hours|how.?to|getting.?started|(ch|hw|section).?\d)(?![a-z])"
     r"|(^|/|\d.?)(assignment|exercise|lesson|workshop)s?(/|\.|.?\d)",  # these may be what the data is about
     re.IGNORECASE,
 )
 _SET_ASIDE = re.compile(
     r"(^|/)_?(archived?|attic|deprecated|obsolete|old|playground|scratch|third.?party|vendored)"
-    r"([_ -](code|experiments?|notebooks?|scripts?))?/|\{\{",  # or it is a project's template
+    r"([_ -](code|experiments?|notebooks?|scripts?))?/"
+    r"|(^|/)legacy.(experiments?|notebooks?|scripts?)/|\{\{",  # or it is a project's template
     re.IGNORECASE,
 )
 _TRIAL_RUN = re.compile(r"(is_)?(debug(ging|_mode)?|smoke(_test)?|fast_dev_run|dry_run)", re.IGNORECASE)

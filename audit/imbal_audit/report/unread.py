@@ -13,6 +13,7 @@ from imbal_audit.syntax.sources.lexing import evaluates, resamples
 from imbal_audit.syntax.sources.source import Source
 
 _BINDING = re.compile(r"^(?:def |class )(\w+)|^(\w[\w, ]*)(?:\[.*?\] *)?=", re.MULTILINE)
+_BLANK = re.compile(r"your (own )?(code|answer|solution)|<fill.?in", re.IGNORECASE)  # that a student is to fill
 _WORD = re.compile(r"\w+")
 _REPAIR = "Nothing in it was checked. Repair it, or list the file under `exclude` in [tool.imbal-audit]."
 _CHECK = "Check it yourself, and then list the file under `per-file-ignores` in [tool.imbal-audit]."
@@ -51,7 +52,7 @@ def gaps(path: str, source: Source, refusals: Iterable[tuple[str, int]]) -> list
 def _may_hide_a_fault(path: str, source: Source, index: int) -> bool:
     """The cell resamples, fits or evaluates, or makes something that a later one uses. In a lesson, only the first."""
     code = source.cells[index].code
-    if is_a_lesson(path) or is_set_aside(path):
+    if is_a_lesson(path) or is_set_aside(path) or _BLANK.search(code):
         return resamples(code)
     if len(source.cells) == 1:
         return True

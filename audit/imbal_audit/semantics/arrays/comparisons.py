@@ -134,6 +134,10 @@ class Bins(NamedTuple):
         return bins(machine, call)
 
 
+def _are_classes(values: Value | None) -> bool:
+    return isinstance(values, Seq) and all(type(constant(each)) is int for each in values.items)
+
+
 def is_in(machine: Machine, call: Call) -> Value:
     mask, other = compared("Equal", call.subject, number(), call.place), call.data("other")
     if mask.role == "number":
@@ -142,6 +146,8 @@ def is_in(machine: Machine, call: Call) -> Value:
     mask = mask.having("mixed") if data_in(call.get("other") or Data()) else mask
     if other.stratum.thinned:  # a sample of one class's ids
         return mask.but(stratum=other.stratum)
+    may_be_ids = not (mask.stratum.column or "target" in mask.traits) and not _are_classes(call.get("other"))
+    mask = mask.of_stratum(None) if may_be_ids else mask
     mask = applied(mask, [of_one_class(number(), other, call), other])
     return mask.marked(other.rows.resamplings).of_stratum(None) if other.is_known and other.role == "rows" else mask
 

@@ -77,6 +77,17 @@ def _through_samplers(machine: Machine, model: Estimator, rows: Rows, call: Call
     return rows
 
 
+def _has_one_candidate(machine: Machine, grid: Value | None) -> bool:
+    """Then the search only cross-validates."""
+    if isinstance(grid, Seq) and len(grid.items) == 1 and machine.is_exact(grid):
+        grid = grid.items[0]
+    if not (isinstance(grid, Dict) and machine.is_exact(grid)):
+        return False
+    return all(
+        isinstance(each, Seq) and len(each.items) == 1 and machine.is_exact(each) for each in grid.entries.values()
+    )
+
+
 def _search(machine: Machine, search: Estimator, rows: Rows, call: Call) -> None:
     model, scoring = described(search), call.given("scoring") or search.setting("scoring")
     held_out = cross_validate(
@@ -93,7 +104,7 @@ def _search(machine: Machine, search: Estimator, rows: Rows, call: Call) -> None
     if isinstance(scoring, Dict | Seq) and (refit := search.setting("refit")):
         chosen = entry(scoring, refit) if isinstance(scoring, Dict) else refit
         deciding = measures.scoring_families(machine, chosen if is_text(refit) else None, call)
-    if len(set(deciding)) == 1:
+    if len(set(deciding)) == 1 and not _has_one_candidate(machine, search.setting("grid")):
         is_default = scoring is None and not (call.name == "fit" and len(call.values) == 1)  # with no labels to hit
         by = Measure(search.place, deciding[0], search.name, None, Operand(rows), is_default=is_default)
         machine.record(Choice(search.place, by, "settings", search.name))
