@@ -16,8 +16,8 @@ _NAMES = r"""20.?news\w* ag.?news amazon.?(polarity|reviews?) (acl)?imdb\w* bank
 # These also have other meanings, so `adult.csv` is public and `adult_icu_stays.csv` is not.
 _EVERYDAY_NAMES = r"adults? breast.?cancer cora digits ionosphere iris mushrooms? pubmed sonar wine"
 _SAYS_NOTHING = r"""all arff classif\w+ clean(ed)? csv dat(a|asets?)? diagnostic example fetch full get gz ipynb json
-    libsvm load(er)? main mod(el|ified)? names np[yz] parquet pkl (pre)?proc(ess(ed)?)? py raw read sets? small test(ing)?
-    train(ing)? tsv txt uci val(id(ation)?)? wisconsin x xlsx y zip"""
+    libsvm load(er)? main mod(el|ified)? names np[yz] parquet pkl (pre)?proc(ess(ed)?)? py raw read sets? small
+    test(ing)? train(ing)? tsv txt uci val(id(ation)?)? wisconsin x xlsx y zip"""
 
 
 def _any_word_of(patterns: str) -> re.Pattern[str]:
