@@ -31,6 +31,7 @@ ModelTrait: TypeAlias = Literal[
     "weighs rows",  # a scorer that asks for their weights
     "guesses",  # without a look at the features
     "calibrates",
+    "goes on",  # from what it has learned, when it is fitted again
     "takes unlabelled rows",  # as the test rows may be
     "stops early",  # or keeps its best round, by the rows that it is given to watch
     "saves its best",  # round, to a file
@@ -40,6 +41,7 @@ ModelTrait: TypeAlias = Literal[
     "codes",  # turns one column into integers
     "lists categories",  # as it finds them in the rows
     "of labels",
+    "multi-label",  # it learns, or makes, several labels for each row
     "cuts",  # values at a threshold
     "interpolates",
     "cannot resample",  # a pipeline that takes no sampler

@@ -11,7 +11,9 @@ from imbal_audit.domain.values import Slice, tick
 from imbal_audit.faults import Span
 
 # What rows were used for on any path, and for which task. Uses only ever grow, so the order of branches cannot matter.
-Use: TypeAlias = Literal["read", "fitted", "predicted", "scored", "plotted", "counted", "computed", "escaped"] | Task
+Use: TypeAlias = (
+    Literal["read", "fitted", "predicted", "scored", "plotted", "counted", "computed", "escaped", "multi-label"] | Task
+)
 TRAINING, HELD_OUT, HEAD, TAIL = "training", "held-out", "head", "tail"
 ADDED = "added"  # the tail that an over-sampler put after the rows that it was given
 PIECE = "piece"  # any of many equal slices
@@ -234,6 +236,7 @@ Derivation = TypeVar("Derivation", Statistic, Siblings)
 RowTrait: TypeAlias = (
     Literal[
         "balanced", "regression", "scaled", "encoded", "coded", "stacked", "batch", "skewed", "shuffled", "reshuffled",
+        "multi-label",
         "resampled",  # on every path, whereas a mark tells of any
         "one of several",  # of the tables in a list or a dictionary, and we do not know which
     ]

@@ -8,6 +8,7 @@ from imbal_audit.semantics.networks import loading
 from imbal_audit.semantics.scoring.metrics import Score
 from imbal_audit.semantics.stores.data_sets import DataSet
 
+_BY_CLASS = ON_LABELS._replace(suits_rare_classes=True, is_by_class=True)
 _CALLABLES = [
     Entry("ADASYN BorderlineSMOTE KMeansSMOTE SMOTE SMOTEENN SMOTETomek SVMSMOTE", Make("sampler", ("interpolates",))),
     Entry(
@@ -29,11 +30,13 @@ _CALLABLES = [
     Entry("make_pipeline", Make("pipeline")),
     Entry("InstanceHardnessCV", Make("splitter")),
     Entry(
-        """classification_report_imbalanced geometric_mean_score macro_averaged_mean_absolute_error sensitivity_score
-        sensitivity_specificity_support specificity_score""",
+        """classification_report_imbalanced geometric_mean_score macro_averaged_mean_absolute_error
+        sensitivity_specificity_support""",
         Score(ON_LABELS._replace(suits_rare_classes=True)),
         LABELS,
     ),
+    Entry("sensitivity_score", Score(_BY_CLASS), LABELS),
+    Entry("specificity_score", Score(_BY_CLASS, true_class=0), LABELS),
     Entry("BalancedBatchGenerator", loading.balanced_batches, "X:features"),
     Entry("fetch_datasets", DataSet("skewed")),
     Entry("make_imbalance", DataSet(shape="pair")),

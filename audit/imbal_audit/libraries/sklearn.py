@@ -32,7 +32,7 @@ _ROWS = "X|raw_documents:features y:labels"
 
 
 def classifier(*traits: ModelTrait, exceptions: tuple[When, ...] = ()) -> Make:
-    return Make("classifier", traits, (WEIGHTED, *exceptions))
+    return Make("classifier", traits, (WEIGHTED, When("warm_start", True, gains="goes on"), *exceptions))
 
 
 _MODELS = [
@@ -54,7 +54,8 @@ _MODELS = [
         "LinearSVC NuSVC PassiveAggressiveClassifier Perceptron RidgeClassifier SVC",
         classifier("no probabilities", exceptions=(When("probability", True, loses="no probabilities"),)),
     ),
-    Entry("*Classifier ClassifierChain NearestCentroid", classifier("no scores")),
+    Entry("ClassifierChain MultiOutputClassifier", classifier("no scores", "multi-label")),
+    Entry("*Classifier NearestCentroid", classifier("no scores")),
     Entry("LogisticRegressionCV", classifier("searches"), "* cv scoring"),
     Entry("TunedThresholdClassifierCV", classifier("searches", "own scoring", "tunes threshold"), "* cv scoring"),
     Entry(
@@ -121,8 +122,9 @@ _TRANSFORMERS = [
         "DictVectorizer OneHotEncoder OrdinalEncoder",
         Make("transformer", ("encodes", "lists categories"), (When("categories", loses="lists categories"),)),
     ),
-    Entry("LabelBinarizer MultiLabelBinarizer", Make("transformer", ("of labels",))),
+    Entry("LabelBinarizer", Make("transformer", ("of labels",))),
     Entry("Binarizer", Make("transformer", ("cuts",)), "* threshold"),
+    Entry("MultiLabelBinarizer", Make("transformer", ("of labels", "multi-label"))),
     Entry("LabelEncoder", Make("transformer", ("of labels", "codes", "lists categories"))),
     Entry(
         """FeatureHasher FunctionTransformer HashingVectorizer MissingIndicator Normalizer PolynomialFeatures
@@ -173,7 +175,9 @@ _METRICS = [
         Score(Metric("rare", "labels", averages=True)),
         LABELS,
     ),
-    Entry("recall_score", Score(Metric("rare", "labels", averages=True, is_by_class=True)), LABELS),
+    Entry(
+        "recall_score", Score(Metric("rare", "labels", averages=True, is_by_class=True)), f"{LABELS} pos_label:value"
+    ),
     Entry("f1_score jaccard_score", Score(Metric("rare", "labels", "unless weighted", averages=True)), LABELS),
     Entry(
         "class_likelihood_ratios classification_report ConfusionMatrixDisplay.from_predictions",

@@ -1,9 +1,9 @@
 """Calls whose result we do not follow."""
 
-from imbal_audit.domain.data import Data, data_in, number
+from imbal_audit.domain.data import Data, data_in, number, setting
 from imbal_audit.domain.events import ChoiceUsed, LabelColumn, PublicData
 from imbal_audit.domain.objects import Estimator, Function, Instance, Partial
-from imbal_audit.domain.telling_names import brings_its_own_data, is_public
+from imbal_audit.domain.telling_names import brings_its_own_data, is_public, is_well_known
 from imbal_audit.domain.values import Const, File, Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
@@ -56,7 +56,11 @@ def unknown_call(machine: Machine, call: Call) -> Data:
     has_model = any(isinstance(each, Estimator) and each.kind != "sampler" for each in given)
     may_score = len(data) > 1 and (has_model or any(each.is_predicted for each in data))
     may_score |= any(_holds_outcomes(machine, each) for each in data if each is not call.receiver)
-    return any_measure(machine, call) if may_score else Data()
+    if may_score:
+        return any_measure(machine, call)
+    # A download is known by what was asked for.
+    asked = (constant(each) for each in call.values if is_text(each))
+    return setting(name) if (name := next(filter(is_well_known, asked), "")) else Data()
 
 
 def show(machine: Machine, call: Call) -> Value:

@@ -11,6 +11,7 @@ from imbal_audit.rules.harm import names_of, note_unless, shows_rare_class
 from imbal_audit.rules.rule import Rule
 from imbal_audit.syntax.nodes import Attribute, Constant, Expression, Name, Subscript
 
+_TASKS = {"classification", "multi-label"}  # several labels for each row cannot be stratified by
 _STRATIFIED = {
     "cv": "stratified=True",
     "RepeatedKFold": "RepeatedStratifiedKFold",
@@ -20,7 +21,7 @@ _STRATIFIED = {
 
 def check(trace: Trace) -> Iterator[Fault]:
     for split in trace.all(Split):
-        if split.is_unstratified and "classification" in split.uses and not _may_regress(split):
+        if split.is_unstratified and split.uses & _TASKS == {"classification"} and not _may_regress(split):
             message = f"{split.name} is not stratified, so a part may get few rows of the rare class, or none"
             other = _STRATIFIED.get(split.name, "StratifiedKFold")
             advice = "Pass the labels as `stratify=`." if "split" in split.name else f"Use `{other}`."

@@ -94,7 +94,7 @@ class Merge(NamedTuple):
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         left, right = call.data(), call.data("other")
-        if left.is_predicted and right.is_predicted:
+        if (left.is_predicted and right.is_predicted) or (left.is_predicted and left.layout.kept and right.is_known):
             return side_by_side([left, right])
         keeps_left = call.option("how", self.how) in ("left", "outer")
         is_a_look_up = not (keeps_left or left.rows.parts or left.rows.marks or right.layout.kept)

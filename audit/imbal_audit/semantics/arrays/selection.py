@@ -187,7 +187,8 @@ def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:
             return resampled_by_hand(machine, chosen, mask.stratum.thinned)
     stratum = mask.stratum._replace(is_synthetic=data.stratum.is_synthetic) if mask.is_stratum else None
     is_a_twin = mask.is_stratum and data.rows.resamplings  # of an array that was resampled alongside
-    return chosen.but(None if is_a_twin else chosen.rows.marked(mask.rows.resamplings), stratum=stratum)
+    is_the_rest = mask.comparison.complement_of and not mask.is_stratum  # as the rows that a draw has left are
+    return chosen.but(None if is_a_twin or is_the_rest else chosen.rows.marked(mask.rows.resamplings), stratum=stratum)
 
 
 def class_mask(column: str | None) -> Data:

@@ -20,6 +20,8 @@ from imbal_audit.semantics.scoring.choices import cap
 from imbal_audit.semantics.unknown import unknown_call
 
 _TEST, _ASSIGNMENT = re.compile("[<>]|[=!]="), re.compile(r"\s*[\w`]+\s*=[^=]")
+_BOUND_QUERY = re.compile(r"""\s*(\w+)\s*([<>]=?)\s*(?:["']([^"']+)["']|([0-9]{1,18}))\s*""")
+_ORDERS = {"<": "LessThan", "<=": "LessThanEqual", ">": "GreaterThan", ">=": "GreaterThanEqual"}
 _CLASS_QUERY = re.compile(r"\s*`?([^`=!<>]+?)`?\s*[=!]=[^&|]*$")
 
 
@@ -128,7 +130,9 @@ def query(machine: Machine, call: Call) -> Value:
 def _mask_from(written: Value) -> Data:
     match = _CLASS_QUERY.match(text := str(constant(written)))
     is_settled = is_text(written) and "@" not in text and not has_hole(text)
-    return selection.class_mask(match and match[1]).but(comparison=Comparison(key=text if is_settled else None))
+    bound = _BOUND_QUERY.fullmatch(text)
+    key = (bound[1], _ORDERS[bound[2]], bound[3] or int(bound[4])) if bound else text  # as a mask's would be
+    return selection.class_mask(match and match[1]).but(comparison=Comparison(key=key if is_settled else None))
 
 
 def evaluate(machine: Machine, call: Call) -> Value:

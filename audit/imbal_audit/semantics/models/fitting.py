@@ -34,7 +34,12 @@ _STEP_METHODS = {
     "fit_sample",
 }
 _KEEP_COLUMNS = {"learns", "scales"}
-_LEAVES_ON_ROWS: dict[ModelTrait, RowTrait] = {"scales": "scaled", "encodes": "encoded", "codes": "coded"}
+_LEAVES_ON_ROWS: dict[ModelTrait, RowTrait] = {
+    "scales": "scaled",
+    "encodes": "encoded",
+    "codes": "coded",
+    "multi-label": "multi-label",
+}
 
 
 def _is_in_a_step(frame: Frame | None) -> bool:
@@ -205,7 +210,7 @@ class FitModel(NamedTuple):
         if call.given("classes") or _follow_the_labels(call.data("weights"), call.data("labels")):
             machine.record(RareClassShown(call.place, features.rows))
         train(machine, model, features, call)
-        model.fit.trainings[0].is_a_step = self.is_a_step
+        model.fit.trainings[0].is_a_step = self.is_a_step or "goes on" in model.traits
         watched = watch(machine, model, validation, call)
         for callback in leaves(call.get("callbacks") or Seq()):
             for name in self.callback_methods:

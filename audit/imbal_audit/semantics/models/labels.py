@@ -23,6 +23,8 @@ def record_training(machine: Machine, model: Model, rows: Rows, features: Data, 
     training.labels = labels.rows if labels is call.get("labels") else None
     training.label, training.has_column = labels.layout.source_column, features.layout.holds
     note_weights(call)
+    if len(labels.layout.kept or ()) > 1 or "multi-label" in labels.rows.traits or model.part_that("multi-label"):
+        rows.use("multi-label")
     bundled = (each for each in features.rows.traits if isinstance(each, Giveaway))
     for giveaway in [*_giveaways(features, labels), *sorted(bundled)][:1]:
         machine.record(LabelInFeatures(training, giveaway))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, data_in, varying
+from imbal_audit.domain.events import Measure
 from imbal_audit.domain.join import join
 from imbal_audit.domain.objects import Estimator, Instance
 from imbal_audit.domain.rows import Rows, Training
@@ -73,7 +74,10 @@ class CallHooks(NamedTuple):
         if self.training:
             data = self.training.rows(machine, call, None if is_source else first, source, module) or as_data_set(None)
             train(machine, network, data, call.with_arguments())
+            network.fit.trainings[0].is_a_step, earlier = True, len(machine.run.own(Measure))
             outputs = self.training.run(machine, module, data, call)
+            for measure in machine.run.own(Measure)[earlier:]:
+                measure.is_progress = True
             if any(each.origin.measures or each.origin.prediction for each in data_in(outputs)):
                 backward(machine, call.with_arguments(outputs))
         given = None if is_source and not self.training else call.given("validation")

@@ -63,6 +63,7 @@ def _crossed_at(machine: Machine, truth: Data) -> Span | None:
 class Score(NamedTuple):
     metric: Metric
     takes_any_order: bool = False
+    true_class: int = 1  # of the rows that a rate within one class is taken on, by default
 
     def __call__(self, machine: Machine, call: Call) -> Value:
         truth, predicted, metric = call.data("truth"), call.data("predicted"), self.metric
@@ -89,6 +90,8 @@ class Score(NamedTuple):
         measure.crossed_at = _crossed_at(machine, truth)
         measure.is_weighted = measures.is_weighted_back(call, truth)
         score = measures.record(machine, measure)
+        if metric.is_by_class and call.option("value", self.true_class) == 0:
+            return score.but(quantity=Quantity(curve="false alarms"))
         if metric.is_curve and metric.family == "rare":
             return Seq(
                 [

@@ -17,7 +17,7 @@ _RUN = re.compile(r'__imbal_run__\("(.*)"\)')
 _RESAMPLING = "smote|adasyn|(?:re|over|under|up|down)_?sampl"
 _EVALUATION = (
     rf"(?i)(?:{_RESAMPLING}|test_split|cross_?val|searchcv|confusion|accuracy|recall"
-    r"|precision|auc|f1_|_curve|classification_?report|evaluat|\.score|\.predict)\w{0,40} ?\("
+    r"|precision|auc|f1_|_curve|classification_?report|evaluat|\.cv\b|\.score|\.predict)\w{0,40} ?\("
 )
 
 
