@@ -34,12 +34,14 @@ Trait: TypeAlias = Literal[
     "renumbered",  # the labels of rows, after they were counted anew from zero
     "weighted",  # a bundle whose weights may undo a sampling
     "one of each group",  # labels of rows
+    "trade-off",  # a score that weighs false alarms against something else, as a cost does
     "transposed",
     "set",  # so that a difference takes rows out
     "inverted",  # a score of which less is better, such as an error rate
     "rescaled",  # scores that rounding no longer turns into labels
 ]
 CONTAGIOUS: frozenset[Trait] = frozenset(["varying", "swept"])  # true of a result if true of any input
+_KEPT_BY_NUMBERS: frozenset[Trait] = frozenset(["varying", "trade-off"])
 
 
 EACH_VALUE = "<each value>"  # that a table of shares has one for
@@ -400,8 +402,8 @@ def number(*inputs: Value, traits: Iterable[Trait] = frozenset()) -> Data:
     rows, origin = None, NO_ORIGIN
     for each in inputs:
         if type(each) is Data:
-            if "varying" in each.traits:
-                traits = (*traits, "varying")
+            if each.traits:
+                traits = (*traits, *each.traits & _KEPT_BY_NUMBERS)
             if each.origin.measures or each.origin.choices or each.origin.statistic:
                 origin = origin.join((origin, each.origin))
             if each.role == "number" and each.rows.marks:

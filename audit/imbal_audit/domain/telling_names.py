@@ -49,6 +49,7 @@ _MOMENT = re.compile(
     r"((as_?of|obs\w*|ref\w*|report\w*|scor\w+|snap\w*|year)_?)?"
     r"(as_?of|date|day|month|period|quarter|snapshot|time(stamp)?|ts|visit|week)(_(end|id|key))?"
 )
+_PART = re.compile(r"(is_?)?(train(ing)?|test|val(id(ation)?)?|holdout)|k?fold|split|partition", re.IGNORECASE)
 _ARCHIVE = re.compile(r"https?://.*\.(zip|tar|t?gz|bz2)$")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])")
 
@@ -59,6 +60,11 @@ def names_a_trial_run(switch: str) -> bool:
 
 def names_an_id(column: str) -> bool:
     return _WORD_START.sub("_", column).lower().rpartition("_")[2] == "id"
+
+
+def names_a_part(column: str) -> bool:
+    """It says which side of a split a row is on."""
+    return bool(_PART.fullmatch(column))
 
 
 def names_a_moment(column: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from imbal_audit.domain.events import LabelColumn, Measure
 from imbal_audit.domain.models import Family
 from imbal_audit.domain.rows import Rows, Training
-from imbal_audit.domain.telling_names import names_a_rare_class, names_an_id
+from imbal_audit.domain.telling_names import names_a_part, names_a_rare_class, names_an_id
 from imbal_audit.domain.trace import Run, Trace, remembered
 from imbal_audit.faults import Fault, Step
 from imbal_audit.rules.harm import (
@@ -96,7 +96,7 @@ def _is_training_score(measure: Measure) -> bool:
 @remembered
 def _scored_as_truth(trace: Trace) -> set[str]:
     """As a column in a table of results is, under a name of its own."""
-    scores = (each for each in trace.all(Measure) if each.prediction and each.family != "regression")
+    scores = (each for each in trace.all(Measure) if each.metric and each.prediction and each.family != "regression")
     return {each.truth.column for each in scores if each.truth and each.truth.role == "rows"} - {""}
 
 
@@ -110,4 +110,4 @@ def is_the_label(name: str, trace: Trace) -> bool:
 
 def may_be_label(name: str, trace: Trace) -> bool:
     is_hinted = not label_columns(trace) and any(column.name == name for column in trace.all(LabelColumn))
-    return (is_hinted and not names_an_id(name)) or is_the_label(name, trace)
+    return (is_hinted and not (names_an_id(name) or names_a_part(name))) or is_the_label(name, trace)

@@ -17,6 +17,13 @@ def combined(operator: str, left: Data, right: Data, is_a_number: bool) -> Quant
     return _stepped(turn.quantity, operator, other) if is_a_number and "varying" in turn.traits else NO_QUANTITY
 
 
+def is_a_trade_off(operator: str, left: Data, right: Data) -> bool:
+    """False alarms are added to another score, or taken from it."""
+    alarms, other = (left, right) if left.counts_false_alarms else (right, left)
+    is_other_score = bool(other.origin.measures) and not other.counts_false_alarms
+    return operator in ("Add", "Subtract") and alarms.counts_false_alarms and is_other_score
+
+
 def with_constant(data: Data, operator: str, other: Hashable) -> Quantity | None:
     """None if it is no such number."""
     if _is_a_count(data):
@@ -55,6 +62,8 @@ def _of_outcomes(operator: str, left: Data, right: Data) -> Quantity:
     are_alike = left.quantity.of_value == right.quantity.of_value
     if operator == "Divide" and left.quantity.of_value == 0 and (are_alike or not right.origin.measures):
         return Quantity(curve="false alarms")
+    if operator == "Multiply" and not (left.origin.measures and right.origin.measures):  # by a price
+        return left.quantity if left.origin.measures else right.quantity
     return left.quantity if operator == "Add" and are_alike else NO_QUANTITY
 
 

@@ -34,6 +34,7 @@ def choose(machine: Machine, place: Place, *criteria: Value) -> tuple[Choice, ..
         # Under the user's cap on false alarms, that decides which point of a curve is best, and the labels do not.
         passed = (test for test, _, _ in place.tests() if isinstance(test, Data) and test.comparison.place)
         is_mixed = any(each.metric and _mixes_the_classes(each.metric) for each in swept)
+        is_mixed |= any("trade-off" in each.traits for each in data_in(*criteria))
         return (() if is_mixed else _caps(*criteria, *passed)) or (Choice(place, swept[0], "threshold"),)
     if measures and any("by epoch" in each.traits for each in data_in(*criteria)):
         return (Choice(place, measures[-1], "logged score"),)
