@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, Final, Literal, NamedTuple, TypeAlias, TypeVar
 
 from imbal_audit.domain.events import PREDICTED, Choice, Measure, Operand, Prediction, Role
-from imbal_audit.domain.rows import Mark, Part, Resampling, Rows, Statistic, new_sources
+from imbal_audit.domain.rows import Mark, Resampling, Rows, Statistic, new_sources
 from imbal_audit.domain.trace import Condition, Place
 from imbal_audit.domain.values import CONTAINERS, Mutable, Store, Value, leaves, tick
 
@@ -148,6 +148,7 @@ class Stratum(NamedTuple):
     value: Hashable = None
     thinned: Resampling | None = None  # sampled or repeated: resampling, as soon as they join the others
     share: Hashable = None  # of the stratum that `thinned` kept
+    is_spared: bool = False  # by a branch that does not thin it
     is_synthetic: bool = False  # moved by random amounts
     is_one_of_several: bool = False  # branches gave rows of different classes
 
@@ -158,10 +159,9 @@ class Stratum(NamedTuple):
 
     def join(self, peers: Sequence["Stratum"]) -> "Stratum":
         thinned = next((each.thinned for each in peers if each.thinned), None)
-        is_spared = any(each.column is not None and not each.thinned for each in peers)  # as one class may be
-        share = None if is_spared and not isinstance(self.share, Part) else self.share
+        is_spared = bool(thinned) and any(each.is_spared or not each.thinned for each in peers)
         return self._replace(
-            thinned=thinned, share=share, is_one_of_several=any(each.value != self.value for each in peers)
+            thinned=thinned, is_spared=is_spared, is_one_of_several=any(each.value != self.value for each in peers)
         )
 
 
@@ -172,7 +172,7 @@ class Comparison(NamedTuple):
     complement_of: "Data | None" = None  # `~mask`
     key: Hashable = None  # equal for two masks that test the same
     is_to_a_literal: bool = False
-    equated: str = ""  # the column that it tests for equality
+    equated: str = ""  # the column that it tests for equality, if that is not made from another
     implies: tuple[Condition, ...] = ()  # for `a == 1 and b`, the tests of equality that hold if it does
     is_blind: bool = False  # it tests bounds or gaps, whereas a value or a list may name the rows of a split
     bound: Hashable = None  # that scores, or a number, were compared with

@@ -228,7 +228,8 @@ class Giveaway(NamedTuple):
     """A column among the features that tells the label."""
 
     what: str  # opens a sentence on where it is
-    column: str  # as advice names it
+    column: str = ""  # if it has a name
+    is_listed: bool = False  # among the columns that were picked by name
 
 
 Mark: TypeAlias = Resampling | Learned | Derived | Transfer

@@ -76,6 +76,11 @@ def names_the_truth(parameter: str) -> bool:
     return bool(_TRUTH.search(parameter)) and not names_predictions(parameter)
 
 
+def names_only_the_truth(column: str) -> bool:
+    """As `true_label` does, and `target_group` does not."""
+    return names_the_truth(column) and says_nothing(_TRUTH.sub("", re.sub("s$", "", column)))
+
+
 def names_predictions(text: str) -> bool:
     return "pred" in text.lower()
 

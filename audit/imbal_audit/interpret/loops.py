@@ -102,10 +102,11 @@ def _forget_first_values(machine: Machine, body: nodes.Program, assigned: Sequen
 
 
 def _note_where_it_stopped(machine: Machine, node: nodes.Loop, assigned: Sequence[str]) -> None:
-    """A score that ends a loop has chosen what the loop leaves behind. A point of a curve is only read."""
+    """A score that ends a loop has chosen what the loop leaves behind. A count may be a cap on false alarms."""
     test, names = machine.stopped_by, machine.frame.scope.names
     metrics = [each.metric for each in test.origin.measures] if isinstance(test, Data) else []
-    if test and any(not (each and each.is_curve) for each in metrics):
+    is_a_ratio = isinstance(test, Data) and "trade-off" in test.traits and isinstance(test.comparison.bound, float)
+    if test and (is_a_ratio or any(each and not (each.is_a_count or each.is_curve) for each in metrics)):
         for name in filter(names.__contains__, [getattr(node.target, "name", ""), *assigned]):
             machine.put(names, name, machine.filtered(names[name], [test], node.source))
 

@@ -165,7 +165,7 @@ def may_rewrite(machine: Machine, path: Value) -> None:
 def open_(machine: Machine, call: Call) -> Value:
     if not str(constant(call.at(1, "mode"), "r")).startswith("r"):
         may_rewrite(machine, call.first)
-    elif is_well_known(paths.text_of(call.first)):
+    elif is_well_known(path := paths.text_of(call.first)) and not path.endswith((".json", ".txt")):  # names of classes
         machine.record(PublicData(call.place))
     return File(call.first)
 

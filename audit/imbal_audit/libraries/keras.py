@@ -39,6 +39,7 @@ _NETWORK = Type(
         Entry("predict_classes", Predict("labels"), "x:features"),
         Entry("__call__", passes.Forward()),
         Entry("save save_weights", Write(), "filepath:path"),
+        Entry("set_weights", restoring.set_weights),
         Entry("load_weights", restoring.load_weights, "filepath:path"),
     ],
     [Entry("layers weights", passes.layers)],

@@ -119,12 +119,13 @@ _TRANSFORMERS = [
     Entry("SelectFromModel", Make("transformer", SUPERVISED), "estimator:model * prefit"),
     Entry("extract_patches_2d", windows),
     Entry(
-        "DictVectorizer OneHotEncoder OrdinalEncoder",
+        "OrdinalEncoder",
         Make("transformer", ("encodes", "lists categories"), (When("categories", loses="lists categories"),)),
     ),
     Entry("LabelBinarizer", Make("transformer", ("of labels",))),
     Entry("Binarizer", Make("transformer", ("cuts",)), "* threshold"),
     Entry("MultiLabelBinarizer", Make("transformer", ("of labels", "multi-label"))),
+    Entry("DictVectorizer OneHotEncoder", Make("transformer", ("encodes",))),
     Entry("LabelEncoder", Make("transformer", ("of labels", "codes", "lists categories"))),
     Entry(
         """FeatureHasher FunctionTransformer HashingVectorizer MissingIndicator Normalizer PolynomialFeatures

@@ -55,7 +55,9 @@ def _scores_of(resampling: Resampling, trace: Trace) -> list[Measure]:
 def moves_no_score(resampling: Resampling, trace: Trace) -> bool:
     """It leaves rows out at random, and they get only rates within each class."""
     scores = _scores_of(resampling, trace)
-    is_random = resampling.only_removes and not isinstance(resampling.share, Part)
+    is_random = resampling.only_removes and (
+        "shuffled" in resampling.input.traits or not isinstance(resampling.share, Part)
+    )
     return is_random and all(each.metric and not _moves_with_ratio(each) for each in scores)
 
 

@@ -38,7 +38,7 @@ class Interpreter(Machine):
     escape = unknown.escape
 
     def apply(self, meaning: Meaning, call: Call, name: str, receiver: Value | None = None) -> Value:
-        if "seed" in name:
+        if "seed" in name or "determinis" in name:
             self.run.events[Seeded].append(Seeded(call.place))
         result = super().apply(meaning, call, name, receiver)
         return noting_mixture(result, call) if type(result) is Data and result.layout.column else result

@@ -7,7 +7,7 @@ from imbal_audit.domain.rows import Training
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Fault
 from imbal_audit.rules.examples import FIT, SPLIT, example
-from imbal_audit.rules.harm import note_unless, spoils_a_result
+from imbal_audit.rules.harm import label_columns, note_unless, spoils_a_result
 from imbal_audit.rules.rule import Rule
 from imbal_audit.rules.story import story
 
@@ -15,7 +15,7 @@ from imbal_audit.rules.story import story
 def check(trace: Trace) -> Iterator[Fault]:
     for prediction in trace.all(Prediction):
         rows = prediction.rows
-        for training in rows.trainings:
+        for training in rows.without_columns(label_columns(trace)).trainings:
             if (
                 rows.lies_in(training.rows)
                 and _is_apart(training, prediction)

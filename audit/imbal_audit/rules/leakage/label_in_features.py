@@ -13,9 +13,9 @@ from imbal_audit.rules.story import story
 
 
 def check(trace: Trace) -> Iterator[Fault]:
-    for training, (what, column) in trace.all(LabelInFeatures):
+    for training, (what, column, is_listed) in trace.all(LabelInFeatures):
         model = training.model
-        if any(column == f"`{each.name}`" for each in training.place.run.all(MayBeLeftOut)):
+        if is_listed and MayBeLeftOut(column) in training.place.run.all(MayBeLeftOut):
             continue
         # A step that we do not know to keep every column may drop the label.
         steps_keep_it = all(
@@ -26,7 +26,10 @@ def check(trace: Trace) -> Iterator[Fault]:
         if steps_keep_it and all(
             each.kind in ("classifier", "regressor", "network", "booster") for each in model.finals
         ):
-            message, advice = f"{what} among the features", f"Drop {column} from them."
+            message, advice = (
+                f"{what} among the features",
+                f"Drop `{column}` from them." if column else "Drop it from them.",
+            )
             fault = Fault(RULE.code, training.place.span, message, "fitted here", advice=advice)
             yield note_unless(not training.rows.is_made_up, fault)  # made-up labels are meant to follow from the rows
     for statistic, (rows, place, which, label) in statistics(trace, of_labels=True):

@@ -53,9 +53,20 @@ def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
                 (Cause(training.place.span, "fitted here"),),
                 "Build a new network in each fold." if is_kept else "Fit it on the training part alone.",
             )
+            # A period or a draw need not be meant as held out, when the model has a score on other rows.
+            last = prediction.rows.parts[-1] if prediction.rows.parts else None
+            if last and last.is_manual and not last.is_a_slice and _is_tested_apart(training, run):
+                continue
             is_harmful = spoils_a_result(prediction.rows, measure.place, trace)
             faults[training] = note_unless(is_harmful and not training.model.part_that("takes unlabelled rows"), fault)
     return [*faults.values()]
+
+
+def _is_tested_apart(training: Training, run: Run) -> bool:
+    return any(
+        training in made.trainings and not (_own_training(score, made) or seen_part(training.rows, made.rows))
+        for score, made in _scores(run)
+    )
 
 
 def _is_kept_over_folds(training: Training, scored: Rows) -> bool:

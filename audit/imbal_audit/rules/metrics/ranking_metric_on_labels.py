@@ -58,8 +58,12 @@ def _is_a_contrast(measure: Measure, trace: Trace) -> bool:
     """The same function gets the same model's scores too: in a lesson, or for the curve that this is a point of."""
     run, prediction = measure.place.run, measure.prediction
     twins = (each for each in run.own(Measure) if each.name == measure.name and each.predicted)
-    is_a_point = bool(measure.metric and measure.metric.is_curve)
-    return (is_a_point or only_teaches(measure.rows, run, trace)) and any(
+    if not only_teaches(measure.rows, run, trace):
+        is_a_point = measure.metric and measure.metric.is_curve
+        twins = (
+            each for each in twins if is_a_point and each.rows and measure.rows and each.rows.same_as(measure.rows)
+        )
+    return any(
         each.predicted
         and each.predicted.role == "scores"
         and each.prediction

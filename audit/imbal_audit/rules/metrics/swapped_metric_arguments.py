@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from imbal_audit.domain.events import PREDICTED, Measure
-from imbal_audit.domain.telling_names import names_the_truth
+from imbal_audit.domain.telling_names import names_only_the_truth
 from imbal_audit.domain.trace import Trace
 from imbal_audit.faults import Cause, Edit, Fault, Fix, Span
 from imbal_audit.rules.evaluations import is_the_label
@@ -19,7 +19,7 @@ def check(trace: Trace) -> Iterator[Fault]:
         if not (truth and predicted and metric and truth.prediction) or metric.symmetry == "always":
             continue
         name = predicted.column
-        if name and label_columns(trace) and not (is_the_label(name, trace) or names_the_truth(name)):
+        if name and label_columns(trace) and not (is_the_label(name, trace) or names_only_the_truth(name)):
             continue  # the predictions are set against a feature, such as a protected group
         # Another model's predictions may stand in for the truth, but then the second argument is not the labels.
         if (

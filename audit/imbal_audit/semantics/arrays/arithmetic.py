@@ -160,7 +160,7 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         stratum = stratum._replace(is_synthetic=True)
     traits = leader.traits - {"counter"} | follower.traits & {"varying", "gaps", "trade-off"}
     traits |= {"mixed"} if follower.may_be_a_column or follower.comparison.place else set()
-    traits |= {"trade-off"} if counts.is_a_trade_off(operator, left, right) else set()
+    traits |= {"trade-off"} if counts.is_a_trade_off(left, right) else set()
     are_statistics = left.origin.statistic and right.origin.statistic
     joins_origins = leader.role == "number" or follower.origin.measures or follower.origin.choices or are_statistics
     keys = left.comparison.key, operator, right.comparison.key

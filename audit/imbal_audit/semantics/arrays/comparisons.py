@@ -90,7 +90,11 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
     tested = one.layout.column or one.rows.sources, operator, key_of(right)
     is_settled &= one.role == "rows" and one is left and "random" not in one.traits
     made = Comparison(place, key=tested if is_settled else None, is_blind=is_settled and operator in ORDER)
-    made = made._replace(equated=one.layout.column) if operator == "Equal" else made
+    made = (
+        made._replace(equated=one.layout.column)
+        if operator == "Equal" and one.layout.column not in one.layout.made_from
+        else made
+    )
     is_threshold = "varying" in other.traits or other.origin.choices
     if (other.weight > one.weight and not is_threshold) or (other.quantity.curve == "recall" != one.quantity.curve):
         one, other, is_rising = other, one, not is_rising
@@ -135,7 +139,7 @@ class Bins(NamedTuple):
 
 
 def _are_classes(values: Value | None) -> bool:
-    return isinstance(values, Seq) and all(type(constant(each)) is int for each in values.items)
+    return isinstance(values, Seq) and all(type(each) is Const for each in values.items)
 
 
 def is_in(machine: Machine, call: Call) -> Value:
@@ -143,6 +147,7 @@ def is_in(machine: Machine, call: Call) -> Value:
     if mask.role == "number":
         names = column_names(call.get("other"))
         return mask.marked(_among(other).rows.marks).but(layout=Layout(kept=names) if names else None)
+    mask = mask.but(comparison=mask.comparison._replace(equated=""))
     mask = mask.having("mixed") if data_in(call.get("other") or Data()) else mask
     if other.stratum.thinned:  # a sample of one class's ids
         return mask.but(stratum=other.stratum)

@@ -17,11 +17,11 @@ def combined(operator: str, left: Data, right: Data, is_a_number: bool) -> Quant
     return _stepped(turn.quantity, operator, other) if is_a_number and "varying" in turn.traits else NO_QUANTITY
 
 
-def is_a_trade_off(operator: str, left: Data, right: Data) -> bool:
-    """False alarms are added to another score, or taken from it."""
+def is_a_trade_off(left: Data, right: Data) -> bool:
+    """False alarms meet another score."""
     alarms, other = (left, right) if left.counts_false_alarms else (right, left)
     is_other_score = bool(other.origin.measures) and not other.counts_false_alarms
-    return operator in ("Add", "Subtract") and alarms.counts_false_alarms and is_other_score
+    return alarms.counts_false_alarms and is_other_score
 
 
 def with_constant(data: Data, operator: str, other: Hashable) -> Quantity | None:

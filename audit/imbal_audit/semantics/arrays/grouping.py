@@ -72,6 +72,8 @@ class Apply(NamedTuple):
         data, function = call.data(), call.get("function") or Data()
         if data.role == "groups":
             result = machine.call(function, Call(call.place, [one_group(machine, call)], call.keywords))
+            if isinstance(result, Data) and result.stratum.is_spared:  # some groups are thinned, and others not
+                result = result.but(stratum=result.stratum._replace(share=None))
             return stack(machine, [result], call.place) if isinstance(result, Data) and result.rows.parts else number()
         if not isinstance(function, Function | Method | External):
             keys = [each for each in function.entries if isinstance(each, Data)] if isinstance(function, Dict) else []

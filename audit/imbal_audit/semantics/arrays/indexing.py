@@ -12,7 +12,6 @@ from imbal_audit.domain.data import (
     as_data,
     data_in,
     number,
-    varying,
 )
 from imbal_audit.domain.events import Choice, ChoiceUsed
 from imbal_audit.domain.objects import Function
@@ -238,10 +237,6 @@ def set_in_data(machine: Machine, owner: Data | Locator, key: Value, value: Valu
     if isinstance(value, Data) and "window" in value.traits and owner.role == "number":  # an empty array's next row
         value = machine.collected(value, Seq(), place)
     set_column(machine, owner, key, value)
-
-
-def labelled_rows(machine: Machine, call: Call) -> Value:
-    return Seq(Seq([varying(), row], is_tuple=True) for row in items_of(call.data()))
 
 
 def items_of(data: Data) -> list[Value]:

@@ -134,7 +134,7 @@ def _criterion(machine: Machine, candidates: Value, call: Call) -> Value:
     named = [column(table, name) for name in names if name in table.layout.special]
     if len(named) == 1 and "listed" in named[0].traits:
         return named[0]
-    return Seq(named) if named or (names and table.layout.special) else candidates
+    return Seq(named) if named else candidates
 
 
 class Best(NamedTuple):
@@ -183,6 +183,8 @@ def _out_of_order(value: Value) -> Value:
 def sort(machine: Machine, call: Call) -> Value:
     source = call.subject
     choices = choose(machine, call.place, criterion := _criterion(machine, source, call))
+    for scores in (each for each in data_in(criterion) if each.is_predicted and each.rows.resamplings):
+        by_hand(machine, call.place, "silent", scores)  # the labels of the first rows may well be counted
     if not isinstance(source, Data):
         items, by = mapped(Seq(machine.items(source)), _out_of_order), as_data(criterion)
         if by.ranks_columns:

@@ -117,7 +117,11 @@ def named_values(machine: Machine, call: Call) -> Value:
 
 
 def align(machine: Machine, call: Call) -> Value:
-    return Seq([call.data().but(), call.data("other").but()], is_tuple=True)
+    """Two tables get the same columns, or the same rows."""
+    pair = call.data(), call.data("other")
+    if not (is_across(call) or pair[0].rows.same_as(pair[1].rows)):
+        return unknown_call(machine, call)
+    return Seq([each.with_some_columns() if is_across(call) else each.but() for each in pair], is_tuple=True)
 
 
 def view(machine: Machine, call: Call) -> Value:

@@ -26,7 +26,7 @@ from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.names import assign
 from imbal_audit.semantics.arrays.stacking import whole_of
-from imbal_audit.semantics.scoring.measures import note_breakdown, note_sum
+from imbal_audit.semantics.scoring.measures import is_the_truth, note_breakdown, note_sum
 from imbal_audit.semantics.unknown import summary, tally
 from imbal_audit.syntax.nodes import Attribute, Subscript
 
@@ -118,7 +118,9 @@ class Summarise(NamedTuple):
     def __call__(self, machine: Machine, call: Call) -> Value:
         if isinstance(call.subject, Seq):
             note_sum(machine, call.subject, call.place)
-        if (scores := call.data()).role == "scores" and scores.is_stratum and scores.stratum.value == 1:
+        scores = call.data()
+        are_of_positives = scores.role == "scores" and scores.is_stratum and scores.stratum.value == 1
+        if are_of_positives and is_the_truth(machine, scores, scores.stratum.column):
             return _threshold_for_a_recall(machine, scores, call)
         return as_statistic(summary(machine, call), call, self.relates_columns)
 

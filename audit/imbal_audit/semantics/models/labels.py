@@ -23,7 +23,8 @@ def record_training(machine: Machine, model: Model, rows: Rows, features: Data, 
     training.labels = labels.rows if labels is call.get("labels") else None
     training.label, training.has_column = labels.layout.source_column, features.layout.holds
     note_weights(call)
-    if len(labels.layout.kept or ()) > 1 or "multi-label" in labels.rows.traits or model.part_that("multi-label"):
+    are_binarised = "multi-label" in labels.rows.traits and "multi-label" not in features.rows.traits
+    if len(labels.layout.kept or ()) > 1 or are_binarised or model.part_that("multi-label"):
         rows.use("multi-label")
     bundled = (each for each in features.rows.traits if isinstance(each, Giveaway))
     for giveaway in [*_giveaways(features, labels), *sorted(bundled)][:1]:
@@ -51,9 +52,10 @@ def _giveaways(features: Data, labels: Data) -> Iterator[Giveaway]:
     if not (is_a_copy and labels.rows.same_as(features.rows)):
         return
     if features.layout.holds_by_position(labels.layout):
-        yield Giveaway("The label's column is still", "it")
+        yield Giveaway("The label's column is still")
     elif "table" in features.traits and labels.layout.column:
-        yield from (Giveaway(what, f"`{column}`") for what, column in _telling_columns(features, labels.layout))
+        for what, column in _telling_columns(features, labels.layout):
+            yield Giveaway(what, column, features.layout.kept is not None)
 
 
 def _telling_columns(features: Data, labels: Layout) -> Iterator[tuple[str, str]]:

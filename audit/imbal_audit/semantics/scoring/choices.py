@@ -89,8 +89,7 @@ def cap(place: Place, *compared: Value) -> tuple[Choice, ...]:
     """That which is set by a comparison of the false alarms with a fixed bound."""
     rates = [each for each in data_in(*compared) if each.counts_false_alarms]
     is_moving = any(each.origin.measures for each in data_in(*compared) if each not in rates)
-    is_a_cap = rates and not is_moving and all(constant(each) not in (0, 1) for each in compared)
-    return (Choice(place, Measure(place, "silent", "a cap"), "cap"),) if is_a_cap else ()
+    return (Choice(place, Measure(place, "silent", "a cap"), "cap"),) if rates and not is_moving else ()
 
 
 def _caps(*values: Value) -> tuple[Choice, ...]:
