@@ -36,6 +36,7 @@ Trait: TypeAlias = Literal[
     "one of each group",  # labels of rows
     "trade-off",  # a score that weighs false alarms against something else, as a cost does
     "transposed",
+    "positives first",  # a confusion matrix
     "set",  # so that a difference takes rows out
     "inverted",  # a score of which less is better, such as an error rate
     "rescaled",  # scores that rounding no longer turns into labels
@@ -287,6 +288,7 @@ class Data(Mutable):
 
     def of_true_class(self, value: Hashable) -> "Data":
         """A row of a confusion matrix. Its entries are of the same class."""
+        value = int(not value) if "positives first" in self.traits else value
         return self.but(quantity=Quantity(of_value=value) if self.quantity.of_value is None else None)
 
     def chosen_by(self, choices: Iterable[Choice]) -> "Data":

@@ -75,6 +75,7 @@ class Measure:
     truth: Operand | None = None
     predicted: Operand | None = None
     metric: Metric | None = None  # if a function was given the two
+    is_of_class_zero: bool = False  # the metric takes that for the class to find
     is_default: bool = False  # whatever the model's own `score` computes
     is_weighted: bool = False  # by something other than the classes' sizes
     is_progress: bool = False  # taken while the model trains

@@ -12,8 +12,12 @@ from imbal_audit.faults import Span
 
 # What rows were used for on any path, and for which task. Uses only ever grow, so the order of branches cannot matter.
 Use: TypeAlias = (
-    Literal["read", "fitted", "predicted", "scored", "plotted", "counted", "computed", "escaped", "multi-label"] | Task
-)
+    Literal[
+        "read", "fitted", "predicted", "scored", "plotted", "counted", "computed", "escaped", "multi-label",
+        "pooled",  # their predictions were summed over both classes, as for a rate of alerts
+    ]
+    | Task
+)  # fmt: skip
 TRAINING, HELD_OUT, HEAD, TAIL = "training", "held-out", "head", "tail"
 ADDED = "added"  # the tail that an over-sampler put after the rows that it was given
 PIECE = "piece"  # any of many equal slices

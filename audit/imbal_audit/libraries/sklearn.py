@@ -23,7 +23,7 @@ WEIGHTED = When("class_weight", gains="weighs classes")
 SUPERVISED: tuple[ModelTrait, ...] = ("learns", "sees labels")
 _SHUFFLED = (When("shuffle", True, gains="shuffles"),)
 SEARCH = "estimator:model param_grid|param_distributions:grid * cv scoring refit"
-LABELS = "y_true|y1:truth y_pred|y2:predicted * average labels:classes sample_weight:weights"
+LABELS = "y_true|y1:truth y_pred|y2:predicted * average labels:classes pos_label:value sample_weight:weights"
 _SCORES = (
     "y_true:truth y_score|y_pred|probas_pred|y_prob|y_proba|pred_decision:predicted * average sample_weight:weights"
 )
@@ -176,9 +176,7 @@ _METRICS = [
         Score(Metric("rare", "labels", averages=True)),
         LABELS,
     ),
-    Entry(
-        "recall_score", Score(Metric("rare", "labels", averages=True, is_by_class=True)), f"{LABELS} pos_label:value"
-    ),
+    Entry("recall_score", Score(Metric("rare", "labels", averages=True, is_by_class=True)), LABELS),
     Entry("f1_score jaccard_score", Score(Metric("rare", "labels", "unless weighted", averages=True)), LABELS),
     Entry(
         "class_likelihood_ratios classification_report ConfusionMatrixDisplay.from_predictions",

@@ -58,7 +58,8 @@ def moves_no_score(resampling: Resampling, trace: Trace) -> bool:
     is_random = resampling.only_removes and (
         "shuffled" in resampling.input.traits or not isinstance(resampling.share, Part)
     )
-    return is_random and all(each.metric and not _moves_with_ratio(each) for each in scores)
+    are_within_classes = all(each.metric and not _moves_with_ratio(each) for each in scores)
+    return is_random and are_within_classes and "pooled" not in resampling.uses
 
 
 def is_harmless(resampling: Resampling, use: Place, trace: Trace) -> bool:

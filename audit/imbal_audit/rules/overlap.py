@@ -5,7 +5,19 @@ from itertools import product
 from typing import Any
 
 from imbal_audit.domain.events import Seeded
-from imbal_audit.domain.rows import HEAD, HELD_OUT, TAIL, TRAINING, UNSEEDED, Part, Picked, Rows, Split, shared_parts
+from imbal_audit.domain.rows import (
+    HEAD,
+    HELD_OUT,
+    TAIL,
+    TRAINING,
+    UNSEEDED,
+    Part,
+    Picked,
+    Rows,
+    Split,
+    Statistic,
+    shared_parts,
+)
 from imbal_audit.domain.trace import Condition
 
 _DATE = re.compile(r"\d{4}-\d\d")
@@ -31,7 +43,14 @@ def seen_part(fitted: Rows, scored: Rows) -> str | None:
         return None
     if _is_blind_to(mine[0], theirs[0]) and _picks(fitted) == _picks(scored):
         return "rows that were picked before the split, the held-out ones too"
+    if mine[0].split is theirs[0].split and not mine[0].is_drawn and _warms_up(scored):
+        return None
     return _overlap(mine[0], theirs[0])
+
+
+def _warms_up(period: Rows) -> bool:
+    """A window runs over these rows alone, so they start early, and the first of them get no value."""
+    return any(each.is_running and each.rows.same_as(period) for each in period.causes(Statistic))
 
 
 def _is_blind_to(picked: Part, scored: Part) -> bool:

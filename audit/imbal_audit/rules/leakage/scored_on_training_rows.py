@@ -9,7 +9,7 @@ from imbal_audit.faults import Cause, Fault
 from imbal_audit.rules.evaluations import measures_that_count
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, purpose, spoils_a_result
-from imbal_audit.rules.overlap import are_picked_apart, as_labelled, seen_part
+from imbal_audit.rules.overlap import are_cut_apart, are_picked_apart, as_labelled, seen_part
 from imbal_audit.rules.rule import Rule
 
 Finder = Callable[[Measure, Prediction], Training | None]
@@ -43,6 +43,8 @@ def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
             seen = ["them in an earlier fold"]
         elif set(training.rows.resamplings) - set(prediction.rows.resamplings):
             continue  # it has a rule of its own
+        if measure.rows and all(are_cut_apart(each.rows, measure.rows) for each in prediction.trainings):
+            continue  # the rest only gave the predictions a past
         if all(seen) and not (training.place.excludes(measure.place) or training in faults):
             message = f"These rows are scored as held out, but the model was fitted on {seen[0]}"
             fault = Fault(
@@ -139,7 +141,8 @@ def _training_within(measure: Measure, prediction: Prediction) -> Training | Non
     """All rows are scored, and the model learned from a part of them that a split, a draw or a stack made."""
     whole, truth = prediction.rows, measure.truth
     is_whole = measure.rows and measure.rows.same_as(whole) and truth and truth.rows.same_as(whole)
-    is_sure = "one of several" not in whole.traits and not any(isinstance(each, Picked) for each in whole.traits)
+    traits = whole.traits.union(measure.rows.traits if measure.rows else ())
+    is_sure = "one of several" not in traits and not any(isinstance(each, Picked) for each in traits)
     is_sure &= not measure.is_weighted  # weights of zero may leave the training rows out
     are_within = all(_is_a_part_of(whole, each.rows) for each in prediction.trainings)
     return next(iter(prediction.trainings), None) if is_whole and is_sure and are_within else None

@@ -33,8 +33,7 @@ def _tuned_and_reported(trace: Trace) -> Iterator[tuple[Choice, list[Step]]]:
         for use in trace.all(Measure)
         if use.predicted
         for choice in use.predicted.choices
-        # The false alarms at a quantile of the positives' scores are a point of the curve.
-        if choice.of == "threshold" and not (choice.chooser and use.predicted.rows.is_one_class)
+        if _is_tuned(choice, use)
     ]
     tried_elsewhere = {choice.measure.place.span for choice, use in uses if _is_new(use, choice.measure.rows)}
     # With rows of unknown origin, a caller who gets the threshold may well be passing validation rows.
@@ -62,6 +61,16 @@ def _tuned_and_reported(trace: Trace) -> Iterator[tuple[Choice, list[Step]]]:
             and _is_final_test(tuning)
         ):
             yield choice, []
+
+
+def _is_tuned(choice: Choice, use: Measure) -> bool:
+    """A cut that fixes the rate within one class gives the other class's scores at a point of a curve."""
+    if choice.of == "cap":  # where class 0 is the one to find, that is a floor on recall
+        is_to_find = use.is_of_class_zero and not (use.metric and use.metric.is_by_class)
+        return is_to_find and choice.measure.is_swept
+    is_of_the_other_class = use.is_of_class_zero or bool(use.rows and use.rows.is_one_class)
+    is_a_point = is_of_the_other_class or bool(use.metric and use.metric.is_a_count)
+    return choice.of == "threshold" and not (choice.chooser and is_a_point)
 
 
 def _used(trace: Trace, how: str) -> list[Choice]:
@@ -149,7 +158,7 @@ RULE = Rule(
 A threshold is a parameter of the model. The best of many, picked with the test labels, fits the luck of those rows,
 and with few positives that luck is large. Pick it on rows that the final score does not use. A quantile of the test
 positives' scores is picked with their labels too. The best recall under a cap on false alarms is a point of the ROC
-curve, and gets no finding.
+curve, as is the specificity at a fixed recall, and neither gets a finding.
 
 It is a note in a lesson or a test on made-up or well-known data, whose numbers nobody relies on.
 """,

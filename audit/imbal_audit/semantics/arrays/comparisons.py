@@ -17,7 +17,7 @@ from imbal_audit.semantics.arrays.columns import column_names
 from imbal_audit.semantics.arrays.formulas import Formula, deferred
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand
 from imbal_audit.semantics.arrays.statistics import applied, bins, of_one_class
-from imbal_audit.semantics.scoring.choices import cap
+from imbal_audit.semantics.scoring.choices import cap, is_a_floor
 from imbal_audit.semantics.scoring.measures import note_meeting
 from imbal_audit.semantics.unknown import unknown_call
 from imbal_audit.syntax.nodes import Compare, Constant, Spanned
@@ -102,7 +102,8 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
         is_reached = one.quantity.curve == "recall" and is_rising and operator in ORDER
         made = made._replace(bound=constant(right))
         quantity = Quantity(step=one.quantity.step or other.quantity.step, curve="reached" if is_reached else None)
-        return number(one, other).but(comparison=made, quantity=quantity).chosen_by(cap(place, left, right))
+        test = number(one, other, traits=["trade-off"] if is_a_floor(one, right) else [])
+        return test.but(comparison=made, quantity=quantity).chosen_by(cap(place, left, right))
     one = one.but(layout=one.layout._replace(special={}), stratum=one.stratum._replace(thinned=None), comparison=made)
     one = one.having("mixed") if other.may_be_a_column and (other.is_known or operator in ORDER) else one
     if operator in ORDER:

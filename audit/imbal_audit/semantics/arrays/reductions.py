@@ -73,6 +73,8 @@ def total(machine: Machine, call: Call) -> Value:
         return by_hand(machine, call.place, "rare", data).but(quantity=quantity)
     if data.is_predicted and _has_axis(call):
         return data.but(role="scores")  # the mean of several models
+    if data.origin.prediction and not (data.rows.is_one_class or _has_axis(call)):
+        data.rows.use("pooled")
     if data.role == "rows" and data.is_known and call.option("axis") in (1, -1):
         return data.named("")  # one value for each row
     if isinstance(call.subject, Seq) or data.layout.special or "listed" in data.traits:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from imbal_audit.domain.data import Data, Quantity, Trait, as_data, data_in, join_data, number, varying
 from imbal_audit.domain.objects import MODEL, Function, Instance
-from imbal_audit.domain.rows import Learned, Rows, RowTrait, new_sources
+from imbal_audit.domain.rows import Learned, Picked, Rows, RowTrait, new_sources
 from imbal_audit.domain.values import Const, Seq, Value, constant, mapped
 from imbal_audit.interpret.builtins import listing
 from imbal_audit.interpret.call import Call
@@ -224,7 +224,10 @@ def where(machine: Machine, call: Call) -> Value:
     if not call.receiver and (
         kept := [each for each in call.values[1:] if isinstance(each, Data) and each.role != "number"]
     ):
-        return join_data(kept).but()
+        joined = join_data(kept)
+        are_arrays = all(isinstance(each, Data) for each in call.values[1:])
+        is_patched = are_arrays and joined.is_predicted and not test.is_predicted  # as fold by fold
+        return joined.but(joined.rows.having(Picked(test)) if is_patched else None)
     return number(*call.values) if test.role == "number" else test.but()
 
 

@@ -117,7 +117,10 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
     sizes = {share.share or share if isinstance(share, Part) else share for share in shares}
     slices = [share for share in shares if isinstance(share, Part)]
     classes = {each.stratum.value for each in members if each.is_stratum}
-    are_whole = sizes == {1} and len(classes) == len(members)  # each class once, drawn or not
+    is_each_in_turn = any(isinstance(each, Data) and "varying" in each.traits for each in classes)
+    are_whole = sizes == {1} and len(classes) == (
+        1 if is_each_in_turn else len(members)
+    )  # each class once, drawn or not
     if (len(thinned) == len(members) or are_whole) and len(sizes) == 1 and sizes.isdisjoint([None, *slices]):
         return None  # the same share of every class
     if pending and len(slices) == len(shares):

@@ -1,5 +1,6 @@
 """A training loop by hand: the forward pass, the loss, the gradient step, and the weights that are kept."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from imbal_audit.domain.data import Data, Layout, as_data, data_in, leader_of
@@ -84,6 +85,8 @@ def _learn(machine: Machine, prediction: Prediction, rows: Rows, targets: Rows |
         train(machine, network, Data(rows.lacking("batch")), Call(prediction.place))
         prediction.trainings = network.fit.trainings
         prediction.trainings[0].labels, prediction.trainings[0].is_a_step = targets, True
+        for measure in takewhile(lambda each: each.prediction is prediction, reversed(machine.run.own(Measure))):
+            measure.is_progress |= bool(machine.turns and measure.rows and measure.rows.same_as(rows))
 
 
 def backward(machine: Machine, call: Call) -> Value:

@@ -89,7 +89,20 @@ def cap(place: Place, *compared: Value) -> tuple[Choice, ...]:
     """That which is set by a comparison of the false alarms with a fixed bound."""
     rates = [each for each in data_in(*compared) if each.counts_false_alarms]
     is_moving = any(each.origin.measures for each in data_in(*compared) if each not in rates)
-    return (Choice(place, Measure(place, "silent", "a cap"), "cap"),) if rates and not is_moving else ()
+    if is_moving or not rates:
+        return ()
+    swept = (measure for each in rates for measure in each.origin.measures if measure.is_swept)
+    return (Choice(place, next(swept, Measure(place, "silent", "a cap")), "cap"),)
+
+
+def is_a_floor(score: Data, bound: Value) -> bool:
+    """A fixed bound on recall or precision. Beside a cap, it has the positives' labels decide as well."""
+    is_a_rate = is_sure(bound) and isinstance(value := constant(bound), float) and 0 < value < 1
+    return is_a_rate and not score.counts_false_alarms and any(map(_is_at_many_cuts, score.origin.measures))
+
+
+def _is_at_many_cuts(measure: Measure) -> bool:
+    return measure.is_swept and not (measure.metric and measure.metric.is_curve)
 
 
 def _caps(*values: Value) -> tuple[Choice, ...]:

@@ -89,9 +89,12 @@ class Score(NamedTuple):
         measure.is_handed_in = _is_handed_in(machine, call.node and call.node.function)
         measure.crossed_at = _crossed_at(machine, truth)
         measure.is_weighted = measures.is_weighted_back(call, truth)
+        measure.is_of_class_zero = call.option("value", self.true_class) == 0
         score = measures.record(machine, measure)
-        if metric.is_by_class and call.option("value", self.true_class) == 0:
+        if metric.is_by_class and measure.is_of_class_zero:
             return score.but(quantity=Quantity(curve="false alarms"))
+        if metric.is_a_count and isinstance(classes, Seq) and [*map(constant, classes.items)] == [1, 0]:
+            return score.having("positives first")
         if metric.is_curve and metric.family == "rare":
             return Seq(
                 [
