@@ -28,8 +28,8 @@ nesting. In a notebook only the broken cell is left out, and the others are stil
 
 A script needs analysis when it mentions something that a rule looks at, or is linked by imports to one that does.
 It is an error where the code resamples or evaluates, or where such code imports it, and otherwise a note.
-So is a cell that neither does so nor makes anything that a later cell uses, such as a pasted citation, or that only sets
-a `<placeholder>`. So is a tutorial or an example that does not resample, or whose content is only in Git LFS.
+So is a cell that neither does so nor makes anything that a later cell uses, such as a pasted citation, or that only
+sets a `<placeholder>`. So is a tutorial or an example that does not resample, or whose content is only in Git LFS.
 Repair the file, or list it under `exclude`. `--select` leaves this rule on; only `ignore` turns it off.
 """,
     wrong=(
