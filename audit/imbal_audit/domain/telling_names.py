@@ -50,7 +50,6 @@ _MOMENT = re.compile(
     r"(as_?of|date|day|month|period|quarter|snapshot|time(stamp)?|ts|visit|week)(_(end|id|key))?"
 )
 _PART = re.compile(r"(is_?)?(train(ing)?|test|val(id(ation)?)?|holdout)|k?fold|split|partition", re.IGNORECASE)
-_OUTCOME = re.compile(r"(?:^|_)(t|true|f|false)_?(p|pos|positives?|n|neg|negatives?)s?(?:_|$)")
 _ARCHIVE = re.compile(r"https?://.*\.(zip|tar|t?gz|bz2)$")
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])")
 
@@ -84,12 +83,6 @@ def names_only_the_truth(column: str) -> bool:
 
 def names_predictions(text: str) -> bool:
     return "pred" in text.lower()
-
-
-def outcome_named(count: str) -> str:
-    """The cell of a confusion matrix, such as "fp" for `n_false_positives`, or nothing."""
-    match = _OUTCOME.search(_WORD_START.sub("_", count).lower())
-    return match[1][0] + match[2][0] if match else ""
 
 
 def names_validation(key: str) -> bool:

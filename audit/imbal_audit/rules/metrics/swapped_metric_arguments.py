@@ -45,7 +45,8 @@ def check(trace: Trace) -> Iterator[Fault]:
                 )
             # The metric would refuse scores as its truth, so that caller has a regression, and takes another branch.
             is_another_task = measure.crossed_at and truth.role == "scores"
-            is_by_a_test = measure.crossed_at and measure.crossed_at.path in trace.test_suites - {fault.span.path}
+            given_at = measure.crossed_at or truth.prediction.place.span
+            is_by_a_test = given_at.path in trace.test_suites - {fault.span.path}
             is_a_claim = not (is_another_task or is_by_a_test or only_tests_code(truth.rows, measure.place.run, trace))
             is_first = is_a_claim and told.setdefault(measure.crossed_at or fault.span, fault.span) == fault.span
             yield note_unless(is_first, fault)

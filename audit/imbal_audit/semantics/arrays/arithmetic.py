@@ -19,22 +19,14 @@ from imbal_audit.semantics.arrays.running import takes_own_row_away, without_own
 from imbal_audit.semantics.arrays.selection import remove
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, thin
 from imbal_audit.semantics.arrays.statistics import applied, fill
-from imbal_audit.semantics.scoring.measures import (
-    by_hand,
-    note_meeting,
-    note_ratio_of_counts,
-    note_scaled_back,
-    note_weights_by_hand,
-)
+from imbal_audit.semantics.scoring.measures import by_hand, note_meeting, note_scaled_back, note_weights_by_hand
 from imbal_audit.semantics.unknown import summary
-from imbal_audit.syntax.nodes import Binary, Spanned
+from imbal_audit.syntax.nodes import Spanned
 
 
 def binary(machine: Machine, operator: str, left: Value, right: Value, node: Spanned) -> Value:
     if type(left) is Formula or type(right) is Formula:
         return deferred(lambda one, other: binary(machine, operator, one, other, node), left, right)
-    if operator == "Divide" and isinstance(node, Binary):
-        note_ratio_of_counts(machine, node, left)
     if operator == "Multiply" and type(left) is Seq and not data_in(left):
         note_filled(machine, right)
     if operator == "Add" and type(left) is type(right) is Seq and not (left.is_exact or right.is_exact):

@@ -7,12 +7,11 @@ from imbal_audit.domain.data import Data, Origin, data_in
 from imbal_audit.domain.events import LabelColumn, Measure, RareClassShown, Summed
 from imbal_audit.domain.models import Family, Metric
 from imbal_audit.domain.objects import Estimator, External, Function, Partial
-from imbal_audit.domain.telling_names import names_predictions, names_the_truth, names_weights, outcome_named
+from imbal_audit.domain.telling_names import names_predictions, names_the_truth, names_weights
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Value, constant, is_text, leaves
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.syntax.nodes import Attribute, Binary, CallSite, Expression, Name
 
 
 def record(machine: Machine, *measures: Measure) -> Data:
@@ -49,25 +48,6 @@ def note_meeting(machine: Machine, place: Place, *values: Value) -> None:
     truths = (each.rows.parts for each in others if is_the_truth(machine, each, each.layout.column))
     if labels and labels.rows.parts in truths:
         by_hand(machine, place, "rare", labels)
-
-
-def note_ratio_of_counts(machine: Machine, ratio: Binary, found: Value) -> None:
-    """`tp / (tp + fp)` is precision, even where we could not follow the counting."""
-    among = _outcomes(ratio.right)
-    is_of_the_rare_class = among & {"fp", "fn"} and "tn" not in among and _outcomes(ratio.left) == {"tp"}
-    if is_of_the_rare_class and not any(each.origin.measures for each in data_in(found)):
-        machine.record(Measure(machine.place(ratio), "rare", "a count of outcomes"))
-
-
-def _outcomes(formula: Expression) -> set[str]:
-    match formula:
-        case Name(name) | Attribute(_, name):
-            return {outcome_named(name)} - {""}
-        case Binary(_, left, right):
-            return _outcomes(left) | _outcomes(right)
-        case CallSite(arguments=arguments):  # such as `float`, or `max(..., 1)`
-            return {outcome for each in arguments for outcome in _outcomes(each.value)}
-    return set()
 
 
 def is_the_truth(machine: Machine, data: Data, column: str | None) -> bool:
