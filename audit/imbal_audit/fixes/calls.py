@@ -51,7 +51,10 @@ PICKS: Effects = (subsets.drop, subsets.take, subsets.take_some, *SHUFFLES, samp
 STACKS: Effects = (reshaping.Concatenate, frames.append, relations.union)
 ADDS_COLUMNS: Effects = (frames.assign,)
 MERGES: Effects = (frames.Merge,)
-CONVERTS: Effects = (reshaping.Keep, reshaping.view, reshaping.values, copies.copy, copies.deep_copy, frames.table)
+CONVERTS: Effects = (
+    *(reshaping.Keep, reshaping.named_values, reshaping.renumber, reshaping.values, reshaping.view),
+    *(copies.copy, copies.deep_copy, frames.table),
+)
 SUMMARISES: Effects = (statistics.Summarise, reductions.total, reductions.Best, reductions.distinct)
 SHOWS: Effects = (unknown.show, unknown.plot, unknown.tally, unknown.summary, statistics.Flags)
 SCORES: Effects = (metrics.Score,)
@@ -128,7 +131,7 @@ def reads_only_columns(names: Names, name: Node) -> bool:
     for node in names.script.ancestors(name):
         if base(node) is not name:
             break
-        if is_attribute(node, (reductions.no_rows,)):
+        if is_attribute(node, (reductions.no_rows, grouping.group_name)):
             return True
         if isinstance(node, cst.Subscript) and is_attribute(node.value, (reductions.shape,)):
             return not names.script.text(node).endswith("[0]")

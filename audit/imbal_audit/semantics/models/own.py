@@ -31,7 +31,7 @@ def call_own_method(machine: Machine, owner: Instance | Super | Class, name: str
         name in machine.catalog.telling_methods
         and isinstance(owner, Instance)
         and machine.catalog.is_an_estimator(owner.cls)
-        and (name != "score" or call.place.callers)  # a script's own call evaluates
+        and (name != "score" or machine.frame.receiver)  # outside any method, that is an evaluation
     ):
         machine.run.events[EstimatorCalled].append(EstimatorCalled(call.place))
     earlier = len(machine.run.own(Training))
