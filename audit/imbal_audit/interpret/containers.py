@@ -61,6 +61,12 @@ def member_of(owner: Data, key: Hashable) -> Value:
     return made
 
 
+def constants_set_in(owner: Value) -> dict[Hashable, Value]:
+    """What we know of a mapping from elsewhere, such as a tuner's best settings."""
+    members = owner.members if isinstance(owner, Data) else {}
+    return {key: each for key, each in members.items() if isinstance(each, Const)}
+
+
 def items(machine: Machine, value: Value) -> list[Value]:
     if isinstance(value, Seq):
         return list(value.items) or [Data()]
@@ -297,6 +303,15 @@ def update(machine: Machine, owner: Dict, call: Call) -> Value:
     for source in (*call.arguments[:1], *hidden, Dict(call.keywords, is_exact=True)):
         overlay(machine, owner, source)
     return NONE
+
+
+def change_unknown_mapping(machine: Machine, owner: Data, method: str, call: Call) -> None:
+    if method == "update":
+        for key, value in (*entries_of(call.first)[0].items(), *call.keywords.items()):
+            if isinstance(value, Const):
+                machine.put(owner.members, key, value)
+    elif method == "pop" and isinstance(owner.member(key_of(call.first)), Const):
+        machine.remove(owner.members, key_of(call.first))
 
 
 def _get(machine: Machine, owner: Dict, call: Call) -> Value:

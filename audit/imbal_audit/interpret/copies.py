@@ -8,7 +8,7 @@ from imbal_audit.domain.objects import Estimator, Instance
 from imbal_audit.domain.values import Dict, Either, Seq, Store, Value, options
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.interpret.overrides import soften_attributes
+from imbal_audit.interpret.overrides import attributes_of, soften_attributes
 
 _MOST_PARTS = 200  # of a deep copy. The rest are shared, or copies of copies would double at each step
 
@@ -84,4 +84,4 @@ def record_method(machine: Machine, record: Instance, name: str, call: Call) -> 
         return replace(machine, Call(call.place, [record], call.keywords, None, call.has_hidden_keywords))
     if name in ("copy", "model_copy"):
         return changed_by(machine, record, call.keywords.get("update"))
-    return Dict(record.attributes.items()) if name in ("_asdict", "model_dump") else None
+    return attributes_of(machine, record) if name in ("_asdict", "model_dump") else None

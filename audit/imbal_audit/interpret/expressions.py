@@ -8,7 +8,7 @@ from imbal_audit.domain.join import bounded
 from imbal_audit.domain.values import Const, Dict, Seq, Slice, Value, softened
 from imbal_audit.interpret import branches, functions, loops, paths
 from imbal_audit.interpret.call import Call
-from imbal_audit.interpret.containers import key_of, overlay, spread
+from imbal_audit.interpret.containers import constants_set_in, key_of, overlay, spread
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.names import bind, look_up
 from imbal_audit.syntax import nodes
@@ -70,7 +70,7 @@ def make_call(machine: Machine, node: nodes.CallSite) -> Call:
         elif keyword != "**":
             keywords[keyword] = value
         else:
-            entries = value.entries if isinstance(value, Dict) else {None: value}
+            entries = value.entries if isinstance(value, Dict) else {None: value, **constants_set_in(value)}
             keywords.update((key, item) for key, item in entries.items() if isinstance(key, str))
             has_hidden_keywords |= not all(isinstance(key, str) for key in entries)
             has_hidden_keywords |= not (entries or machine.is_exact(value))
@@ -92,7 +92,9 @@ def _dict(machine: Machine, node: nodes.DictDisplay) -> Value:
         if key:
             made.entries[name] = value
         else:
-            overlay(machine, made, value if isinstance(value, Dict) else Dict({value: Data()}))
+            overlay(
+                machine, made, value if isinstance(value, Dict) else Dict({value: Data(), **constants_set_in(value)})
+            )
     return made
 
 

@@ -74,6 +74,8 @@ def binary(machine: Machine, name: str, left: Value, right: Value, node: Spanned
     if isinstance(left, Dict) and (isinstance(right, Dict) or name == "BitOr"):
         overlay(machine, merged := machine.copy_of(left), right)
         return merged
+    if isinstance(right, Dict) and name == "BitOr":
+        return Dict({left: Data(), **right.entries})
     return None
 
 

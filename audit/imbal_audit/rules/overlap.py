@@ -73,7 +73,11 @@ def _overlap(fitted: Part, scored: Part) -> str | None:
         return "a random draw that overlaps the held-out one"
     if one is other and _reaches_into(fitted.side, scored.side):
         return "a period that overlaps the held-out one"
-    if one is other or (fitted.side, scored.side) != (TRAINING, HELD_OUT) or not (one.is_random and other.is_random):
+    if one is other or (fitted.side, scored.side) != (TRAINING, HELD_OUT) or not other.is_random:
+        return None
+    if one.rotates and other.kind == "holdout" and not one.place.excludes(other.place):
+        return "folds of all the rows, the held-out ones too"
+    if not one.is_random:
         return None
     # Two scripts may seed the global generator alike.
     may_repeat = one.place.run is not other.place.run and all(each.place.run.all(Seeded) for each in (one, other))
@@ -104,8 +108,8 @@ def _reaches_into(fitted: Any, scored: Any) -> bool:
     match fitted, scored:
         case (_, "LessThan", _), (_, "GreaterThan", _):
             return False
-        case (column, "LessThanEqual", int() as end), (same, "GreaterThanEqual" | "Equal", start) if end == start:
-            return bool(column == same)
+        case (column, "LessThanEqual", end), (same, "GreaterThanEqual" | "Equal" as test, start) if end == start:
+            return bool(column == same) and (test == "Equal" or isinstance(end, int))  # no row need fall on a moment
         case (column, "LessThan" | "LessThanEqual", end), (same, "GreaterThan" | "GreaterThanEqual" | "Equal", start):
             return bool(column == same) and _is_past(end, start)
     return False
@@ -134,6 +138,11 @@ def is_picked_as(rows: Rows, part: Part) -> bool:
 def are_cut_apart(one: Rows, other: Rows) -> bool:
     """By two slices, or two tests of one column, as the past is from the present."""
     return any(_exclude_each_other(mine, theirs) for mine, theirs in product(one.parts, other.parts))
+
+
+def is_one_side_of_a_cut(part: Part) -> bool:
+    """The other side was taken too."""
+    return any(_exclude_each_other(part, other) for other in part.siblings if not other.is_class)
 
 
 def _exclude_each_other(mine: Part, theirs: Part) -> bool:

@@ -20,6 +20,7 @@ from imbal_audit.domain.values import Const, Dict, File, Seq, Value, options
 from imbal_audit.interpret import access
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.catalog import Effect, Meaning
+from imbal_audit.interpret.containers import change_unknown_mapping
 from imbal_audit.interpret.imports import member
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.interpret.overrides import may_override
@@ -33,6 +34,7 @@ from imbal_audit.semantics.models.parts import unknown_model
 from imbal_audit.semantics.models.splits import HoldOut
 from imbal_audit.semantics.scoring.metrics import Score
 from imbal_audit.semantics.stores.files import Write
+from imbal_audit.semantics.stores.settings import store_choices
 from imbal_audit.semantics.unknown import note_public_data, unknown_call
 
 _UNKNOWN = Meaning(unknown_call, signature(""), "", False)
@@ -94,6 +96,8 @@ def call_method(machine: Machine, owner: Value, name: str, call: Call) -> Value:
     written = data_in(call.first) if isinstance(owner, File | Const) and name.startswith("write") else ()
     if any("table" in each.traits or name == "write_bytes" for each in written):
         return Write()(machine, call.with_roles(data=call.first, path=owner))
+    if written:
+        store_choices(machine, call.first, owner, call.place)
     if result := access.call_method(machine, owner, name, call):
         return result
     if isinstance(owner, Const) and not owner.is_soft and name in ("fit_resample", "fit_sample"):
@@ -119,6 +123,7 @@ def _of_data(machine: Machine, data: Data, name: str, call: Call) -> Value:
         return result
     if not data.is_known:
         may_override(machine, name, data)
+        change_unknown_mapping(machine, data, name, call)
     meaning = machine.catalog.member(data.layout.type or type_shown_by(call), "array", name, "methods")
     if name in machine.catalog.telling_methods and not (data.is_known and (meaning or name == "split")):
         given = [*call.arguments, *call.keywords.values()]

@@ -9,7 +9,7 @@ from imbal_audit.faults import Cause, Fault
 from imbal_audit.rules.evaluations import measures_that_count
 from imbal_audit.rules.examples import FIT, SPLIT, example
 from imbal_audit.rules.harm import note_unless, purpose, spoils_a_result
-from imbal_audit.rules.overlap import are_cut_apart, are_picked_apart, as_labelled, seen_part
+from imbal_audit.rules.overlap import are_cut_apart, are_picked_apart, as_labelled, is_one_side_of_a_cut, seen_part
 from imbal_audit.rules.rule import Rule
 
 Finder = Callable[[Measure, Prediction], Training | None]
@@ -21,10 +21,10 @@ def check(trace: Trace) -> Iterator[Fault]:
             yield from _presented_as_held_out(run, trace) or _only_training_scores(run, trace)
 
 
-def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
+def _scores(run: Run, with_counts: bool = False) -> Iterator[tuple[Measure, Prediction]]:
     for measure in run.own(Measure):
         is_a_score = measure.family != "silent" and (
-            measure.metric or measure.is_default or measure.family == "accuracy"
+            with_counts or measure.metric or measure.is_default or measure.family == "accuracy"
         )
         if (prediction := measure.prediction) and prediction.trainings and is_a_score and not measure.is_agreement:
             is_supervised = all(each.kind not in ("clusterer", "detector") for each in prediction.model.finals)
@@ -34,7 +34,9 @@ def _scores(run: Run) -> Iterator[tuple[Measure, Prediction]]:
 def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
     faults: dict[Training, Fault] = {}
     tested = {each for score, made in _scores(run) if not _own_training(score, made) for each in made.trainings}
-    for measure, prediction in _scores(run):
+    # Beside a metric or a cross-validation, outcomes that are counted may be only a look at the final model.
+    are_all_counted = all(each.prediction and not each.metric for each in run.own(Measure) if each.rows)
+    for measure, prediction in _scores(run, are_all_counted):
         training = prediction.trainings[0]
         seen = [seen_part(each.rows, prediction.rows) for each in prediction.trainings]
         if training not in tested and all(_searches_the_test(each, prediction.rows) for each in prediction.trainings):
@@ -151,7 +153,7 @@ def _training_within(measure: Measure, prediction: Prediction) -> Training | Non
 def _is_a_part_of(whole: Rows, rows: Rows) -> bool:
     inner = rows.parts[len(whole.parts) :] if rows.lies_in(whole) and rows.sources == whole.sources else ()
     if all(part.is_manual for part in inner):
-        return any(part.is_drawn or part.members for part in inner)
+        return any(part.is_drawn or part.members or is_one_side_of_a_cut(part) for part in inner)
     return not any(each.input.same_as(whole) for each in rows.resamplings)  # which has a rule of its own
 
 
@@ -171,12 +173,12 @@ A flexible model remembers its training rows, so its score on them says nothing 
 reaches an F1 near 1 on noise. A score on all rows is little better, when the model was fitted on a part of them. A
 training score beside a held-out one is fine, and gets no finding.
 
-A score that looks held out has the same fault when the model was fitted on some of its rows: on all rows, on rows
-that were sliced or cleaned before the split, on both parts joined again, on an overlapping slice, period or draw, on a
-part of a second split with another seed or none, or on a slice of a stream that is shuffled anew each time it is read.
-A search that is fitted on the test rows has it too. So has a network that is built once, before a loop over folds:
-`fit` does not reset its weights, so it remembers each later fold's rows. It is a note for a semi-supervised model,
-which may be given the test rows without their labels.
+A score that looks held out has the same fault when the model was fitted on some of its rows: on all rows, on rows that
+were sliced or cleaned before the split, on both parts joined again, on an overlapping slice, period or draw, on a part
+of a second split with another seed or none, on folds of all rows, or on a slice of a stream that is shuffled anew each
+time it is read. A search that is fitted on the test rows has it too. So has a network that is built once, before a
+loop over folds: `fit` does not reset its weights, so it remembers each later fold's rows. It is a note for a semi-
+supervised model, which may be given the test rows without their labels.
 """,
     wrong=(
         example("model = RandomForestClassifier(random_state=0).fit(X, y)", "print(f1_score(y, model.predict(X)))"),

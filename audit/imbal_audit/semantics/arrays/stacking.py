@@ -111,7 +111,7 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
             if each.is_stratum and any(not other.is_stratum and other.rows.same_as(whole) for other in members):
                 return Resampling(place, "a second copy of one class", whole, column=each.stratum.column)
         return None
-    if drawn := _drawn_before_slices(members):
+    if drawn := _drawn_before_the_cut(members):
         return drawn
     pending, shares = thinned[0].thinned, {each.share for each in thinned}
     sizes = {share.share or share if isinstance(share, Part) else share for share in shares}
@@ -130,11 +130,12 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
     return pending
 
 
-def _drawn_before_slices(members: Sequence[Data]) -> Resampling | None:
-    """Slices may well split each class, but do not undo an earlier draw from only some of them."""
-    firsts = [each.stratum.thinned for each in members if isinstance(each.stratum.share, Part)]
-    drawn = [each for each in firsts if each and not (isinstance(each.share, Part) or each.share == 1 or each.left_out)]
-    return drawn[0] if 0 < len(drawn) < len(firsts) else None
+def _drawn_before_the_cut(members: Sequence[Data]) -> Resampling | None:
+    """Slices or shares may well split each class, but do not undo an earlier draw from only some of them."""
+    cut = [each.stratum for each in members if isinstance(each.stratum.share, Part | float)]
+    firsts = (each.thinned for each in cut if each.thinned and each.thinned.share not in (1, each.share))
+    drawn = [each for each in firsts if not (isinstance(each.share, Part) or each.left_out)]
+    return drawn[0] if 0 < len(drawn) < len(cut) else None
 
 
 def side_by_side(members: Sequence[Data]) -> Data:

@@ -109,9 +109,19 @@ def as_text(machine: Machine, call: Call) -> Value:
     machine.show(call.values)
     if (path := call.given("path")) and _holds_rows(call.first):
         return Write()(machine, call)
-    if path and any(each.origin.choices for each in data_in(call.first)):  # a report, unless some script loads it
-        store(machine, call.first, file_address(machine, path, is_written=True), call.place)
-    return call.first if _holds_rows(call.first) else number()
+    if path:
+        store_choices(machine, call.first, path, call.place)
+    return call.first if _holds_rows(call.first) or _holds_choices(call.first) else number()
+
+
+def _holds_choices(value: Value) -> bool:
+    return any(each.origin.choices for each in data_in(value))
+
+
+def store_choices(machine: Machine, value: Value, path: Value, place: Place) -> None:
+    """Such a file is a report, unless some script loads it."""
+    if _holds_choices(value):
+        store(machine, value, file_address(machine, path, is_written=True), place)
 
 
 def handle(machine: Machine, call: Call) -> Value:

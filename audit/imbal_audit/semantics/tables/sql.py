@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import reduce
+from itertools import accumulate
 
 from imbal_audit.domain.data import Data, as_data, number
 from imbal_audit.domain.trace import Place
@@ -49,20 +49,22 @@ def without_alias(written: str) -> tuple[str, str]:
 
 
 def expression(machine: Machine, table: Data, written: str, place: Place) -> Data:
-    """Its comparisons, joined from left to right. With none, the first column that it names."""
+    """Its comparisons, joined by their links. With none, the first column that it names."""
     written = _REMAINDER.sub("rand()", written)  # every tenth id is as good as a random tenth
-    tests = [
-        (machine.compare(_OPERATORS[sign], _term(table, left, True), _term(table, right), place.span), link.lower())
-        for left, sign, right, link in _COMPARISON.findall(written)
-    ]
-    if not tests:
+    if not (tests := [*_COMPARISON.finditer(written)]):
         names = _WORD.findall(written.rpartition("(")[2])
         return column(table, next((name for name in names if name in table.layout.special), "".join(names[:1])))
-
-    def linked(left: tuple[Value, str], right: tuple[Value, str]) -> tuple[Value, str]:
-        return machine.binary("BitOr" if left[1] == "or" else "BitAnd", left[0], right[0], place.span), right[1]
-
-    return as_data(reduce(linked, tests)[0])
+    depths = [*accumulate((each == "(") - (each == ")") for each in written)]
+    waiting: list[tuple[Value, int, bool]] = []  # each with the depth of its link, and whether that is AND
+    for test in tests:
+        left, sign, right, link = test.groups("")
+        value = machine.compare(_OPERATORS[sign], _term(table, left, True), _term(table, right), place.span)
+        strength = depths[test.end() - 1], link.lower() != "or"
+        while waiting and (test is tests[-1] or waiting[-1][1:] >= strength):
+            earlier, _, is_and = waiting.pop()
+            value = machine.binary("BitAnd" if is_and else "BitOr", earlier, value, place.span)
+        waiting.append((value, *strength))
+    return as_data(value)
 
 
 def kept_rows(machine: Machine, table: Data, test: Data, place: Place) -> Data:
