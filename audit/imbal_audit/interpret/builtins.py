@@ -37,8 +37,12 @@ def listing(machine: Machine, call: Call) -> Value:
 
 def mapping(machine: Machine, call: Call) -> Value:
     source = call.at(0)
-    if isinstance(source, Instance) or (isinstance(source, Data) and not call.keywords):
-        return source if isinstance(source, Data) else attributes_of(machine, source)
+    if isinstance(source, Instance):
+        return attributes_of(machine, source)
+    if isinstance(source, Data) and not call.keywords:
+        twin = source.but()
+        twin.members.update(source.members)
+        return twin
     update(machine, made := Dict(is_exact=True), call)
     return made
 
