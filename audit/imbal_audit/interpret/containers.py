@@ -64,7 +64,7 @@ def member_of(owner: Data, key: Hashable) -> Value:
 def constants_set_in(owner: Value) -> dict[Hashable, Value]:
     """What we know of a mapping from elsewhere, such as a tuner's best settings."""
     members = owner.members if isinstance(owner, Data) else {}
-    return {key: each for key, each in members.items() if isinstance(each, Const)}
+    return {key: each for key, each in members.items() if is_sure(each)}
 
 
 def items(machine: Machine, value: Value) -> list[Value]:

@@ -84,4 +84,5 @@ def record_method(machine: Machine, record: Instance, name: str, call: Call) -> 
         return replace(machine, Call(call.place, [record], call.keywords, None, call.has_hidden_keywords))
     if name in ("copy", "model_copy"):
         return changed_by(machine, record, call.keywords.get("update"))
-    return attributes_of(machine, record) if name in ("_asdict", "model_dump") else None
+    is_whole = not any(keyword.startswith(("exclude", "include")) for keyword in call.keywords)
+    return attributes_of(machine, record) if name in ("_asdict", "model_dump") and is_whole else None

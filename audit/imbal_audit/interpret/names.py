@@ -92,10 +92,16 @@ def unpack(machine: Machine, value: Value, size: int) -> list[Value]:
         return [value.of_true_class(2 * position // size) for position in range(size)]
     if isinstance(value, Data):
         item = value.having("varying") if value.role == "output" else value  # an unknown model may give a pair
-        return [item if value.is_known else member_of(value, position) for position in range(size)]
+        return _each_its_own(item, size) if value.is_known else [member_of(value, each) for each in range(size)]
     items = machine.items(value)
     if len(items) == 1 and size > 1 and type(items[0]) is Data and items[0].role == "rows":
         return [one_of_many(position, items[0]) for position in range(size)]
     if len(items) == 1 and size > 1:
-        return items * size if isinstance(items[0], Seq) or data_in(*items) else [Data() for _ in range(size)]
+        is_telling = isinstance(items[0], Seq) or data_in(*items)
+        return _each_its_own(items[0], size) if is_telling else [Data() for _ in range(size)]
     return [*items, *(Data() for _ in range(size - len(items)))][:size]
+
+
+def _each_its_own(item: Value, size: int) -> list[Value]:
+    """Two of them are not known to be equal."""
+    return [item.version() if isinstance(item, Data) else item for _ in range(size)]

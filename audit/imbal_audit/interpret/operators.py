@@ -102,7 +102,7 @@ def compare(machine: Machine, name: str, left: Value, right: Value) -> bool | No
         one, other = constant(left), constant(right)
         if name in EQUALITY:
             return bool(one == other) == EQUALITY[name]
-        if name in ORDER and isinstance(one, int | float) and isinstance(other, int | float):
+        if name in ORDER and any(isinstance(one, kind) and isinstance(other, kind) for kind in (int | float, str)):
             return ORDER[name](one, other)
         if name in ("In", "NotIn") and isinstance(one, str) and isinstance(other, str):
             return (one in other) == (name == "In")

@@ -15,6 +15,7 @@ from imbal_audit.syntax.sources.source import Source
 _BINDING = re.compile(r"^(?:def |class )(\w+)|^(\w[\w, ]*)(?:\[.*?\] *)?=", re.MULTILINE)
 _BLANK = re.compile(r"your (own )?(code|answer|solution)|<fill.?in", re.IGNORECASE)  # that a student is to fill
 _PLACEHOLDER = re.compile(r"[=:,(] *<\w[\w .'/-]*>")  # for a value that only the reader has
+_CALL = re.compile(r"\w\(")
 _WORD = re.compile(r"\w+")
 _REPAIR = "Nothing in it was checked. Repair it, or list the file under `exclude` in [tool.imbal-audit]."
 _CHECK = "Check it yourself, and then list the file under `per-file-ignores` in [tool.imbal-audit]."
@@ -59,7 +60,7 @@ def _may_hide_a_fault(path: str, source: Source, index: int) -> bool:
         return True
     bound = {name for match in _BINDING.findall(code) for name in _WORD.findall(" ".join(match))}
     later = (word for cell in source.cells[index + 1 :] for word in _WORD.findall(cell.code))
-    is_needed = not (bound.isdisjoint(later) or _PLACEHOLDER.search(code))
+    is_needed = not (bound.isdisjoint(later) or (_PLACEHOLDER.search(code) and not _CALL.search(code)))
     return evaluates(code) or bool(re.search(r"\.(fit|sample)", code)) or is_needed
 
 

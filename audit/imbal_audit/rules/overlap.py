@@ -43,7 +43,7 @@ def seen_part(fitted: Rows, scored: Rows) -> str | None:
         return None
     if _is_blind_to(mine[0], theirs[0]) and _picks(fitted) == _picks(scored):
         return "rows that were picked before the split, the held-out ones too"
-    if mine[0].split is theirs[0].split and not mine[0].is_drawn and _warms_up(scored):
+    if _reaches_into(mine[0].side, theirs[0].side) and _warms_up(scored):
         return None
     return _overlap(mine[0], theirs[0])
 

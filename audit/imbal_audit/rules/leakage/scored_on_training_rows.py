@@ -34,9 +34,7 @@ def _scores(run: Run, with_counts: bool = False) -> Iterator[tuple[Measure, Pred
 def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
     faults: dict[Training, Fault] = {}
     tested = {each for score, made in _scores(run) if not _own_training(score, made) for each in made.trainings}
-    # Beside a metric or a cross-validation, outcomes that are counted may be only a look at the final model.
-    are_all_counted = all(each.prediction and not each.metric for each in run.own(Measure) if each.rows)
-    for measure, prediction in _scores(run, are_all_counted):
+    for measure, prediction in _scores(run, _only_counts(run)):
         training = prediction.trainings[0]
         seen = [seen_part(each.rows, prediction.rows) for each in prediction.trainings]
         if training not in tested and all(_searches_the_test(each, prediction.rows) for each in prediction.trainings):
@@ -64,6 +62,12 @@ def _presented_as_held_out(run: Run, trace: Trace) -> list[Fault]:
             is_harmful = spoils_a_result(prediction.rows, measure.place, trace)
             faults[training] = note_unless(is_harmful and not training.model.part_that("takes unlabelled rows"), fault)
     return [*faults.values()]
+
+
+def _only_counts(run: Run) -> bool:
+    """One model's outcomes. Beside any other score, they may be just a look at the final model."""
+    scores = {(each.metric, each.prediction and each.prediction.trainings) for each in run.own(Measure)}
+    return len(scores) == 1 and not any(metric for metric, _ in scores)
 
 
 def _is_tested_apart(training: Training, run: Run) -> bool:

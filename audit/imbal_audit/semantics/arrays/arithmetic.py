@@ -105,6 +105,9 @@ def _of_masks(machine: Machine, operator: str, leader: Data, follower: Data, nod
         origin = counted.origin._replace(choices=leader.origin.choices)
         return leader.but(role="mask", origin=origin, stratum=leader.stratum._replace(value=follower.stratum.value))
     if operator == "BitOr" and leader.is_stratum and (sampled := leader.stratum.thinned or follower.stratum.thinned):
+        whole = follower if leader.stratum.thinned else leader
+        if whole.stratum.column and not whole.stratum.thinned:  # the draw may be among rows that pass another test
+            sampled.column = whole.stratum.column
         return resampled_by_hand(machine, leader, sampled)
     by_class, chance = sorted((leader, follower), key=lambda each: "random" in each.traits)
     is_mixed = by_class.role == "mask" and by_class.is_stratum and "random" in chance.traits
@@ -160,6 +163,7 @@ def _combine(machine: Machine, operator: str, left: Data, right: Data, node: Spa
         stratum = stratum._replace(is_synthetic=True)
     traits = leader.traits - {"counter"} | follower.traits & {"varying", "gaps", "trade-off"}
     traits |= {"mixed"} if follower.may_be_a_column or follower.comparison.place else set()
+    traits |= follower.traits & {"random"} if leader.role == "mask" and "Or" in operator else set()
     traits |= {"trade-off"} if counts.is_a_trade_off(left, right) else set()
     are_statistics = left.origin.statistic and right.origin.statistic
     joins_origins = leader.role == "number" or follower.origin.measures or follower.origin.choices or are_statistics

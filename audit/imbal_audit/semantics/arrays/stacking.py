@@ -117,7 +117,10 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
     sizes = {share.share or share if isinstance(share, Part) else share for share in shares}
     slices = [share for share in shares if isinstance(share, Part)]
     classes = {each.stratum.value for each in members if each.is_stratum}
-    is_each_in_turn = any(isinstance(each, Data) and "varying" in each.traits for each in classes)
+    is_each_in_turn = any(isinstance(each, Data) and "varying" in each.traits for each in classes) and all(
+        each.stratum.thinned or (not each.is_stratum and pending and not each.rows.same_as(pending.input))
+        for each in members
+    )
     are_whole = sizes == {1} and len(classes) == (
         1 if is_each_in_turn else len(members)
     )  # each class once, drawn or not

@@ -65,6 +65,8 @@ class Make(NamedTuple):
         self, settings: Mapping[str, Value], traits: frozenset[ModelTrait]
     ) -> tuple[frozenset[ModelTrait], Metric | None]:
         metric = self.metric
+        # What an earlier value of a setting gave has to be gained again.
+        traits -= {each.gains for each in self.exceptions if each.keyword in settings}.difference(self.traits)
         for exception in (each for each in self.exceptions if each.holds(settings)):
             traits = traits - {exception.loses} | set(filter(None, [exception.gains]))
             metric = exception.metric or metric
@@ -147,8 +149,8 @@ def _layout(pipeline: Estimator) -> tuple[Model, list[list[Model]]]:
 
 
 def change_settings(machine: Machine, model: Estimator, settings: Mapping[str, Value]) -> None:
-    traits = _traits_under(machine, model, settings)
-    machine.update(model, model.but(settings={**model.settings, **settings}, traits=traits))
+    settings = {**model.settings, **settings}
+    machine.update(model, model.but(settings=settings, traits=_traits_under(machine, model, settings)))
 
 
 def set_settings(machine: Machine, call: Call) -> Value:
