@@ -67,11 +67,6 @@ MENDED = {
             return more, answers
         a, b = repeat(X, y, 4)
         score = FOLDS""",
-    "the labels become a series again, and the rows are counted anew": """
-        a, b = EVEN(X, y)
-        a, b = a.reset_index(drop=True), pd.Series(b)
-        print(b.name)
-        score = FOLDS""",
     "the rows become a frame again before a loop over folds": """
         a, b = EVEN(X, y)
         a = pd.DataFrame(StandardScaler().fit_transform(a), columns=X.columns)

@@ -405,6 +405,11 @@ for each in s.cv_results_["params"]]
         model.fit(X1, y1)
         print(model.score(X2, y2))
         +print(classification_report(y2, model.predict(X2)))""",
+    "IMB201 the labels are converted in place": """
+        SPLIT
+        model.fit(X1, y1)
+        print(model.score(X2, pd.Series(y2).reset_index(drop=True)))
+        +print(classification_report(pd.Series(y2).reset_index(drop=True), model.predict(X2)))""",
     "IMB201 in folds": """
         scores = cross_val_score(model, X, y, cv=3)
         +print(classification_report(y, cross_val_predict(model, X, y, cv=3)))
