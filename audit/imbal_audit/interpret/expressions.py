@@ -92,9 +92,8 @@ def _dict(machine: Machine, node: nodes.DictDisplay) -> Value:
         if key:
             made.entries[name] = value
         else:
-            overlay(
-                machine, made, value if isinstance(value, Dict) else Dict({value: Data(), **constants_set_in(value)})
-            )
+            source = value if isinstance(value, Dict) else Dict({value: Data(), **constants_set_in(value)})
+            overlay(machine, made, source)
     return made
 
 

@@ -116,14 +116,7 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
     pending, shares = thinned[0].thinned, {each.share for each in thinned}
     sizes = {share.share or share if isinstance(share, Part) else share for share in shares}
     slices = [share for share in shares if isinstance(share, Part)]
-    classes = {each.stratum.value for each in members if each.is_stratum}
-    is_each_in_turn = any(isinstance(each, Data) and "varying" in each.traits for each in classes) and all(
-        each.stratum.thinned or (not each.is_stratum and pending and not each.rows.same_as(pending.input))
-        for each in members
-    )
-    are_whole = sizes == {1} and len(classes) == (
-        1 if is_each_in_turn else len(members)
-    )  # each class once, drawn or not
+    are_whole = sizes == {1} and _is_each_class_once(members)
     if (len(thinned) == len(members) or are_whole) and len(sizes) == 1 and sizes.isdisjoint([None, *slices]):
         return None  # the same share of every class
     if pending and len(slices) == len(shares):
@@ -131,6 +124,17 @@ def _rebalancing(members: Sequence[Data], place: Place) -> Resampling | None:
         cuts = {(part.side, part.edge, part.share) for part in slices}
         pending.is_evened = len(slices) == len(members) > 1 and cuts == {(HEAD, slices[0].edge, None)}
     return pending
+
+
+def _is_each_class_once(members: Sequence[Data]) -> bool:
+    """Drawn or not. Where a loop takes each in turn, none may be spared, and all rows may not come along undrawn."""
+    classes = {each.stratum.value for each in members if each.is_stratum}
+    if len(classes) == len(members):
+        return True
+    is_in_turn = len(classes) == 1 and all(isinstance(each, Data) and "varying" in each.traits for each in classes)
+    wholes = [drawn.input for each in members if (drawn := each.stratum.thinned)]
+    undrawn = (each for each in members if not each.stratum.thinned)
+    return is_in_turn and not any(each.is_stratum or each.rows.same_as(wholes[0]) for each in undrawn)
 
 
 def _drawn_before_the_cut(members: Sequence[Data]) -> Resampling | None:
