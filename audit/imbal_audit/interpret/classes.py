@@ -58,9 +58,8 @@ def instantiate(machine: Machine, cls: Class, call: Call) -> Instance:
             instance.attributes[name] = softened(deep(machine, default)) if is_open else deep(machine, default)
         elif is_open and isinstance(default, Const):
             instance.attributes[name] = softened(default)
-    named = {
-        f"_{name}" if f"_{name}" in cls.fields else name: each for name, each in call.keywords.items()
-    }  # as attrs does
+    # attrs takes a private field by its name without the underscore.
+    named = {f"_{name}" if f"_{name}" in cls.fields else name: each for name, each in call.keywords.items()}
     instance.attributes.update(zip(cls.fields, call.arguments, strict=False), **named)
     for hook in filter(cls.find, _AFTER_FIELDS):
         machine.call_method(instance, hook, call.with_arguments())

@@ -17,6 +17,7 @@ from imbal_audit.interpret.machine import Machine
 from imbal_audit.syntax.nodes import Binary, Constant, Name, Spanned, Unary, Update
 
 EQUALITY = {"Equal": True, "Is": True, "NotEqual": False, "IsNot": False}
+ORDER_SIGNS = {"<": "LessThan", "<=": "LessThanEqual", ">": "GreaterThan", ">=": "GreaterThanEqual"}
 ORDER: dict[str, Callable[[float, float], bool]] = {
     "LessThan": operator.lt,
     "LessThanEqual": operator.le,

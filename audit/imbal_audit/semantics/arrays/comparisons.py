@@ -90,11 +90,8 @@ def compared(operator: str, left: Value, right: Value, place: Place) -> Data:
     tested = one.layout.column or one.rows.sources, operator, key_of(right)
     is_settled &= one.role == "rows" and one is left and "random" not in one.traits
     made = Comparison(place, key=tested if is_settled else None, is_blind=is_settled and operator in ORDER)
-    made = (
-        made._replace(equated=one.layout.column)
-        if operator == "Equal" and one.layout.column not in one.layout.made_from
-        else made
-    )
+    if operator == "Equal" and one.layout.column not in one.layout.made_from:
+        made = made._replace(equated=one.layout.column)
     is_threshold = "varying" in other.traits or other.origin.choices
     if (other.weight > one.weight and not is_threshold) or (other.quantity.curve == "recall" != one.quantity.curve):
         one, other, is_rising = other, one, not is_rising

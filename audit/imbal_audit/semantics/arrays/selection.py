@@ -23,7 +23,7 @@ from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import NONE, Const, Seq, Slice, Value, constant, is_text
 from imbal_audit.interpret.machine import Machine
 from imbal_audit.semantics.arrays.parts import some_rows, take_part
-from imbal_audit.semantics.arrays.siblings import is_a_window, spaced_out
+from imbal_audit.semantics.arrays.siblings import is_a_window, spaced_out, without_siblings
 from imbal_audit.semantics.arrays.stacking import resampled_by_hand, stack, thin
 from imbal_audit.semantics.scoring.measures import by_hand, is_the_truth, note_breakdown, note_weights_by_hand
 
@@ -52,7 +52,7 @@ def draw(machine: Machine, data: Data, place: Place, name: str, size: Value | No
     share = constant(size, size or 1) if size is None or is_share else _share_of(data, size)
     share = None if is_share and "by class" in as_data(size).traits else share
     if data.role == "groups" and constant(size) == 1 and not is_share:
-        data = data.but(data.rows.one_of_each_source())
+        data = without_siblings(data)
     drawn = some_rows(machine, data, place, place)
     drawn.rows.parts[-1].is_drawn = True
     if data.role == "groups":
@@ -82,13 +82,9 @@ def _sliced(machine: Machine, data: Data, key: Slice, place: Place) -> Data:
         if data.is_stratum:
             return thin(data, place, "a slice of one class", ("every", step), only_removes=True)
         return some_rows(machine, spaced_out(data, step), ("every", step), place)
-    if (
-        not has_end
-        and type(step) is type(constant(key.lower)) is int
-        and 0 < constant(key.lower) < step
-        and not data.is_stratum
-    ):
-        return some_rows(machine, spaced_out(data, step), ("every", step, constant(key.lower)), place)
+    start = constant(key.lower)
+    if not (has_end or data.is_stratum) and type(step) is type(start) is int and 0 < start < step:
+        return some_rows(machine, spaced_out(data, step), ("every", step, start), place)
     if has_start and not has_end and _counts_the_originals(as_data(key.lower), data.rows):
         return some_rows(machine, data, ADDED, place)
     sliced = some_rows(machine, data, key if has_start and has_end else TAIL if has_start else HEAD, place)
@@ -133,7 +129,7 @@ def select(machine: Machine, data: Data, key: Value, place: Place) -> Data:
     if chooser.role in ("scores", "labels") and _are_the_labels(machine, data):  # of the rows that are flagged
         by_hand(machine, place, "rare", chooser)
     note_weights_by_hand(machine, place, data, chooser)
-    data = data.but(data.rows.one_of_each_source()) if "one of each group" in chooser.traits else data
+    data = without_siblings(data) if "one of each group" in chooser.traits else data
     if chooser.role == "number" and "random" not in chooser.traits:
         # One row at a time stands for them all. Any other numbers are positions that we cannot tell apart.
         if "varying" in chooser.traits and not (chooser.comparison.place or chooser.rows.parts):
@@ -178,7 +174,7 @@ def _masked(machine: Machine, data: Data, mask: Data, place: Place) -> Data:
     elif mask.is_stratum and mask.stratum.value in (0, 1, None) and data.layout.special:
         note_breakdown(machine, place, data, mask.stratum.column)
     if data.rows.marks and names_a_moment(mask.comparison.equated):
-        data = data.but(data.rows.one_of_each_source())
+        data = without_siblings(data)
     chosen = some_rows(machine, data, mask.comparison.key or mask, place, mask.comparison.is_blind)
     chosen.rows.parts[-1].is_class = mask.is_stratum
     if mask.comparison.complement_of:

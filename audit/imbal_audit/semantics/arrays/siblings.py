@@ -17,6 +17,11 @@ def with_siblings(data: Data, place: Place, name: str) -> Data:
     return data.marked([Derived(Siblings(place, name))])
 
 
+def without_siblings(data: Data) -> Data:
+    """Only one row of each group may be left."""
+    return data.but(data.rows.one_of_each_source())
+
+
 def is_a_window(machine: Machine, key: Slice) -> bool:
     """The slices of a loop overlap, or cut up one of many recordings."""
     if len(machine.turns) > 1 and "varying" in as_data(key.upper).traits:

@@ -10,18 +10,19 @@ from imbal_audit.domain.join import join
 from imbal_audit.domain.values import NONE, Const, Seq, Slice, Value, constant, is_text
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.operators import ORDER_SIGNS
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays import selection
 from imbal_audit.semantics.arrays.columns import chosen_by_ranking, column, column_names, columns
 from imbal_audit.semantics.arrays.frames import maybe_in_place
 from imbal_audit.semantics.arrays.parts import rows_or_columns, some_rows
 from imbal_audit.semantics.arrays.reshaping import Keep, features_in, is_across
+from imbal_audit.semantics.arrays.siblings import without_siblings
 from imbal_audit.semantics.scoring.choices import cap
 from imbal_audit.semantics.unknown import unknown_call
 
 _TEST, _ASSIGNMENT = re.compile("[<>]|[=!]="), re.compile(r"\s*[\w`]+\s*=[^=]")
 _BOUND_QUERY = re.compile(r"""\s*(\w+)\s*([<>]=?)\s*(?:["']([^"']+)["']|([0-9]{1,18}))\s*""")
-_ORDERS = {"<": "LessThan", "<=": "LessThanEqual", ">": "GreaterThan", ">=": "GreaterThanEqual"}
 _CLASS_QUERY = re.compile(r"\s*`?([^`=!<>]+?)`?\s*[=!]=[^&|]*$")
 
 
@@ -131,7 +132,7 @@ def _mask_from(written: Value) -> Data:
     match = _CLASS_QUERY.match(text := str(constant(written)))
     is_settled = is_text(written) and "@" not in text and not has_hole(text)
     bound = _BOUND_QUERY.fullmatch(text)
-    key = (bound[1], _ORDERS[bound[2]], bound[3] or int(bound[4])) if bound else text  # as a mask's would be
+    key = (bound[1], ORDER_SIGNS[bound[2]], bound[3] or int(bound[4])) if bound else text  # as a mask's would be
     return selection.class_mask(match and match[1]).but(comparison=Comparison(key=key if is_settled else None))
 
 
@@ -147,7 +148,7 @@ def distinct_rows(machine: Machine, call: Call) -> Value:
     if call.option("how") is False:  # all that occur twice go, as when a sample is taken out of its table
         data = some_rows(machine, data, call.place, call.place)
     is_by_one = len(column_names(by)) == 1 if by else data.layout.column or len(data.layout.kept or ()) == 1
-    return maybe_in_place(machine, call, data.but(data.rows.one_of_each_source()) if is_by_one else data)
+    return maybe_in_place(machine, call, without_siblings(data) if is_by_one else data)
 
 
 class End(NamedTuple):
@@ -158,7 +159,7 @@ class End(NamedTuple):
     def __call__(self, machine: Machine, call: Call) -> Value:
         data, size = call.data(), call.get("size")
         if constant(size) in (-1, 0, 1) and data.is_stratum:  # one row for each group, as a patient's last visit
-            each = data.but(data.rows.one_of_each_source(), "rows", stratum=ALL_STRATA)
+            each = without_siblings(data).but(role="rows", stratum=ALL_STRATA)
             return some_rows(machine, each, call.place, call.place)
         if data.role == "groups":
             return selection.draw(machine, data, call.place, call.name, size or number())

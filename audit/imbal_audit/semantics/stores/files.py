@@ -124,15 +124,14 @@ class Read(NamedTuple):
         if is_well_known(path):
             machine.record(PublicData(call.place))
         identity = address.slots()[0], paths.holes_in(path), machine.storage.versions.setdefault(path, 0)
-        value = (
-            join(found) if found else outside(path, (call.place, machine.turns) if call.given("partial") else identity)
-        )
-        if (
-            call.get("sheet") and not call.given("sheet") and "excel" in call.name and not found
-        ):  # all its sheets, by name
-            return value
-        is_array = path.endswith(".npy") and not found and not call.given("options")  # or it may hold any object
-        return as_table(value).having("bare") if is_array else as_table(value) if self.gives == "table" else value
+        if found:
+            return as_table(join(found)) if self.gives == "table" else join(found)
+        rows = outside(path, (call.place, machine.turns) if call.given("partial") else identity)
+        if call.get("sheet") and not call.given("sheet") and "excel" in call.name:  # all its sheets, by name
+            return rows
+        if path.endswith(".npy") and not call.given("options"):  # or it may hold any object
+            return as_table(rows).having("bare")
+        return as_table(rows) if self.gives == "table" else rows
 
 
 def copy_file(machine: Machine, source: Value, target: Value, place: Place) -> None:

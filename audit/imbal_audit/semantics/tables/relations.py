@@ -14,11 +14,11 @@ from imbal_audit.interpret.paths import text_of
 from imbal_audit.semantics.arrays import frames, reductions, selection
 from imbal_audit.semantics.arrays.columns import with_column
 from imbal_audit.semantics.arrays.formulas import resolve
+from imbal_audit.semantics.arrays.siblings import without_siblings
 from imbal_audit.semantics.arrays.stacking import side_by_side, stack, thin
 from imbal_audit.semantics.scoring.measures import by_hand
 from imbal_audit.semantics.tables import sql
 from imbal_audit.semantics.tables.expressions import column_of, same_for_all
-from imbal_audit.semantics.tables.windows import without_siblings
 
 
 def _table(call: Call) -> Data:

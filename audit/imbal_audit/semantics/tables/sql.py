@@ -8,6 +8,7 @@ from imbal_audit.domain.data import Data, as_data, number
 from imbal_audit.domain.trace import Place
 from imbal_audit.domain.values import Const, Slice, Value
 from imbal_audit.interpret.machine import Machine
+from imbal_audit.interpret.operators import ORDER_SIGNS
 from imbal_audit.interpret.paths import has_hole
 from imbal_audit.semantics.arrays.columns import column
 from imbal_audit.semantics.arrays.selection import select
@@ -18,10 +19,7 @@ KEPT_BY = "<kept by>"  # the column in which a table holds the test of predictio
 _OPERATORS = {
     **dict.fromkeys(["=", "==", "<=>"], "Equal"),
     **dict.fromkeys(["!=", "<>"], "NotEqual"),
-    "<": "LessThan",
-    "<=": "LessThanEqual",
-    ">": "GreaterThan",
-    ">=": "GreaterThanEqual",
+    **ORDER_SIGNS,
 }
 _TERM = r"""('[^']*'|"[^"]*"|`[^`]*`|rand(?:om)?\(\d*\)|[^\s()=!<>,]+)"""
 _COMPARISON = re.compile(rf"(?<![^\s(,]){_TERM}\s*(<=>|[=!<>]=|<>|[=<>])\s*{_TERM}(?:[\s)]*(and|or)\b)?", re.IGNORECASE)

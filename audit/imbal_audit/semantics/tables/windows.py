@@ -5,7 +5,7 @@ from imbal_audit.domain.objects import Handle
 from imbal_audit.domain.values import Store, Value
 from imbal_audit.interpret.call import Call
 from imbal_audit.interpret.machine import Machine
-from imbal_audit.semantics.arrays.siblings import with_siblings
+from imbal_audit.semantics.arrays.siblings import with_siblings, without_siblings
 from imbal_audit.semantics.arrays.statistics import applied, of_column
 from imbal_audit.semantics.tables.expressions import column_of
 
@@ -45,11 +45,6 @@ def over(machine: Machine, call: Call, table: Data) -> Value:
     if "running" in data.traits or ("order" in window and data.origin.statistic):
         return with_siblings(made, call.place, f"a window within each {group or 'group'}")
     return applied(made, [of_column(data, group)])
-
-
-def without_siblings(table: Data) -> Data:
-    """Only one row of each group may be left."""
-    return table.but(table.rows.one_of_each_source())
 
 
 def distinct(machine: Machine, call: Call) -> Value:
